@@ -1,0 +1,93 @@
+"""The fields of a bid, declared once, and the typed table that holds them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+Kind = Literal["text", "number", "moment", "day", "flag"]
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    kind: Kind
+    meaning: str
+    of_tender: bool = False
+
+
+FIELDS = {
+    field.name: field
+    for field in (
+        Field("tender_id", "Tender", "text", "Bids with the same tender and lot compete"),
+        Field("lot", "Lot", "text", "The part of a tender that is awarded on its own"),
+        Field("price", "Price", "number", "The bid's total"),
+        Field("bidder", "Bidder", "text", "The firm's name or id"),
+        Field("buyer", "Buyer", "text", "The buyer's name or id", True),
+        Field("submitted_at", "Submission time", "moment", "When the bid arrived"),
+        Field("deadline", "Deadline", "moment", "When bidding closed", True),
+        Field("date", "Date", "day", "The tender's date; the deadline where absent", True),
+        Field("reserve_price", "Reserve price", "number", "The buyer's ceiling or estimate", True),
+        Field("currency", "Currency", "text", "The currency of the price"),
+        Field("region", "Region", "text", "Where the work is, as a name or ISO code", True),
+        Field("category", "Category", "text", "What is bought", True),
+        Field("procedure", "Procedure", "text", "How it is bought, such as open or invited", True),
+        Field("status", "Status", "text", "Valid (the default), withdrawn or disqualified"),
+        Field("won", "Awarded", "flag", "Whether this bid won; otherwise the lowest valid one did"),
+        Field("collusive", "Known cartel", "flag", "A label for training, never for scoring", True),
+        Field("members", "Joint bid members", "text", "The firms of a joint bid, separated by |"),
+    )
+}
+REQUIRED = ("tender_id", "price")
+TENDER_KEY = ["tender_id", "lot"]
+STATUSES = ("valid", "withdrawn", "disqualified")
+MEMBER_SEPARATOR = "|"
+
+# Beside its fields, a bid remembers where it was read, so that it can be traced.
+ORIGIN = {"file": "str", "row": "Int64"}
+COLUMNS = [*FIELDS, *ORIGIN]
+# Rows that could not become a bid.
+REJECTED = {**ORIGIN, "text": "str", "reason": "str"}
+
+_DTYPES = {
+    "text": "str",
+    "number": "float64",
+    "moment": "datetime64[us]",
+    "day": "datetime64[us]",
+    "flag": "boolean",
+}
+
+
+def conform(frame: pd.DataFrame) -> pd.DataFrame:
+    """Give already parsed values every column and its type.
+
+    Blanks are missing values, except that no lot is "" and no status is "valid".
+    Times either all carry the dataset's time zone, or are all clock times without one.
+    """
+    frame = frame.reset_index(drop=True)
+    zone = time_zone(frame)
+    dtypes: dict[str, object] = {name: _DTYPES[field.kind] for name, field in FIELDS.items()}
+    if zone:
+        dtypes["submitted_at"] = dtypes["deadline"] = pd.DatetimeTZDtype("us", zone)
+    table = pd.DataFrame(
+        {
+            name: frame[name].astype(dtype) if name in frame else _blank(len(frame), dtype)
+            for name, dtype in (dtypes | ORIGIN).items()
+        },
+        copy=False,
+    )
+    return table.fillna({"lot": "", "status": "valid"})
+
+
+def _blank(rows: int, dtype: object) -> pd.Series:
+    return pd.Series([], dtype=dtype).reindex(pd.RangeIndex(rows))
+
+
+def time_zone(bids: pd.DataFrame) -> str | None:
+    zones = (getattr(bids.dtypes.get(name), "tz", None) for name in ("submitted_at", "deadline"))
+    return next((str(zone) for zone in zones if zone is not None), None)
+
+
+def no_rejected_rows() -> pd.DataFrame:
+    return pd.DataFrame(columns=list(REJECTED)).astype(REJECTED)

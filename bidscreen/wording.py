@@ -1,0 +1,37 @@
+"""Numbers and lists as they read in a sentence."""
+
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return f"{share * 100:z.{decimals}f}%"
+
+
+def money(amount: float, currency: object = None) -> str:
+    """Whole units, except where that would hide the differences between small prices."""
+    size = abs(amount)
+    digits = f"{amount:,.0f}" if size >= 10_000 else f"{amount:,.{2 if size >= 1 else 4}f}"
+    return f"{digits} {currency}" if isinstance(currency, str) else digits
+
+
+def duration(minutes: float) -> str:
+    if minutes < 1:
+        return "under a minute"
+    if minutes < 120:
+        return count(round(minutes), "minute")
+    if minutes < 48 * 60:
+        return count(round(minutes / 60), "hour")
+    return count(round(minutes / 1440), "day")
+
+
+def listing(items: Iterable[str], joiner: str = "and") -> str:
+    *rest, last = list(items) or [""]
+    return f"{', '.join(rest)} {joiner} {last}" if rest else last
+
+
+def tender_name(tender_id: str, lot: object) -> str:
+    return f"{tender_id}, lot {lot}" if isinstance(lot, str) and lot else tender_id
