@@ -1,0 +1,77 @@
+"""What can be set about a made-up market."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bidscreen.errors import InputError
+
+MOST_TENDERS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Design:
+    """The defaults are those of the quotations style.
+
+    leak_share: share of tenders won by a firm that saw its rivals' bids.
+    leak_last: share of those in which it also bid after every rival.
+    leaking_buyers: share of buyers that the leaks come from; raised if they hold too few tenders.
+    confounding: correlation of low cost and late submission among honest bidders.
+    firms: how many; by default one for every eight tenders.
+    activity_skew: the k-th busiest firm bids in proportion to 1 / k ** activity_skew.
+    ring_tenders: tenders rigged by a ring of `ring_size` firms.
+    ring_incomplete: share of those in which honest outsiders bid too.
+    ring_together: share of those in which the members send their bids within minutes.
+    """
+
+    style: Literal["quotations", "railway"] = "quotations"
+    tenders: int = 10_000
+    seed: int = 0
+    leak_share: float = 0.09
+    leak_last: float = 1.0
+    leaking_buyers: float = 0.3
+    costs: Literal["normal", "uniform", "skewed"] = "normal"
+    confounding: float = 0.12
+    firms: int | None = None
+    activity_skew: float = 0.9
+    ring_size: int = 4
+    ring_tenders: int = 0
+    ring_incomplete: float = 0.25
+    ring_together: float = 0.5
+
+    def __post_init__(self) -> None:
+        shares = ("leak_share", "leak_last", "leaking_buyers", "ring_incomplete", "ring_together")
+        limits = dict.fromkeys(shares, (0, 1)) | {
+            "tenders": (1, MOST_TENDERS),
+            "seed": (0, 2**32),
+            "confounding": (-1, 1),
+            "firm_count": (30, MOST_TENDERS),
+            "activity_skew": (0, 2),
+            "ring_size": (2, 12),
+            "ring_tenders": (0, self.tenders),
+        }
+        for name, (low, high) in limits.items():
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"The {name.replace('_', ' ')} must be from {low} to {high:,}.")
+        if self.costs not in ("normal", "uniform", "skewed"):
+            raise InputError("Costs must be normal, uniform or skewed.")
+        if self.leak_count + self.ring_tenders > self.tenders:
+            raise InputError("Leaked and ring tenders together exceed the number of tenders.")
+
+    @property
+    def firm_count(self) -> int:
+        return self.firms or max(40, self.tenders // 8)
+
+    @property
+    def leak_count(self) -> int:
+        return round(self.leak_share * self.tenders)
+
+
+def design_for(style: str, **changes: Any) -> Design:
+    """Quotations have leaks and no ring. Railway works have a ring and no leaks."""
+    if style == "quotations":
+        return Design(**changes)
+    if style != "railway":
+        raise InputError("The style must be quotations or railway.")
+    tenders = changes.get("tenders", 1_200)
+    defaults = {"tenders": tenders, "leak_share": 0.0, "ring_tenders": tenders // 60}
+    return Design("railway", **defaults | changes)

@@ -1,0 +1,154 @@
+"""Draw an honest market, then plant a ring and leaks in it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from bidscreen.schema import conform
+from bidscreen.simulate import planting
+from bidscreen.simulate.design import Design, design_for
+from bidscreen.simulate.styles import STYLES, draw_terms
+
+# Share of honest bids that arrive within so many minutes of the deadline: 15% in the last
+# hour, and the median and mean of the leakage paper's Table 1.
+_ARRIVALS = {0: 1, 0.03: 8, 0.15: 60, 0.3: 240, 0.5: 1170, 0.7: 2300, 0.87: 6000, 1: 13_000}
+_LOCAL_SHARE = 0.7
+_LOWEST_PRICE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """`bids` holds no hint of `truth`: per tender `leaked`, `collusive` and `fair_price`,
+    the lowest price had everyone bid honestly."""
+
+    bids: pd.DataFrame
+    truth: pd.DataFrame
+    ring: tuple[str, ...]
+    design: Design
+
+
+def simulate_market(style: str = "quotations", **changes: Any) -> Simulation:
+    """Make up a market of "quotations" or "railway" works. `Design` lists what can be changed."""
+    design = design_for(style, **changes)
+    rng = np.random.default_rng(design.seed)
+    tenders = _draw_tenders(design, rng)
+    activity = rng.permutation(np.arange(1, design.firm_count + 1) ** -float(design.activity_skew))
+    home = _draw_regions(design, design.firm_count, rng)
+    ring = planting.choose_ring(design, tenders, home, rng)
+    planting.choose_leaks(design, tenders, rng)
+    bids = _draw_honest_bids(design, tenders, rng)
+    bids["firm"] = planting.seat_ring(bids, tenders, ring, rng)
+    bids["firm"] = _draw_bidders(bids, tenders, activity, home, ring, rng)
+    fair_price = bids.groupby("tender")["price"].min() * tenders["reserve_price"]
+    planting.rig_ring_bids(design, bids, tenders, rng)
+    planting.leak_bids(design, bids, tenders, rng)
+    tenders["tender_id"] = _names("SIM-", design.tenders)
+    firms = _names("Simulated firm ", design.firm_count)
+    truth = tenders[["tender_id", "leaked", "collusive"]].assign(fair_price=fair_price.round(2))
+    return Simulation(_as_table(design, bids, tenders, firms), truth, tuple(firms[ring]), design)
+
+
+def _draw_regions(design: Design, count: int, rng: np.random.Generator) -> np.ndarray:
+    sizes = np.array(list(STYLES[design.style].regions.values()))
+    return rng.choice(len(sizes), count, p=sizes / sizes.sum())
+
+
+def _draw_tenders(design: Design, rng: np.random.Generator) -> pd.DataFrame:
+    style = STYLES[design.style]
+    tenders = draw_terms(design, rng)
+    tenders["region"] = _draw_regions(design, design.tenders, rng)
+    in_region = np.bincount(tenders["region"], minlength=len(style.regions))
+    buyers = np.maximum(in_region // style.tenders_per_buyer, 1)
+    # Squaring makes a region's first buyers busier than its last.
+    within = (rng.random(design.tenders) ** 2 * buyers[tenders["region"]]).astype(int)
+    tenders["buyer"] = (np.cumsum(buyers) - buyers)[tenders["region"]] + within
+    tenders["category"] = rng.integers(len(style.categories), size=design.tenders)
+    hours = np.sort(rng.integers(style.days, size=design.tenders)) * 24
+    hours += rng.integers(9, 18, design.tenders)
+    tenders["deadline"] = pd.Timestamp(style.first_day) + pd.to_timedelta(hours, "h")
+    return tenders
+
+
+def _draw_honest_bids(
+    design: Design, tenders: pd.DataFrame, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Prices are shares of the reserve price, and times are minutes before the deadline."""
+    tender = np.repeat(np.arange(design.tenders), tenders["n_bids"])
+    cost = rng.standard_normal(len(tender))
+    noise = rng.standard_normal(len(tender))
+    earliness = design.confounding * cost + np.sqrt(1 - design.confounding**2) * noise
+    level, spread = (tenders[name].to_numpy()[tender] for name in ("level", "spread"))
+    minutes = np.interp(ndtr(earliness), list(_ARRIVALS), np.log(list(_ARRIVALS.values())))
+    bids = pd.DataFrame(
+        {
+            "tender": tender,
+            "price": np.maximum(level + spread * _shaped(cost, design.costs), _LOWEST_PRICE),
+            "minutes": np.exp(minutes),
+        }
+    )
+    bids["seat"] = bids.groupby("tender").cumcount()
+    return bids
+
+
+def _shaped(normal: np.ndarray, shape: str) -> np.ndarray:
+    """The same order, mean 0 and deviation 1, in another shape."""
+    if shape == "uniform":
+        return (ndtr(normal) - 0.5) * np.sqrt(12)
+    if shape == "skewed":
+        sigma = 0.6
+        return (np.exp(sigma * normal - sigma**2 / 2) - 1) / np.sqrt(np.exp(sigma**2) - 1)
+    return normal
+
+
+def _draw_bidders(
+    bids: pd.DataFrame,
+    tenders: pd.DataFrame,
+    activity: np.ndarray,
+    home: np.ndarray,
+    ring: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Fill the free seats with mostly local firms, no firm twice in a tender."""
+    by_home = np.argsort(home, kind="stable")
+    edges = np.concatenate([[0], np.cumsum(activity[by_home])])
+    tender, firm = bids["tender"].to_numpy(), bids["firm"].to_numpy(copy=True)
+    region, rigged = (tenders[name].to_numpy()[tender] for name in ("region", "collusive"))
+    region_start = np.searchsorted(home[by_home], np.arange(region.max() + 2))
+    seated = firm >= 0
+    while (free := np.flatnonzero(firm < 0)).size:
+        low, high = edges[region_start[region[free]]], edges[region_start[region[free] + 1]]
+        local = (rng.random(len(free)) < _LOCAL_SHARE) & (high > low)
+        point = rng.uniform(np.where(local, low, 0), np.where(local, high, edges[-1]))
+        firm[free] = by_home[np.searchsorted(edges[1:-1], point, side="right")]
+        rows = np.flatnonzero(np.isin(tender, tender[free], kind="table"))
+        twice = pd.Series(tender[rows] * len(home) + firm[rows]).duplicated().to_numpy()
+        not_outsider = rigged[rows] & ~seated[rows] & np.isin(firm[rows], ring)
+        firm[rows[twice | not_outsider]] = -1
+    return firm
+
+
+def _names(prefix: str, count: int) -> pd.Series:
+    return prefix + pd.Series(np.arange(1, count + 1)).astype("str").str.zfill(len(str(count)))
+
+
+def _as_table(
+    design: Design, bids: pd.DataFrame, tenders: pd.DataFrame, firms: pd.Series
+) -> pd.DataFrame:
+    style = STYLES[design.style]
+    named = tenders[["tender_id", "deadline", "reserve_price", "procedure"]].assign(
+        buyer=_names("Simulated buyer ", tenders["buyer"].max() + 1).array.take(tenders["buyer"]),
+        region=pd.array(list(style.regions), dtype="str").take(tenders["region"]),
+        category=pd.array(style.categories, dtype="str").take(tenders["category"]),
+        currency=style.currency,
+    )
+    # In order of name, so that a bid's row gives nothing away.
+    bids = bids.take(np.argsort(bids["tender"] * len(firms) + bids["firm"])).reset_index(drop=True)
+    table = named.take(bids["tender"]).reset_index(drop=True)
+    table["bidder"] = firms.array.take(bids["firm"])
+    table["price"] = (bids["price"] * table["reserve_price"]).round(2)
+    seconds = (bids["minutes"] * 60).round().astype(int)
+    table["submitted_at"] = table["deadline"] - pd.to_timedelta(seconds, "s")
+    return conform(table)

@@ -1,0 +1,96 @@
+"""How a ring and a leaking buyer change honest bids. These functions edit their tables in place."""
+
+import numpy as np
+import pandas as pd
+
+from bidscreen.simulate.design import Design
+
+_SECOND = 1 / 60
+
+
+def choose_ring(
+    design: Design, tenders: pd.DataFrame, home: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Pick neighbouring firms, however busy, and tenders in their region as far as it has any."""
+    tenders["collusive"] = False
+    tenders["ring_seats"] = 0
+    if not design.ring_tenders:
+        return np.array([], dtype=int)
+    in_region = np.bincount(tenders["region"])
+    region = rng.choice(np.flatnonzero(in_region >= min(2 * design.ring_tenders, in_region.max())))
+    ring = np.sort(_pick(design.ring_size, home == region, rng))
+    rigged = _pick(design.ring_tenders, tenders["region"].to_numpy() == region, rng)
+    sits_out = (rng.random(len(rigged)) < 0.3) & (design.ring_size > 3)
+    incomplete = rng.random(len(rigged)) < design.ring_incomplete
+    tenders.loc[rigged, "collusive"] = True
+    tenders.loc[rigged, "ring_seats"] = design.ring_size - sits_out
+    outsiders = incomplete * rng.integers(1, 4, len(rigged))
+    tenders.loc[rigged, "n_bids"] = design.ring_size - sits_out + outsiders
+    return ring
+
+
+def choose_leaks(design: Design, tenders: pd.DataFrame, rng: np.random.Generator) -> None:
+    """Leaks come from some buyers only, and never meet the ring."""
+    free = np.flatnonzero(~tenders["collusive"])
+    buyer = tenders["buyer"].to_numpy()[free]
+    readiness = rng.random(tenders["buyer"].max() + 1)[buyer]
+    needed = np.sort(readiness)[: design.leak_count].max(initial=0)
+    leaked = free[_pick(design.leak_count, readiness <= max(design.leaking_buyers, needed), rng)]
+    tenders["leaked"] = np.bincount(leaked, minlength=len(tenders)) > 0
+
+
+def _pick(count: int, preferred: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return np.argsort(rng.random(len(preferred)) - preferred)[:count]
+
+
+def seat_ring(
+    bids: pd.DataFrame, tenders: pd.DataFrame, ring: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Members take the first seats of a rigged tender, and seat 0 is each one's in turn."""
+    firm = np.full(len(bids), -1)
+    if len(ring):
+        member = _is_member(bids, tenders)
+        turn = tenders["collusive"].cumsum().to_numpy()[bids["tender"]]
+        firm[member] = rng.permutation(ring)[(turn + bids["seat"])[member] % len(ring)]
+    return firm
+
+
+def _is_member(bids: pd.DataFrame, tenders: pd.DataFrame) -> np.ndarray:
+    return bids["seat"].to_numpy() < tenders["ring_seats"].to_numpy()[bids["tender"]]
+
+
+def rig_ring_bids(
+    design: Design, bids: pd.DataFrame, tenders: pd.DataFrame, rng: np.random.Generator
+) -> None:
+    """The chosen winner bids above the ring's best honest price, and the rest just above that."""
+    members = bids[_is_member(bids, tenders)]
+    tender, in_tender = members["tender"].to_numpy(), members.groupby("tender")
+    markup = rng.uniform(1.04, 1.14, len(tenders))[tender]
+    gap = rng.lognormal(np.log(0.035), 0.45, len(tenders))[tender]
+    cover = np.where(members["seat"] > 0, gap * (1 + rng.exponential(0.6, len(members))), 0)
+    bids.loc[members.index, "price"] = in_tender["price"].transform("min") * markup * (1 + cover)
+    together = (rng.random(len(tenders)) < design.ring_together)[tender]
+    one_sitting = in_tender["minutes"].transform("first") + rng.uniform(0, 8, len(members))
+    bids.loc[members.index, "minutes"] = one_sitting.where(together, members["minutes"])
+
+
+def leak_bids(
+    design: Design, bids: pd.DataFrame, tenders: pd.DataFrame, rng: np.random.Generator
+) -> None:
+    """The buyer's favourite undercuts the best rival slightly, shortly before the deadline."""
+    leaked = bids[tenders["leaked"].to_numpy()[bids["tender"]]]
+    buyer = pd.Series(tenders["buyer"].to_numpy()[leaked["tender"]], index=leaked.index)
+    favourite = leaked["firm"].groupby(buyer).transform("first")
+    # It keeps its own seat where it was bidding anyway, and otherwise takes the first.
+    seat_order = leaked["seat"].where(leaked["firm"] != favourite, -1)
+    rows = seat_order.groupby(leaked["tender"]).idxmin().to_numpy(int)
+    rivals = leaked.drop(rows).groupby("tender")[["price", "minutes"]].min()
+    best, latest, count = rivals["price"].to_numpy(), rivals["minutes"].to_numpy(), len(rows)
+    margin = np.minimum(rng.lognormal(np.log(0.007), 0.9, count), best / 2)
+    planned = rng.lognormal(np.log(30), 1.1, count)
+    after_all = np.where(planned < latest - _SECOND, planned, latest * rng.uniform(0.1, 0.9, count))
+    overtaken = latest + rng.lognormal(np.log(30), 1.1, count) + _SECOND
+    is_last = rng.random(count) < design.leak_last
+    bids.loc[rows, "firm"] = favourite[rows]
+    bids.loc[rows, "price"] = best - margin
+    bids.loc[rows, "minutes"] = np.where(is_last, after_all, overtaken)
