@@ -1,0 +1,124 @@
+"""Results and settings as files: a zip of JSON, Arrow tables and arrays. Never a pickle."""
+
+import dataclasses
+import functools
+import hashlib
+import io
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from datetime import date
+from importlib import import_module
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import feather
+
+from bidscreen.paths import BUNDLED, PACKAGE
+
+_COLLECTIONS = {"tuple": tuple, "list": list, "frozenset": frozenset}
+
+
+def save(value: object, path: Path) -> None:
+    """Whole or not at all, so that a reader never meets half a file."""
+    blobs: list[bytes] = []
+    tree = _encode(value, blobs)
+    handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".part")
+    with os.fdopen(handle, "wb") as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("tree.json", json.dumps(tree))
+        for number, blob in enumerate(blobs):
+            archive.writestr(str(number), blob)
+    Path(draft).replace(path)
+
+
+def load(path: Path) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        return _decode(json.loads(archive.read("tree.json")), archive)
+
+
+def key(*values: object) -> str:
+    """Equal for equal values under the same code, so a stored result is never a stale one."""
+    blobs: list[bytes] = []
+    tree = json.dumps([_code_fingerprint(), _encode(values, blobs)])
+    return hashlib.sha256(b"".join([tree.encode(), *blobs])).hexdigest()[:24]
+
+
+@functools.cache
+def _code_fingerprint() -> str:
+    files = sorted([*PACKAGE.rglob("*.py"), *BUNDLED.rglob("*.json")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _encode(value: Any, blobs: list[bytes]) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, pd.Series | pd.Index):
+        frame = pd.DataFrame({"values": value})
+        kind = "series" if isinstance(value, pd.Series) else "index"
+        return [kind, _encode(frame, blobs), value.name]
+    if isinstance(value, pd.DataFrame | np.ndarray):
+        blobs.append(_as_bytes(value))
+        return ["array" if isinstance(value, np.ndarray) else "frame", len(blobs) - 1]
+    if isinstance(value, Mapping):
+        return ["dict", [[_encode(k, blobs), _encode(v, blobs)] for k, v in value.items()]]
+    if isinstance(value, tuple | list | frozenset):
+        items = sorted(value) if isinstance(value, frozenset) else value
+        return [type(value).__name__, [_encode(item, blobs) for item in items]]
+    if isinstance(value, Path):
+        return ["path", str(value)]
+    if isinstance(value, date):
+        return ["date" if type(value) is date else "moment", value.isoformat()]
+    if isinstance(value, FunctionType):
+        return ["function", value.__module__, value.__name__]
+    fields = {f.name: _encode(getattr(value, f.name), blobs) for f in dataclasses.fields(value)}
+    return ["record", type(value).__module__, type(value).__name__, fields]
+
+
+def _as_bytes(value: pd.DataFrame | np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    if isinstance(value, np.ndarray):
+        np.save(buffer, value, allow_pickle=False)
+    else:
+        feather.write_feather(pa.Table.from_pandas(value), buffer, compression="lz4")
+    return buffer.getvalue()
+
+
+def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
+    match node:
+        case ["series", frame, name]:
+            return _decode(frame, archive)["values"].rename(name)
+        case ["index", frame, name]:
+            return pd.Index(_decode(frame, archive)["values"]).rename(name)
+        case ["frame", number]:
+            return feather.read_feather(pa.BufferReader(archive.read(str(number))))
+        case ["array", number]:
+            return np.load(io.BytesIO(archive.read(str(number))), allow_pickle=False)
+        case ["dict", pairs]:
+            return {_decode(k, archive): _decode(v, archive) for k, v in pairs}
+        case ["path", text]:
+            return Path(text)
+        case ["date", text]:
+            return date.fromisoformat(text)
+        case ["moment", text]:
+            return pd.Timestamp(text)
+        case ["function", module, name]:
+            return _ours(module, name)
+        case ["record", module, name, fields]:
+            return _ours(module, name)(**{k: _decode(v, archive) for k, v in fields.items()})
+        case [kind, items]:
+            return _COLLECTIONS[kind](_decode(item, archive) for item in items)
+    return node
+
+
+def _ours(module: str, name: str) -> Any:
+    if not module.startswith("bidscreen."):
+        raise ValueError(f"{module}.{name} is not part of bidscreen")
+    return getattr(import_module(module), name)

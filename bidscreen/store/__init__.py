@@ -1,0 +1,1 @@
+"""The workspace: datasets and their batches in DuckDB, and what users save beside them."""

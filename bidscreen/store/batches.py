@@ -1,0 +1,208 @@
+"""Adding a batch to a dataset, whole or not at all, and undoing one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from bidscreen import schema, wording
+from bidscreen.errors import InputError
+from bidscreen.store import datasets, merging, results
+from bidscreen.store.database import Connection
+from bidscreen.store.datasets import Dataset
+
+OnChange = Literal["ask", "add", "replace"]
+_MOMENTS = ["submitted_at", "deadline"]
+_NOW = "timezone('UTC', now())"
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Bids as read. `fields` are those that its source had; `zone_stated` is whether the user
+    named the time zone, rather than it following from UTC offsets in the file."""
+
+    bids: pd.DataFrame
+    rejected: pd.DataFrame
+    fields: frozenset[str]
+    files: tuple[str, ...]
+    rows_read: int
+    notes: tuple[str, ...] = ()
+    zone_stated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """With `needs_decision` nothing was stored, and `differences` says what is at stake."""
+
+    state: Literal["stored", "nothing_new", "needs_decision"]
+    dataset: Dataset
+    tenders_added: int
+    bids_added: int
+    bids_changed: int
+    bids_removed: int
+    differences: pd.DataFrame
+
+    @property
+    def can_add(self) -> bool:
+        """Whether the batch only adds bids and fills blanks, contradicting nothing."""
+        return not (self.differences["change"] == merging.CHANGED).any()
+
+    @property
+    def summary(self) -> str:
+        name = f"“{self.dataset.name}”"
+        if self.state == "nothing_new":
+            return f"{name} already holds all of these bids. Nothing was added."
+        if self.state == "needs_decision":
+            tenders = len(self.differences.drop_duplicates(schema.TENDER_KEY))
+            known = wording.count(tenders, "tender")
+            return f"This batch differs from {name} in {known} already stored. Nothing was stored."
+        done = [
+            f"{wording.count(number, 'bid')} {verb}"
+            for verb, number in (
+                ("added", self.bids_added),
+                ("changed", self.bids_changed),
+                ("removed", self.bids_removed),
+            )
+            if number
+        ]
+        return (
+            f"{name}: {wording.listing([wording.count(self.tenders_added, 'new tender'), *done])}."
+        )
+
+
+def add(name: str, batch: Batch, on_change: OnChange = "ask", simulated: bool = False) -> Outcome:
+    """Add to the named dataset, creating it if there is none."""
+    if batch.bids.empty:
+        raise InputError("There are no bids to store.")
+    with datasets.naming_lock():
+        if (dataset := datasets.find(name)) is None:
+            with datasets.drafting(name, simulated) as dataset:
+                return _add(dataset, batch, on_change)
+    if dataset.simulated and not simulated:
+        raise InputError(
+            f"“{dataset.name}” is simulated. Keep real bids in a dataset of their own."
+        )
+    return _add(dataset, batch, on_change)
+
+
+def _add(dataset: Dataset, batch: Batch, on_change: OnChange) -> Outcome:
+    replace = on_change == "replace"
+    with dataset.connect() as database:
+        ((number,),) = database.execute(
+            "SELECT coalesce(max(batch), 0) + 1 FROM batches"
+        ).fetchall()
+        database.register("arriving", _in_stored_time(database, batch).assign(batch=number))
+        database.execute("INSERT INTO received BY NAME SELECT * FROM arriving")
+        tenders, bids, merge = _apply(database, number, batch.fields, replace)
+        counts = (tenders, bids + merge.added, merge.changed, merge.removed)
+        outcome = Outcome("stored", dataset, *counts, merge.differences)
+        undecided = on_change == "ask" or not (replace or outcome.can_add)
+        if not any(counts) or (undecided and merge.added + merge.changed):
+            database.execute("ROLLBACK; BEGIN")
+            state: Literal["needs_decision", "nothing_new"]
+            state = "needs_decision" if any(counts) else "nothing_new"
+            return Outcome(state, dataset, 0, 0, 0, 0, merge.differences)
+        database.register("refused", batch.rejected.assign(batch=number))
+        database.execute("INSERT INTO rejected BY NAME SELECT * FROM refused")
+        described = [list(batch.files), sorted(batch.fields), list(batch.notes), replace]
+        database.execute(
+            f"INSERT INTO batches VALUES (?, {_NOW}, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [number, *described, batch.rows_read, len(batch.rejected), *counts],
+        )
+        database.execute("UPDATE state SET revision = uuid()")
+    results.prune(dataset)
+    return outcome
+
+
+def undo(dataset: Dataset, number: int) -> None:
+    """Leave the dataset as if the batch had never been imported."""
+    with dataset.connect() as database:
+        undone = database.execute(
+            f"UPDATE batches SET undone_at = {_NOW} WHERE batch = ? AND undone_at IS NULL", [number]
+        )
+        if undone.fetchall() != [(1,)]:
+            raise InputError(f"“{dataset.name}” has no batch {number} that can be undone.")
+        for table in ("received", "rejected"):
+            database.execute(f"DELETE FROM {table} WHERE batch = ?", [number])
+        replay(database)
+        database.execute("UPDATE state SET revision = uuid()")
+    results.prune(dataset, keep=0)
+
+
+def replay(database: Connection, without: int | None = None) -> None:
+    """Rebuild the bids from the batches as they were received."""
+    database.execute("DELETE FROM bids")
+    standing = "SELECT batch, fields, replaces FROM batches WHERE undone_at IS NULL ORDER BY batch"
+    for number, fields, replace in database.execute(standing).fetchall():
+        if number != without:
+            _apply(database, number, fields, replace)
+
+
+def _apply(
+    database: Connection, number: int, fields: Collection[str], replace: bool
+) -> tuple[int, int, merging.Merge]:
+    """Returns the numbers of new tenders and of their bids, and what became of known ones."""
+    batch = f"(SELECT * FROM received WHERE batch = {number:d})"
+    database.execute(
+        "CREATE OR REPLACE TEMP TABLE known AS SELECT DISTINCT tender_id, lot "
+        f"FROM {batch} SEMI JOIN bids USING (tender_id, lot)"
+    )
+    stored, incoming = (
+        read_bids(database, f"{table} SEMI JOIN known USING (tender_id, lot)")
+        for table in ("bids", batch)
+    )
+    merge = merging.merge(stored, incoming, fields, replace)
+    if merge.added + merge.changed + merge.removed:
+        database.execute(
+            "DELETE FROM bids USING known "
+            "WHERE bids.tender_id = known.tender_id AND bids.lot = known.lot"
+        )
+        database.register("merged", _without_zone(merge.bids, "UTC"))
+        database.execute("INSERT INTO bids BY NAME SELECT * FROM merged")
+    fresh = f"{batch} ANTI JOIN known USING (tender_id, lot)"
+    database.execute(f"INSERT INTO bids SELECT * FROM {fresh}")
+    counted = f"SELECT count(DISTINCT (tender_id, lot)), count(*) FROM {fresh}"
+    ((tenders, bids),) = database.execute(counted).fetchall()
+    return tenders, bids, merge
+
+
+def read_bids(database: Connection, source: str = "bids") -> pd.DataFrame:
+    """A schema table with each bid's `batch`."""
+    frame = database.sql(f"SELECT * FROM {source}").to_arrow_table().to_pandas()
+    if zone := stored_zone(database):
+        for name in _MOMENTS:
+            frame[name] = frame[name].dt.tz_localize("UTC").dt.tz_convert(zone)
+    return schema.conform(frame).assign(batch=frame["batch"])
+
+
+def stored_zone(database: Connection) -> str | None:
+    return database.execute("SELECT time_zone FROM state").fetchall()[0][0]
+
+
+def _in_stored_time(database: Connection, batch: Batch) -> pd.DataFrame:
+    """Clock times and times with a zone can only be compared once the user names the zone."""
+    zone = schema.time_zone(batch.bids)
+    if batch.bids[_MOMENTS].isna().all(axis=None):
+        return _without_zone(batch.bids, "UTC")
+    timed = "SELECT 1 FROM received WHERE coalesce(submitted_at, deadline) IS NOT NULL LIMIT 1"
+    if not database.execute(timed).fetchall():
+        database.execute("UPDATE state SET time_zone = ?", [zone])
+    stored = stored_zone(database)
+    if stored and not zone:
+        raise InputError(
+            f"This batch's times have no UTC offset, and the dataset's are in {stored}. State the "
+            "time zone that the batch's times are written in (--time-zone)."
+        )
+    if zone and not stored and not batch.zone_stated:
+        raise InputError(
+            "This batch's times have UTC offsets, and the dataset's are local times without one. "
+            "State the time zone of the stored times (--time-zone)."
+        )
+    return _without_zone(batch.bids, "UTC" if stored else zone)
+
+
+def _without_zone(bids: pd.DataFrame, clock: str | None) -> pd.DataFrame:
+    if not schema.time_zone(bids):
+        return bids
+    return bids.assign(**{n: bids[n].dt.tz_convert(clock).dt.tz_localize(None) for n in _MOMENTS})

@@ -1,0 +1,41 @@
+"""Named JSON documents in the catalogue: trained models, and remembered ways to read a file."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from bidscreen.store.database import catalogue, checked_name, workspace_exists
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Reading from a shelf never creates a workspace."""
+
+    kind: str
+
+    def names(self) -> list[str]:
+        return [
+            name for (name,) in self._query("SELECT name FROM documents WHERE kind = ? ORDER BY 1")
+        ]
+
+    def get(self, name: str) -> Any | None:
+        found = self._query("SELECT body FROM documents WHERE kind = ? AND name = ?", name)
+        return json.loads(found[0][0]) if found else None
+
+    def put(self, name: str, document: object) -> None:
+        row = [self.kind, checked_name(name, self.kind), json.dumps(document)]
+        with catalogue() as database:
+            database.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", row)
+
+    def delete(self, name: str) -> None:
+        self._query("DELETE FROM documents WHERE kind = ? AND name = ?", name)
+
+    def _query(self, sql: str, *values: str) -> list[tuple[Any, ...]]:
+        if not workspace_exists():
+            return []
+        with catalogue() as database:
+            return database.execute(sql, [self.kind, *values]).fetchall()
+
+
+MODELS = Shelf("model")
+LAYOUTS = Shelf("layout")

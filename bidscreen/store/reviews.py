@@ -1,0 +1,24 @@
+"""An analyst's status and note per tender. Kept by tender id, so they outlive batches."""
+
+import pandas as pd
+
+from bidscreen.errors import InputError
+from bidscreen.store.datasets import Dataset
+
+STATUSES = ("new", "in review", "cleared", "referred")
+
+
+def of(dataset: Dataset) -> pd.DataFrame:
+    with dataset.connect() as database:
+        reviews = database.execute("SELECT * FROM reviews").df()
+    return reviews.astype(dict.fromkeys(["tender_id", "lot", "status", "note"], "str"))
+
+
+def record(dataset: Dataset, tender_id: str, lot: str, status: str, note: str) -> None:
+    if status not in STATUSES:
+        raise InputError(f"A review's status is one of: {', '.join(STATUSES)}.")
+    with dataset.connect() as database:
+        database.execute(
+            "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, timezone('UTC', now()))",
+            [tender_id, lot, status, note],
+        )
