@@ -1,0 +1,3 @@
+from bidscreen.cli import main
+
+main(prog_name="bidscreen")

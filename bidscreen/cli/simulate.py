@@ -1,0 +1,34 @@
+"""bidscreen simulate"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bidscreen.cli import output
+
+
+@click.command()
+@click.option("--tenders", type=int, help="How many tenders.")
+@click.option("--out", type=output.OUT, required=True, help="The file for the bids.")
+@click.option("--style", type=click.Choice(["quotations", "railway"]), default="quotations")
+@click.option("--seed", type=int, help="The same seed gives the same market.")
+@click.option("--leak-share", type=float, help="Share of tenders with a leak, from 0 to 1.")
+@click.option("--leak-last", type=float, help="Share of leaks in which the firm bids last.")
+@click.option("--costs", type=click.Choice(["normal", "uniform", "skewed"]))
+@click.option("--confounding", type=float, help="Correlation of low cost and lateness.")
+@click.option("--firms", type=int, help="How many firms.")
+@click.option("--activity-skew", type=float, help="0 makes all firms equally busy.")
+@click.option("--ring-size", type=int, help="Firms in the ring.")
+@click.option("--ring-tenders", type=int, help="Tenders that the ring rigs.")
+@click.option("--ring-incomplete", type=float, help="Share of those with honest outsiders.")
+def simulate(out: Path, **design: Any) -> None:
+    """Make up a market. The truth goes to a second file, named like NAME.truth.csv."""
+    from bidscreen.simulate import simulate_market
+
+    made = simulate_market(**{name: value for name, value in design.items() if value is not None})
+    output.write_table(made.bids.dropna(axis="columns", how="all").drop(columns="lot"), out)
+    truth = made.truth.astype({"leaked": int, "collusive": int})
+    output.write_table(truth, out.with_suffix(f".truth{out.suffix}"))
+    if made.ring:
+        output.note(f"The simulated ring: {', '.join(made.ring)}.")

@@ -1,0 +1,63 @@
+"""One look for every chart. The colours are Okabe and Ito's, safe for colour-blind readers."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+INK = "#1c2733"
+GRID = "#e3e8ee"
+GREY = "#8a96a3"  # a benchmark, or something not tested
+BLUE = "#0072b2"  # the data, or something not flagged
+SKY = "#56b4e9"
+GREEN = "#009e73"
+AMBER = "#e69f00"
+RED = "#d55e00"  # something flagged
+PINK = "#cc79a7"
+BAND = "rgba(0, 114, 178, 0.18)"
+SERIES = [BLUE, AMBER, GREEN, PINK, SKY, RED]
+HEAT = [[0, "#fff5e6"], [0.5, "#f2a34a"], [1, "#9c3a00"]]
+
+_AXIS = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True, "title": {"standoff": 8}}
+_TEMPLATE = go.layout.Template(
+    layout={
+        "font": {"family": "Source Sans, Source Sans Pro, sans-serif", "size": 13, "color": INK},
+        "colorway": SERIES,
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "hoverlabel": {"bgcolor": "white", "align": "left"},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+    }
+)
+
+# Plotly fetches a base map even for a chart with its own shapes. This is an empty one.
+_LAYERS = ("coastlines", "land", "ocean", "lakes", "rivers", "countries", "subunits")
+_NO_SHAPES = ",".join(
+    f'"{name}":{{"type":"GeometryCollection","geometries":[]}}' for name in _LAYERS
+)
+_NO_MAP = f'{{"type":"Topology","arcs":[],"objects":{{{_NO_SHAPES}}}}}'
+CONFIG = {
+    "topojsonURL": f"data:application/json,{_NO_MAP}#",
+    "displaylogo": False,
+    # Listed one by one, which leaves out the button that uploads a chart.
+    "modeBarButtons": [["toImage", "resetViews"]],
+}
+
+
+def figure(*traces: Any, x: str = "", y: str = "", height: int = 320, **layout: Any) -> go.Figure:
+    """A themed figure with its axis titles."""
+    base = {
+        "template": _TEMPLATE,
+        "height": height,
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "xaxis_title": x,
+        "yaxis_title": y,
+    }
+    return go.Figure(list(traces)).update_layout(**base).update_layout(**layout)
+
+
+def literal(text: object) -> str:
+    """Users' text for a label: Plotly would otherwise read tags and %{...} in it."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")

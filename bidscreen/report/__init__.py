@@ -1,0 +1,1 @@
+"""What leaves the product as a file: tables, and reports that open offline."""

@@ -1,0 +1,1 @@
+"""The dashboard's parts, and the package's only Streamlit imports."""

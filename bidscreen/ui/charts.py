@@ -1,0 +1,31 @@
+"""A figure on a page."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from bidscreen.figures.theme import CONFIG
+from bidscreen.ui import text
+
+
+def show(figure: go.Figure, key: str, title: str = "", how_to_read: str = "") -> None:
+    _introduce(title, how_to_read)
+    st.plotly_chart(figure, key=key, config=CONFIG, theme=None)
+
+
+def clicked(figure: go.Figure, key: str, title: str = "", how_to_read: str = "") -> Any | None:
+    """Show the figure. Returns the clicked point as a dict, with its `customdata`."""
+    _introduce(title, how_to_read)
+    event = st.plotly_chart(
+        figure, key=key, config=CONFIG, theme=None, on_select="rerun", selection_mode="points"
+    )
+    return next(iter(event.selection.points), None)
+
+
+def _introduce(title: str, how_to_read: str) -> None:
+    with st.container(gap=None):
+        if title:
+            text.heading(title)
+        if how_to_read:
+            text.hint(how_to_read)

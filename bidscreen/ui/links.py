@@ -1,0 +1,42 @@
+"""Moving between pages. The dataset and the filters live in the URL and travel along."""
+
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from bidscreen.filters import BY_VALUE
+
+FILTERS = ("start", "end", *BY_VALUE, "firm")
+_CARRIED = ("dataset", *FILTERS)
+
+
+def _path(page: str) -> str:
+    return "app.py" if page == "start" else f"pages/{page}.py"
+
+
+def _query(changes: dict[str, Any]) -> dict[str, Any]:
+    """Filters belong to their dataset, so they stay behind when it changes."""
+    carried = () if "dataset" in changes else _CARRIED
+    query = {name: st.query_params.get_all(name) for name in carried} | changes
+    return {name: value for name, value in query.items() if value}
+
+
+def link(page: str, label: str, icon: str | None = None, **query: Any) -> None:
+    """`label` is Markdown: never users' text."""
+    st.page_link(_path(page), label=label, icon=icon, query_params=_query(query))
+
+
+def go(page: str, **query: Any) -> NoReturn:
+    st.switch_page(_path(page), query_params=_query(query))
+
+
+def go_to_tender(row: Any) -> NoReturn:
+    go("tender", tender=row["tender_id"], lot=row["lot"])
+
+
+def go_to_firm(name: str) -> NoReturn:
+    go("firm", name=name)
+
+
+def go_to_buyer(name: str) -> NoReturn:
+    go("buyer", name=name)

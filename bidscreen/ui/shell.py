@@ -1,0 +1,144 @@
+"""What every page does first. A deep link skips app.py, so nothing may depend on it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.errors import InputError
+from bidscreen.filters import Filters
+from bidscreen.market import Market
+from bidscreen.paths import SITE
+from bidscreen.store import contents, datasets
+from bidscreen.store.datasets import Dataset
+from bidscreen.ui import filter_bar, launcher, links, samples, text
+
+_MENU = {
+    "": [("start", "Start", "home"), ("check", "Check one tender", "traffic")],
+    "Screen": [
+        ("overview", "Overview", "summarize"),
+        ("leakage", "Bid leakage", "schedule"),
+        ("cartels", "Cartels", "stacked_bar_chart"),
+    ],
+    "Investigate": [
+        ("regions", "Where", "map"),
+        ("firms", "Who", "hub"),
+        ("review", "Review list", "checklist"),
+    ],
+    "Manage": [
+        ("upload", "Upload bids", "upload"),
+        ("datasets", "Datasets", "database"),
+        ("models", "Cartel models", "model_training"),
+    ],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The open dataset. `selected` is True for each tender that passes the filters."""
+
+    dataset: Dataset
+    market: Market
+    filters: Filters
+    selected: np.ndarray
+
+    @property
+    def filtered(self) -> bool:
+        return self.filters != Filters()
+
+
+def open_page(title: str) -> Dataset | None:
+    """Set up a page that works without data. Returns the open dataset, if there is one."""
+    launcher.stop_address_lookups()
+    st.set_page_config(page_title=f"{title} · bidscreen", layout="wide", initial_sidebar_state=240)
+    st.html(Path(__file__).with_name("style.css"))
+    text.title(title)
+    try:
+        stored = datasets.list_all()
+    except (InputError, OSError) as error:
+        text.problem(error, "The workspace cannot be opened")
+        st.stop()
+    with st.sidebar:
+        st.html('<div class="bs-brand">bidscreen</div>')
+        dataset = _choose_dataset(stored)
+        _menu()
+    return dataset
+
+
+def open_view(title: str, filters: bool = True) -> View:
+    """Set up a page about a dataset. Without one, it offers ways to begin and stops."""
+    dataset = open_page(title)
+    if dataset is None:
+        missing = st.query_params.get("dataset")
+        text.answer(
+            f"There is no dataset “{missing}”." if missing else "No bids have been loaded yet.",
+            "Upload your own, or look around in a simulated market.",
+        )
+        links.link("upload", "Upload your bids", ":material/upload:")
+        samples.offer()
+        st.stop()
+    market = market_of(dataset)
+    if market.tenders.empty:
+        text.answer(f"“{dataset.name}” holds no bids.", "All of its batches have been undone.")
+        links.link("upload", "Upload your bids", ":material/upload:")
+        st.stop()
+    chosen = filter_bar.from_url() if filters else Filters()
+    view = View(dataset, market, chosen, chosen.select(market))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.hint(_describe(view), badge="Simulated data" if dataset.simulated else "")
+        if filters:
+            filter_bar.show(market, chosen)
+    if not view.selected.any():
+        text.answer("No tender passes these filters.", "Widen or clear them.", "untested")
+        st.stop()
+    return view
+
+
+def market_of(dataset: Dataset, without_batch: int | None = None) -> Market:
+    try:
+        return _market(dataset, contents.revision(dataset), without_batch)
+    except (InputError, OSError) as error:
+        text.problem(error, "The dataset cannot be opened")
+        st.stop()
+
+
+@st.cache_resource(max_entries=3, show_spinner="Loading the bids")
+def _market(dataset: Dataset, revision: str, without_batch: int | None) -> Market:
+    return contents.market(dataset, without_batch)
+
+
+def _describe(view: View) -> str:
+    tenders = wording.count(len(view.selected), "tender")
+    if not view.filtered:
+        return f"{view.dataset.name} · {tenders}"
+    active = "; ".join(view.filters.describe())
+    return f"{view.dataset.name} · {view.selected.sum():,} of {tenders}: {active}"
+
+
+def _choose_dataset(stored: list[Dataset]) -> Dataset | None:
+    """A name in the URL that is not stored opens nothing, rather than another dataset."""
+    if not stored:
+        return None
+    by_name = {dataset.name: dataset for dataset in stored}
+    name = st.query_params.get("dataset") or stored[0].name
+    st.session_state["dataset_choice"] = name if name in by_name else None
+    st.selectbox("Dataset", by_name, key="dataset_choice", on_change=_switch_dataset)
+    if name in by_name and "dataset" not in st.query_params:
+        st.query_params["dataset"] = name
+    return by_name.get(name)
+
+
+def _switch_dataset() -> None:
+    st.query_params.from_dict({"dataset": st.session_state["dataset_choice"] or ""})
+
+
+def _menu() -> None:
+    with st.container(gap=None):
+        for section, pages in _MENU.items():
+            if section:
+                st.html(f'<div class="bs-section">{section}</div>')
+            for page, label, icon in pages:
+                if page == "start" or (SITE / "pages" / f"{page}.py").exists():
+                    links.link(page, label, f":material/{icon}:")

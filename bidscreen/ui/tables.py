@@ -1,0 +1,108 @@
+"""A table on a page: one page of rows at a time, and all of them to download."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bidscreen.report import tables
+from bidscreen.ui import text
+
+Columns = Mapping[str, Any]
+_EXCEL_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def words(label: str, width: int | None = None) -> Any:
+    return st.column_config.TextColumn(label, width=width)
+
+
+def whole(label: str) -> Any:
+    return st.column_config.NumberColumn(label, format="%,d")
+
+
+def decimal(label: str, places: int = 2) -> Any:
+    return st.column_config.NumberColumn(label, format=f"%,.{places}f")
+
+
+def share(label: str) -> Any:
+    """For values from 0 to 1."""
+    return st.column_config.NumberColumn(label, format="percent", step=0.001)
+
+
+def day(label: str) -> Any:
+    return st.column_config.DateColumn(label, format="YYYY-MM-DD")
+
+
+def moment(label: str) -> Any:
+    return st.column_config.DatetimeColumn(label, format="YYYY-MM-DD HH:mm")
+
+
+def show(
+    table: pd.DataFrame,
+    columns: Columns,
+    key: str,
+    *,
+    on_click: Callable[[pd.Series], object] | None = None,
+    download: str = "",
+    rows: int = 12,
+) -> None:
+    """Show `columns`, leaving out those with no value. A click on a row calls `on_click`.
+
+    `download` is a file name without ending; the file has every row and column of `table`.
+    """
+    place = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        first = _first_row(len(table), rows, key)
+        page = table.iloc[first : first + rows]
+        if len(table) > rows or on_click:
+            extent = f"Rows {first + 1:,} to {first + len(page):,} of {len(table):,}. "
+            text.hint(extent * (len(table) > rows) + "Click a row to open it." * bool(on_click))
+        if download:
+            downloads(table, download, key)
+    shown = [name for name in columns if page.empty or _has_values(page[name])]
+    event: Any = place.dataframe(
+        page[shown],
+        key=f"{key}_rows_{first}",
+        column_config=dict(columns),
+        hide_index=True,
+        height="content",
+        placeholder="",
+        on_select="rerun" if on_click else "ignore",
+        selection_mode="single-cell",
+    )
+    if on_click and event.selection.cells:
+        on_click(page.iloc[event.selection.cells[0][0]])
+
+
+def _has_values(column: pd.Series) -> bool:
+    return bool((column.notna() & (column.astype("str") != "")).any())
+
+
+def _first_row(total: int, rows: int, key: str) -> int:
+    if total <= rows:
+        return 0
+    pages = math.ceil(total / rows)
+    page = st.number_input(
+        "Page", 1, pages, key=f"{key}_page_{pages}", width=130, label_visibility="collapsed"
+    )
+    return (page - 1) * rows
+
+
+def downloads(table: pd.DataFrame, name: str, key: str) -> None:
+    """The files are made on the click, not on every run of the page."""
+    formats = [("CSV", "csv", tables.as_csv, "text/csv")]
+    if len(table) <= tables.EXCEL_ROWS:
+        formats.append(("Excel", "xlsx", tables.as_excel, _EXCEL_TYPE))
+    for label, ending, write, mime in formats:
+        st.download_button(
+            label,
+            partial(write, table),
+            f"{name}.{ending}",
+            mime,
+            key=f"{key}_{ending}",
+            icon=":material/download:",
+            on_click="ignore",
+        )

@@ -1,0 +1,52 @@
+"""Sentences on a page. Streamlit reads most text as Markdown, which would fetch an image named
+in a firm's name, so anything that may hold users' text goes through here as escaped HTML."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+# "clear" is tested and not flagged; "untested" must never look like it.
+Tone = Literal["plain", "alert", "caution", "clear", "untested"]
+
+
+def title(words: str) -> None:
+    st.html(f'<h1 class="bs-title">{escape(words)}</h1>')
+
+
+def heading(words: str) -> None:
+    st.html(f'<h3 class="bs-heading">{escape(words)}</h3>')
+
+
+def say(words: str) -> None:
+    st.html(f'<p class="bs-text">{escape(words)}</p>')
+
+
+def hint(words: str, badge: str = "") -> None:
+    marked = f'<span class="bs-badge">{escape(badge)}</span>' if badge else ""
+    st.html(f'<p class="bs-hint">{marked}{escape(words)}</p>')
+
+
+def bullets(lines: Iterable[str]) -> None:
+    if items := "".join(f"<li>{escape(line)}</li>" for line in lines):
+        st.html(f'<ul class="bs-list">{items}</ul>')
+
+
+def answer(headline: str, detail: str = "", tone: Tone = "plain") -> None:
+    """The sentence that a page opens with."""
+    more = f"<p>{escape(detail)}</p>" if detail else ""
+    st.html(f'<div class="bs-answer bs-{tone}" role="status"><b>{escape(headline)}</b>{more}</div>')
+
+
+def problem(error: Exception | str, headline: str = "That did not work") -> None:
+    answer(headline, str(error), "alert")
+
+
+def facts(values: Mapping[str, str]) -> None:
+    """A row of labelled figures."""
+    tiles = "".join(
+        f'<div class="bs-fact"><span>{escape(label)}</span><b>{escape(value)}</b></div>'
+        for label, value in values.items()
+    )
+    st.html(f'<div class="bs-facts">{tiles}</div>')

@@ -1,0 +1,110 @@
+"""A real server and a real browser."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlencode, urlparse
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_BUSY = '[class*="st-key-working_"], [data-testid="stSpinner"], [data-testid="stSkeleton"]'
+expect.set_options(timeout=60_000)
+
+
+@contextmanager
+def server(workspace, command=(sys.executable, "-m", "bidscreen", "app", "--no-browser", "--port")):
+    """Yields the address of a freshly started dashboard."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    environment = os.environ | {"BIDSCREEN_WORKSPACE": str(workspace)}
+    process = subprocess.Popen([*command, str(port)], env=environment, cwd=workspace.parent)
+    try:
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
+                    break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+
+
+class Tab:
+    """A browser tab that records, and blocks, any request to somewhere other than the dashboard."""
+
+    def __init__(self, chromium, address, width=1366, height=900):
+        self.address, self.outside = address, []
+        self.page = chromium.new_page(viewport={"width": width, "height": height})
+        self.page.set_default_timeout(60_000)
+        self.page.route(self._is_outside, self._block)
+
+    def _is_outside(self, url):
+        return urlparse(url).scheme.startswith("http") and not url.startswith(self.address + "/")
+
+    def _block(self, route):
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def open(self, name="", **query):
+        self.page.goto(f"{self.address}/{name}?{urlencode(query, doseq=True)}")
+        self.page.wait_for_selector(".bs-title")
+        return self.settle()
+
+    def settle(self, seconds=120):
+        """Wait until the page and its jobs have finished, and check that it shows no crash."""
+        calm, end = 0, time.monotonic() + seconds
+        while calm < 4:
+            assert time.monotonic() < end, "the page did not come to rest"
+            state = self.page.get_by_test_id("stApp").get_attribute("data-test-script-state")
+            calm = calm + 1 if state == "notRunning" and not self.page.locator(_BUSY).count() else 0
+            self.page.wait_for_timeout(100)
+        assert not self.page.get_by_test_id("stException").count(), self.text
+        return self
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def click_row(self, row=0, table=0):
+        """Tables are drawn on a canvas, so a row is a place on it."""
+        grid = self.page.get_by_test_id("stDataFrame").locator("visible=true").nth(table)
+        grid.scroll_into_view_if_needed()
+        box = grid.bounding_box()
+        self.page.mouse.click(box["x"] + 40, box["y"] + 33 * (row + 1.5), delay=50)
+        return self.settle()
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def screenshot(self, path):
+        """The whole page, which scrolls inside the window."""
+        size = self.page.viewport_size
+        height = self.page.get_by_test_id("stMain").evaluate("main => main.scrollHeight")
+        self.page.set_viewport_size({"width": size["width"], "height": max(height, size["height"])})
+        self.page.wait_for_timeout(800)
+        self.page.screenshot(path=path)
+        self.page.set_viewport_size(size)
