@@ -1,0 +1,95 @@
+"""The default method's findings in words."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bidscreen.leakage.duels import CLOSE
+from bidscreen.leakage.eligibility import Obstacle
+from bidscreen.market import Market
+from bidscreen.wording import count, percent
+
+_MARGINS = {0.005: "under 0.5%", 0.01: "0.5% to 1%", 0.02: "1% to 2%", 0.05: "2% to 5%"}
+_MARGINS |= {np.inf: "5% or more"}
+_MINUTES = {
+    10: ", within 10 minutes of the deadline,",
+    60: ", within an hour of the deadline,",
+    1440: ", on the last day,",
+    np.inf: ", over a day before the deadline,",
+    np.nan: "",
+}
+_RECORDS = ("", "; it has other close last wins at this buyer")
+_NOT_LAST = "The winner did not bid last, so it cannot have seen every bid"
+
+
+def headline(share: float, low: float, high: float) -> str:
+    if low > 0:
+        return (
+            f"About {percent(share)} of the tested tenders show signs of bid leakage "
+            f"(95% interval {percent(low)} to {percent(high)})."
+        )
+    return f"No evidence of bid leakage. The data could hide a share of up to {percent(high)}."
+
+
+def detail(duels: pd.DataFrame, tenders: pd.DataFrame, buyers: pd.DataFrame) -> str:
+    close = duels[duels["margin"] < CLOSE]
+    won, lost = close["cheaper_last"].sum(), close["dearer_last"].sum()
+    flagged, standing_out = tenders["flagged"].sum(), buyers["significant"].sum()
+    parts = [
+        f"{duels['tested'].sum():,} of {count(len(tenders), 'tender')} could be tested.",
+        f"Where the two lowest prices were within {percent(CLOSE, 0)}, the last bid won "
+        f"{count(round(won), 'time')} and came second {count(round(lost), 'time')}.",
+        f"Flagged: {count(flagged, 'tender')}." if flagged else "No tender is flagged.",
+        f"Standing out from chance: {count(standing_out, 'buyer')}." if standing_out else "",
+        "A flag is a reason to look, not proof." if flagged or standing_out else "",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def notes(market: Market) -> tuple[str, ...]:
+    lost = {
+        "deadline": "Without a deadline, bids in the last minutes cannot be told from other last "
+        "bids, so the probabilities are less sharp and a small share is harder to detect.",
+        "reserve_price": "Without a reserve price, the cost of leakage cannot be estimated.",
+        "buyer": "Without a buyer, buyers cannot be ranked, and the probabilities cannot draw "
+        "on a buyer's other tenders.",
+        "bidder": "Without a bidder, repeated wins of one firm at a buyer cannot be seen.",
+    }
+    return tuple(sentence for field, sentence in lost.items() if field not in market.fields)
+
+
+def untestable(obstacle: Obstacle) -> dict[str, Any]:
+    """The fields of an estimate that could not be made."""
+    return dict.fromkeys(("leak_share", "ci_low", "ci_high"), np.nan) | {
+        "verdict": "untestable",
+        "tenders_used": 0,
+        "headline": f"Bid leakage could not be tested, because {obstacle.reason}.",
+        "detail": obstacle.detail,
+        "notes": (),
+    }
+
+
+def not_tested(reason: pd.Categorical) -> pd.Series:
+    phrases = pd.array([f"Not tested: {name}" for name in reason.categories], dtype="str")
+    return pd.Series(phrases.take(reason.codes))
+
+
+def explain(
+    last: np.ndarray, margin: np.ndarray, minutes: np.ndarray, repeated: np.ndarray
+) -> pd.api.extensions.ExtensionArray:
+    """A reason per tested tender. `last` is 1 for a winner who bid last, and less in a tie."""
+    parts = (("jointly last", "last"), _MINUTES.values(), _MARGINS.values(), _RECORDS)
+    phrases = [
+        f"The winner bid {order}{when} and won by {lead}{record}"
+        for order, when, lead, record in itertools.product(*parts)
+    ]
+    choice = (
+        last == 1,
+        np.searchsorted(list(_MINUTES), minutes),
+        np.searchsorted(list(_MARGINS), margin, side="right"),
+        repeated,
+    )
+    code = np.ravel_multi_index(choice, [len(part) for part in parts])
+    return pd.array([*phrases, _NOT_LAST], dtype="str").take(np.where(last > 0, code, len(phrases)))
