@@ -19,8 +19,8 @@ def breakdown(tenders: pd.DataFrame, values: ArrayLike, by: str) -> pd.DataFrame
 
     `values` has a flag or a probability for each tender, and NaN where it was not tested.
     Columns: `group`, `tenders`, `tested`, `total` (the sum of the values), `mean`, `low` and
-    `high` (its 95% interval), `steadied` (the mean, pulled towards the overall one), `too_few`
-    and `stands_out`. Tenders that belong to no group count in the overall mean only.
+    `high` (its 95% interval), `steadied` (a high mean pulled down towards the overall one),
+    `too_few` and `stands_out`. Tenders that belong to no group count in the overall mean only.
     """
     numbers = pd.Series(np.asarray(values, dtype=float))
     codes, groups = pd.factorize(labels_of(tenders, by), sort=True)
@@ -32,7 +32,7 @@ def breakdown(tenders: pd.DataFrame, values: ArrayLike, by: str) -> pd.DataFrame
     table["low"], table["high"] = _wilson(table["mean"], table["tested"] * weight)
     table["too_few"] = table["tested"] < FEWEST
     pulled = (table["total"] + PULL * numbers.mean()) / (table["tested"] + PULL)
-    table["steadied"] = pulled.mask(table["too_few"])
+    table["steadied"] = np.minimum(pulled, table["mean"]).mask(table["too_few"])
     table["stands_out"] = _stands_out(table, numbers, weight)
     order = ["stands_out", "steadied", "tenders"]
     return table.sort_values(order, ascending=False, kind="stable", ignore_index=True)

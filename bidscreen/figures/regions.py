@@ -1,0 +1,224 @@
+"""A breakdown as a map and as a ranked chart. A click gives the group as `customdata[0]`."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from bidscreen import wording
+from bidscreen.figures import theme
+from bidscreen.regions import FEWEST, Placement, measures
+from bidscreen.regions.measures import TENDERS, Measure
+from bidscreen.regions.shapes import Polygon
+
+_BLUES = [[0, "#e6f1f8"], [1, theme.BLUE]]
+_TOO_FEW = "#cfd5dc"
+_HOVER = "%{hovertext}<extra></extra>"
+_LONGEST_LABEL = 34
+
+
+def region_map(
+    table: pd.DataFrame,
+    placement: Placement,
+    measure: Measure,
+    overall: float,
+    chosen: Collection[str] = (),
+    height: int = 470,
+) -> go.Figure:
+    assert placement.map is not None
+    shapes = placement.map.shapes()
+    rows = table.assign(id=table["group"].map(placement.region_of_group)).dropna(subset="id")
+    rows["marked"] = rows["group"].isin(chosen)
+    rows["named"] = rows["marked"] | rows["stands_out"] & (rows.index < 3) & (measure != TENDERS)
+    # A later region is drawn over its neighbours' borders.
+    rows = rows.sort_values(["marked", "named"], kind="stable")
+    grey = rows["too_few"] & (measure != TENDERS)
+    used = set(rows["id"])
+    empty = [one for one in placement.map.regions.values() if not (one.id in used or one.remote)]
+    background = _areas(
+        [one.id for one in empty],
+        shapes,
+        hovertext=[f"{theme.literal(one.name)}<br>No tenders" for one in empty],
+        marker_line={"color": _TOO_FEW, "width": 0.7},
+        **_flat("white"),
+    )
+    named = rows[rows["named"]]
+    places = np.array([_middle(shapes[id]) for id in named["id"]]).reshape(-1, 2)
+    labels = go.Scattergeo(
+        lon=places[:, 0],
+        lat=places[:, 1],
+        text=[_label(name) for name in named["group"]],
+        mode="text",
+        textfont={"size": 13, "weight": 600, "shadow": "0 0 3px white, " * 3 + "0 0 3px white"},
+        hoverinfo="skip",
+    )
+    return theme.figure(
+        background,
+        _groups(rows[grey], shapes, measure, **_flat(_TOO_FEW)),
+        _groups(rows[~grey], shapes, measure, **_shading(rows[~grey], measure, overall)),
+        labels,
+        height=height,
+        geo=_frame([shapes[id] for id in (*used, *(one.id for one in empty))]),
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        showlegend=False,
+    )
+
+
+def _areas(ids: list[str], shapes: Mapping[str, list[Polygon]], **look: Any) -> go.Choropleth:
+    features = [
+        {
+            "type": "Feature",
+            "id": id,
+            "geometry": {"type": "MultiPolygon", "coordinates": shapes[id]},
+        }
+        for id in ids
+    ]
+    return go.Choropleth(
+        geojson={"type": "FeatureCollection", "features": features},
+        locations=ids,
+        hovertemplate=_HOVER,
+        **{"z": [0] * len(ids)} | look,
+    )
+
+
+def _groups(
+    rows: pd.DataFrame, shapes: Mapping[str, list[Polygon]], measure: Measure, **look: Any
+) -> go.Choropleth:
+    return _areas(
+        rows["id"].tolist(),
+        shapes,
+        marker_line={
+            "color": np.where(rows["named"], theme.INK, theme.GREY).tolist(),
+            "width": np.where(rows["marked"], 3, np.where(rows["named"], 1.5, 0.6)).tolist(),
+        },
+        **_pointing(rows, measure),
+        **look,
+    )
+
+
+def _flat(colour: str) -> dict[str, Any]:
+    return {"colorscale": [[0, colour], [1, colour]], "showscale": False}
+
+
+def _shading(rows: pd.DataFrame, measure: Measure, overall: float) -> dict[str, Any]:
+    bar = {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.6, "thickness": 10}
+    bar |= {"title": {"text": measure.axis, "side": "top"}, "outlinewidth": 0}
+    if measure == TENDERS:
+        return {"z": rows["tenders"].tolist(), "zmin": 0, "colorscale": _BLUES, "colorbar": bar}
+    # A scale that ended at the highest value would paint mere noise in the darkest colour.
+    top = max([min(2.5 * overall, 1), 0.1, *rows["steadied"]])
+    return {
+        "z": rows["steadied"].tolist(),
+        "zmin": 0,
+        "zmax": top,
+        "colorscale": theme.HEAT,
+        "colorbar": bar | {"tickformat": ".0%", "nticks": 6},
+    }
+
+
+def _frame(drawn: list[list[Polygon]]) -> dict[str, Any]:
+    """An equal-area view from above the map's middle, so that the far north is not inflated."""
+    corners = np.array([polygon[0][0] for shape in drawn for polygon in shape] or [[0, 0]])
+    south, north = np.quantile(corners[:, 1], [0.1, 0.9])
+    return {
+        "visible": False,
+        "fitbounds": "locations",
+        "projection": {"type": "conic equal area", "parallels": [south, north + 0.01]},
+    }
+
+
+def _middle(shape: list[Polygon]) -> np.ndarray:
+    outline = np.array(max((polygon[0] for polygon in shape), key=len))
+    return (outline.min(axis=0) + outline.max(axis=0)) / 2
+
+
+def ranked(
+    rows: pd.DataFrame, measure: Measure, overall: float, chosen: Collection[str] = ()
+) -> go.Figure:
+    """`rows` are those to show, from the top down."""
+    rows = rows.reset_index(drop=True)
+    names = [f"<b>{_label(name)}</b>" if name in chosen else _label(name) for name in rows["group"]]
+    down = {"range": [len(rows) - 0.5, -0.5], "tickvals": list(rows.index), "fixedrange": True}
+    down |= {"showgrid": False, "zeroline": False}
+    figure = theme.figure(
+        x=measure.axis,
+        height=90 + 27 * len(rows),
+        yaxis=down | {"ticktext": names},
+        xaxis={"fixedrange": True, "rangemode": "tozero"},
+        showlegend=False,
+        hovermode="y",
+        barmode="overlay",
+    )
+    if measure == TENDERS:
+        bars = go.Bar(x=rows["tenders"], y=rows.index, orientation="h", marker_color=theme.BLUE)
+        bars.update(text=[f"{n:,}" for n in rows["tenders"]], hovertemplate=_HOVER)
+        return figure.add_trace(bars.update(**_pointing(rows, measure)))
+    return _with_intervals(figure, rows, measure, overall, down)
+
+
+def _with_intervals(
+    figure: go.Figure, rows: pd.DataFrame, measure: Measure, overall: float, down: dict[str, Any]
+) -> go.Figure:
+    judged = rows[~rows["too_few"]]
+    end = max([0.02, np.nan_to_num(overall), *judged["high"]]) * 1.05
+    for part, colour in ((judged["stands_out"], theme.RED), (~judged["stands_out"], theme.BLUE)):
+        dots = judged[part]
+        whiskers = {"array": dots["high"] - dots["mean"], "arrayminus": dots["mean"] - dots["low"]}
+        figure.add_scatter(
+            x=dots["mean"],
+            y=dots.index,
+            mode="markers",
+            marker={"color": colour, "size": 10},
+            marker_symbol="diamond" if colour == theme.RED else "circle",
+            error_x=whiskers | {"color": colour, "width": 0, "thickness": 2},
+            hoverinfo="skip",
+            cliponaxis=False,
+        )
+    # A group of three gets words, not a dot: its share would be the first thing to catch the eye.
+    figure.add_bar(
+        x=[end] * len(rows),
+        y=rows.index,
+        yaxis="y2",
+        orientation="h",
+        marker_color="rgba(0, 0, 0, 0)",
+        text=np.where(rows["too_few"], "too few to compare", "").tolist(),
+        textposition="inside",
+        insidetextanchor="start",
+        textfont={"color": theme.GREY, "style": "italic"},
+        hovertemplate=_HOVER,
+        **_pointing(rows, measure),
+    )
+    if len(judged):
+        figure.add_vline(overall, line={"color": theme.GREY, "dash": "dash", "width": 1})
+        note = f"overall {wording.percent(overall)}"
+        figure.add_annotation(x=overall, y=1, yref="paper", yanchor="bottom", text=note)
+    counts = [measures.counts(row, measure) for _, row in rows.iterrows()]
+    return figure.update_annotations(showarrow=False).update_layout(
+        xaxis={"range": [0, end], "tickformat": ".0%" if end > 0.06 else ".1%"},
+        yaxis2=down | {"ticktext": counts, "overlaying": "y", "side": "right", "automargin": True},
+    )
+
+
+def _pointing(rows: pd.DataFrame, measure: Measure) -> dict[str, list]:
+    return {
+        "customdata": [[name] for name in rows["group"]],
+        "hovertext": [_hover(row, measure) for _, row in rows.iterrows()],
+    }
+
+
+def _hover(row: pd.Series, measure: Measure) -> str:
+    lines = [f"<b>{_label(row['group'], 80)}</b>", measures.counts(row, measure)]
+    if measure != TENDERS and row["too_few"]:
+        lines.append(f"Too few to compare: under {FEWEST} tested")
+    elif measure != TENDERS:
+        lines.append(f"{wording.percent(row['mean'])}, {measures.interval(row)}")
+        lines += ["Stands out from chance"] * bool(row["stands_out"])
+    return "<br>".join(lines)
+
+
+def _label(name: str, longest: int = _LONGEST_LABEL) -> str:
+    """Long names of buyers tend to differ at the end, so the middle is left out."""
+    half = longest // 2
+    return theme.literal(name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}")

@@ -1,0 +1,117 @@
+"""What can be compared between groups of tenders, and the comparison in words."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bidscreen import wording
+from bidscreen.cartels import CartelResult
+from bidscreen.leakage import LeakageResult
+from bidscreen.regions.groups import FEWEST, PULL
+
+# What tenders can be grouped by, and its plural.
+GROUPINGS = {
+    "region": "regions",
+    "procedure": "procedures",
+    "year": "years",
+    "category": "categories",
+    "buyer": "buyers",
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    axis: str
+    subject: str = ""
+
+
+CARTEL_FLAGS = Measure("Cartel flags", "Share flagged for a cartel", "cartels")
+LEAK_FLAGS = Measure("Leakage flags", "Share flagged for leakage", "leakage")
+LEAK_PROBABILITY = Measure("Leakage probability", "Average leakage probability", "leakage")
+TENDERS = Measure("Tenders", "Tenders")
+MEASURES = (CARTEL_FLAGS, LEAK_FLAGS, LEAK_PROBABILITY, TENDERS)
+
+HOW_TO_READ = (
+    "Shares count only the tenders that could be tested. Scores come from the whole dataset.",
+    f"A group with under {FEWEST} tested tenders gets no colour, dot or rank, whatever its share.",
+    f"For colour and rank, a high share is toned down as if the group had {PULL} more tenders of "
+    "the average kind. Dots and printed figures are the group's own.",
+    "A group stands out when chance would seldom give it so much, allowing for the number of "
+    "groups compared.",
+    "A group can stand out for innocent reasons, such as standard work at list prices. That is a "
+    "reason to look, never a finding of guilt.",
+)
+
+
+def first_to_show(leakage: LeakageResult, cartels: CartelResult) -> Measure:
+    if leakage.verdict == "evidence":
+        return LEAK_PROBABILITY
+    return CARTEL_FLAGS if cartels.tenders["score"].notna().any() else TENDERS
+
+
+def values_of(measure: Measure, leakage: LeakageResult, cartels: CartelResult) -> pd.Series:
+    """A number per tender for `breakdown`, missing where the tender was not tested."""
+    if measure == LEAK_PROBABILITY:
+        return leakage.tenders["probability"]
+    rows, result = (
+        (leakage.tenders, "probability") if measure == LEAK_FLAGS else (cartels.tenders, "score")
+    )
+    return rows["flagged"].astype(float).where(rows[result].notna())
+
+
+def summary(table: pd.DataFrame, measure: Measure, by: str, overall: float) -> tuple[str, str]:
+    """A headline and its detail for a table from `breakdown`."""
+    plural = GROUPINGS[by]
+    if measure == TENDERS:
+        top = table.loc[table["tenders"].idxmax()]
+        spread = wording.count(len(table), by, plural)
+        detail = f"{wording.count(table['tenders'].sum(), 'tender')} in {spread}."
+        return f"{top['group']} has the most tenders: {top['tenders']:,}.", detail
+    judged, hot = table[~table["too_few"]], table[table["stands_out"]]
+    if len(judged) == 0 or len(table) == 1:
+        reason = f"No {by} has {FEWEST} or more tenders that could be tested for {measure.subject}."
+        only = f"All of these tenders have the same {by}."
+        return f"The {plural} cannot be compared.", only if len(judged) else reason
+    top = f"{judged.iloc[0]['group']}: {_figure(judged.iloc[0], measure, overall)}"
+    if hot.empty:
+        headline = f"No {by} stands out from chance for {measure.subject}."
+        return headline, f"At the top is {top}" if judged["total"].any() else "Nothing is flagged."
+    named = wording.listing(hot["group"]) if len(hot) <= 3 else f"{len(hot):,} {plural}"
+    return f"{named} stand{'s' * (len(hot) == 1)} out for {measure.subject}.", top
+
+
+def summary_of_group(row: pd.Series, measure: Measure, overall: float) -> tuple[str, str]:
+    """The same for one of its rows."""
+    name = row["group"]
+    if measure == TENDERS:
+        return f"{name} has {wording.count(row['tenders'], 'tender')}.", ""
+    if row["too_few"]:
+        tested = f"Of its {wording.count(row['tenders'], 'tender')}, {row['tested']:,} could be "
+        tested += f"tested for {measure.subject}. A comparison needs {FEWEST}."
+        return f"{name} has too few tenders to compare.", tested
+    verdict = "stands out" if row["stands_out"] else "does not stand out from chance"
+    figure = _figure(row, measure, overall)
+    return f"{name} {verdict} for {measure.subject}.", figure[0].upper() + figure[1:]
+
+
+def counts(row: pd.Series, measure: Measure) -> str:
+    """What a group's figure rests on, in a few words."""
+    if measure == TENDERS:
+        return wording.count(row["tenders"], "tender")
+    if measure == LEAK_PROBABILITY or not row["tested"]:
+        return f"{row['tested']:,} tested"
+    return f"{row['total']:,.0f} of {row['tested']:,}"
+
+
+def interval(row: pd.Series) -> str:
+    return f"95% interval {wording.percent(row['low'])} to {wording.percent(row['high'])}"
+
+
+def _figure(row: pd.Series, measure: Measure, overall: float) -> str:
+    mean, against = wording.percent(row["mean"]), f"against {wording.percent(overall)} overall."
+    if measure == LEAK_PROBABILITY:
+        opening = f"the average probability of its {row['tested']:,} tested tenders is {mean}"
+    else:
+        opening = f"{counts(row, measure)} tested tenders are flagged, or {mean}"
+    return f"{opening} ({interval(row)}), {against}"

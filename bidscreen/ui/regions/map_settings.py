@@ -1,0 +1,122 @@
+"""Choosing the map, loading one's own, and assigning the names that did not match."""
+
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.errors import InputError
+from bidscreen.regions import Placement, atlas, geojson
+from bidscreen.regions.atlas import Map
+from bidscreen.regions.placing import OFF_THE_MAP
+from bidscreen.ui import tables, text
+from bidscreen.ui.regions import choice
+from bidscreen.ui.shell import View
+
+_MOST_OPTIONS = 2_000
+_WHERE = "under “Map and names” below"
+
+
+def status(view: View, placement: Placement) -> str:
+    """Why there is no map, or what is missing from it."""
+    if placement.map is None:
+        if choice.stored(view.dataset).map == choice.NO_MAP:
+            return f"The map is switched off {_WHERE}."
+        if rivals := choice.fitting_maps(view.market.fingerprint, view.market):
+            titles = wording.listing(map.title for map in rivals[:5])
+            return f"No map yet: these regions fit {titles} equally well. Choose one {_WHERE}."
+        return (
+            "No map: most of these places are not states, provinces or cantons of one country. "
+            f"For towns, districts or sales areas, load your own outlines {_WHERE}."
+        )
+    if (unplaced := placement.unplaced).empty:
+        return ""
+    names, tenders = len(unplaced), int(unplaced["tenders"].sum())
+    return (
+        f"Not on the map, but in the ranking: {wording.count(names, 'name')} with "
+        f"{wording.count(tenders, 'tender')}. See {_WHERE.removeprefix('under ')}."
+    )
+
+
+def show(view: View, placement: Placement) -> None:
+    chosen = choice.stored(view.dataset)
+    left, right = st.columns(2, gap="large")
+    with left:
+        _choose_map(view, chosen)
+        if chosen.map == geojson.OWN:
+            names = geojson.name_properties(choice.own_areas(view.dataset, chosen.upload))
+            _setting(view, chosen, "name_property", "Areas are named by", {n: n for n in names})
+    with right:
+        _upload(view)
+    if placement.map:
+        _assign(view, placement, placement.map)
+
+
+def _choose_map(view: View, chosen: choice.Choice) -> None:
+    fitting = choice.fitting_maps(view.market.fingerprint, view.market)
+    found = fitting[0].title if len(fitting) == 1 else "none found"
+    titles = {choice.FROM_THE_DATA: f"From the data: {found}", choice.NO_MAP: "No map"}
+    if chosen.upload:
+        titles[geojson.OWN] = "Your own areas"
+    every = sorted(atlas.maps().values(), key=lambda map: (map not in fitting, map.title))
+    _setting(view, chosen, "map", "Map", titles | {map.key: map.title for map in every})
+
+
+def _setting(
+    view: View, chosen: choice.Choice, name: str, label: str, options: dict[str, str]
+) -> None:
+    key = f"map_setting_{name}"
+    st.session_state[key] = getattr(chosen, name)
+    st.selectbox(
+        label,
+        options,
+        format_func=options.__getitem__,
+        key=key,
+        on_change=lambda: choice.change(view.dataset, **{name: st.session_state[key]}),
+    )
+
+
+def _upload(view: View) -> None:
+    turn = st.session_state.setdefault("areas_loaded", 0)
+    file = st.file_uploader(
+        "Or load your own areas (GeoJSON)",
+        ["geojson", "json"],
+        key=f"areas_{view.dataset.id}_{turn}",
+        max_upload_size=geojson.MOST_MEGABYTES,
+    )
+    if file is None:
+        return
+    try:
+        choice.keep_areas(view, file.getvalue())
+    except InputError as error:
+        text.problem(error, "These areas cannot be used")
+    else:
+        st.session_state["areas_loaded"] += 1
+        st.rerun()
+
+
+def _assign(view: View, placement: Placement, map: Map) -> None:
+    names = {region.id: region.name for region in map.regions.values()}
+    table = placement.spellings.rename_axis("spelling").reset_index()
+    table = table.iloc[table["region"].notna().argsort(kind="stable")]
+    table["on_map"] = table["region"].map(names)
+    text.heading("How the names were matched")
+    columns = {
+        "spelling": tables.words("In your data"),
+        "tenders": tables.whole("Tenders"),
+        "on_map": tables.words("On the map"),
+        **({} if map.key == geojson.OWN else {"region": tables.words("Code")}),
+        "note": tables.words("How"),
+    }
+    tables.show(table, columns, "spellings", rows=8)
+    targets = dict(sorted(names.items(), key=lambda pair: pair[1])) | {OFF_THE_MAP: "Off the map"}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        spelling = st.selectbox("Name in your data", table["spelling"].head(_MOST_OPTIONS))
+        region = st.selectbox(
+            "Belongs to", targets, None, targets.__getitem__, key=f"belongs_{map.key}_{spelling}"
+        )
+        if st.button("Assign", disabled=region is None) and region is not None:
+            choice.assign(view.dataset, map, spelling, region)
+            st.rerun()
+        assigned = choice.stored(view.dataset).assigned
+        if assigned.get(map.key) and st.button("Forget my assignments", type="tertiary"):
+            choice.change(view.dataset, assigned=assigned | {map.key: {}})
+            st.rerun()

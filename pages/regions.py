@@ -1,0 +1,82 @@
+import streamlit as st
+
+from bidscreen import cases
+from bidscreen.regions import measures
+from bidscreen.ui import cases as case_tables
+from bidscreen.ui import links, screenings, shell, text
+from bidscreen.ui.regions import choice, comparison, map_settings
+
+view = shell.open_view("Where")
+fields = view.market.fields | ({"year"} if "date" in view.market.fields else set())
+groupings = [by for by in measures.GROUPINGS if by in fields]
+if not groupings:
+    text.answer(
+        "These tenders cannot be grouped.",
+        "The data has no region, procedure, date, category or buyer. Upload one of them.",
+        "untested",
+    )
+    st.stop()
+leakage, cartels = screenings.both(view)
+
+opening = st.container()
+with st.container(horizontal=True, gap="medium"):
+    by = st.segmented_control(
+        "Compare by", groupings, default=groupings[0], format_func=str.capitalize, required=True
+    )
+    measure = st.segmented_control(
+        "Show",
+        measures.MEASURES,
+        default=measures.first_to_show(leakage, cartels),
+        format_func=lambda measure: measure.label,
+        required=True,
+    )
+placement = choice.placement(view)
+compared = comparison.compare(
+    view, placement, by, measure, measures.values_of(measure, leakage, cartels)
+)
+if compared.table.empty:
+    with opening:
+        text.answer(f"None of these tenders has a {by}.", "Widen the filters.", "untested")
+    st.stop()
+
+with opening:
+    comparison.answer(compared)
+    if compared.chosen:
+        with st.container(horizontal=True):
+            if st.button("See the firms there", type="primary", icon=":material/hub:"):
+                links.go("firms")
+            if st.button("Review its tenders", icon=":material/checklist:"):
+                links.go("review")
+            if by == "buyer" and len(compared.chosen) == 1 and st.button("The buyer's profile"):
+                links.go_to_buyer(compared.chosen[0])
+            if st.button(f"Back to all {measures.GROUPINGS[by]}", type="tertiary"):
+                comparison.choose(compared, None)
+
+if "region" not in fields:
+    text.hint("There is no map, because the data names no regions.")
+elif by == "region" and (status := map_settings.status(view, placement)):
+    text.hint(status)
+if by == "region" and placement.map:
+    left, right = st.columns([11, 9], gap="medium")
+    with left:
+        comparison.show_map(compared)
+    with right:
+        comparison.show_ranking(compared)
+else:
+    comparison.show_ranking(compared)
+
+if compared.chosen:
+    text.heading("Its tenders to look at first")
+    case_tables.table(cases.in_order(screenings.queue(view)[view.selected]), "there", length=8)
+
+sections = [f"All {measures.GROUPINGS[by]}", "How to read this", "Map and names"]
+tabs = st.tabs(sections[: 3 if by == "region" else 2], on_change="rerun", key=f"where_{by}")
+if tabs[0].open:
+    with tabs[0]:
+        comparison.show_table(compared)
+elif tabs[1].open:
+    with tabs[1]:
+        text.bullets(measures.HOW_TO_READ)
+else:
+    with tabs[2]:
+        map_settings.show(view, placement)
