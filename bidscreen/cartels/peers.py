@@ -1,0 +1,71 @@
+"""Like with like: where a tender stands among those of its category and number of bids."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+FEWEST_IN_CATEGORY = 100
+FEWEST_IN_BAND = 200
+FEWEST_VALUES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Peers:
+    """Pairs of row positions: some tenders, and the market's tenders they are compared with."""
+
+    tenders: int
+    groups: list[tuple[np.ndarray, np.ndarray]]
+
+    def standing(self, values: pd.Series, among: pd.Series) -> np.ndarray:
+        """The share of each tender's peers with a lower value. NaN if too few have any."""
+        own, theirs = values.to_numpy(), among.to_numpy()
+        shares = np.full(self.tenders, np.nan)
+        for rows, others in self.groups:
+            shares[rows] = share_below(own[rows], theirs[others])
+        return shares
+
+
+def find(tenders: pd.DataFrame, market: pd.DataFrame, same_count: bool = False) -> Peers:
+    """Small categories are compared with the whole market, and rare bid counts are pooled."""
+    counts, market_counts = tenders["n_bids"].to_numpy(), market["n_bids"].to_numpy()
+    groups = []
+    for rows, others in _by_category(tenders["category"], market["category"]):
+        own, theirs = counts[rows], market_counts[others]
+        if not same_count:
+            edges = _band_edges(theirs)
+            own, theirs = np.digitize(own, edges), np.digitize(theirs, edges)
+        groups += [(rows[own == band], others[theirs == band]) for band in np.unique(own)]
+    return Peers(len(tenders), groups)
+
+
+def share_below(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Ties count half. Never 0 or 1, and the same whether or not a value is one of `among`."""
+    among = np.sort(among[~np.isnan(among)])
+    if len(among) < FEWEST_VALUES:
+        return np.full(len(values), np.nan)
+    halves = np.searchsorted(among, values) + np.searchsorted(among, values, side="right")
+    return np.where(np.isnan(values), np.nan, halves.clip(1, 2 * len(among) - 1) / (2 * len(among)))
+
+
+def _by_category(own: pd.Series, market: pd.Series) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    sizes = market.value_counts()
+    large = sizes.index[sizes >= FEWEST_IN_CATEGORY]
+    members = _positions(large.get_indexer(market)) | {-1: np.arange(len(market))}
+    for category, rows in _positions(large.get_indexer(own)).items():
+        yield rows, members[category]
+
+
+def _positions(codes: np.ndarray) -> dict[int, np.ndarray]:
+    return pd.Series(codes).groupby(codes).indices
+
+
+def _band_edges(counts: np.ndarray) -> list[int]:
+    edges, banded = [], 0
+    values, tenders = np.unique(counts, return_counts=True)
+    for value, so_far in zip(values, tenders.cumsum(), strict=True):
+        if min(so_far - banded, len(counts) - so_far) >= FEWEST_IN_BAND:
+            edges.append(value + 1)
+            banded = so_far
+    return edges

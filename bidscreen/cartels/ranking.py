@@ -1,0 +1,83 @@
+"""The default: a market's tenders ranked against each other, with no labels and nothing fitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtr, ndtri
+
+from bidscreen.cartels import peers, screens
+from bidscreen.cartels.context import Surroundings
+
+FEWEST_TENDERS = peers.FEWEST_VALUES
+# Degrees of freedom for how much the true spread of costs differs from tender to tender.
+_UNEVENNESS = 4
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Beside the closeness of all bids, which counts 1."""
+
+    majority: float = 0.5
+    isolation: float = 0.25
+    level: float = 0.5
+    bidders: float = 2.0
+    period: float = 1.0
+
+
+def own_evidence(
+    tenders: pd.DataFrame, weights: Weights, market: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Add what each tender's own bids say, against `market`, an earlier return, or each other.
+
+    Columns `X_standing` are shares of peers that look less coordinated, `X_part` their weighted
+    normal scores, and `own` is the normal score of the parts' sum.
+    """
+    table = tenders.copy(deep=False)
+    market = table if market is None else market
+    like, same_count = peers.find(table, market), peers.find(table, market, same_count=True)
+    table["chance"] = _chance_so_close(table, market)
+    table["closeness_standing"] = like.standing(-table["chance"], -market["chance"])
+    spread = table["majority_spread"].where(table["n_bids"] > screens.FEWEST_BIDS)
+    table["majority_standing"] = same_count.standing(-spread, -market["majority_spread"])
+    table["isolation_standing"] = like.standing(-table["skew"].round(9), -market["skew"].round(9))
+    table["level_standing"] = like.standing(table["level"], market["level"])
+    closeness = ndtri(table["closeness_standing"])
+    parts = {
+        "closeness_part": closeness,
+        # Only what the closest bids show beyond all of them together.
+        "majority_part": weights.majority * (ndtri(table["majority_standing"]) - closeness).clip(0),
+        "isolation_part": weights.isolation * ndtri(table["isolation_standing"]),
+        "level_part": weights.level * ndtri(table["level_standing"]),
+    }
+    for name, part in parts.items():
+        table[name] = part
+    table["parts"] = sum(part.fillna(0) for part in parts.values())
+    table["own"] = ndtri(like.standing(table["parts"], market["parts"]))
+    return table
+
+
+def with_context(surroundings: Surroundings, weights: Weights) -> pd.DataFrame:
+    """Add the parts that come from other tenders, and the `total`."""
+    own = surroundings.tenders["own"].to_numpy()
+    record = surroundings.pairs.mean_elsewhere(own)
+    # Squared, because honest firms differ a little for good, and only a strong record should count.
+    bidders = weights.bidders * record * np.abs(record)
+    period = weights.period * surroundings.of_period(own)
+    total = own + np.nan_to_num(bidders) + np.nan_to_num(period)
+    return surroundings.tenders.assign(bidders_part=bidders, period_part=period, total=total)
+
+
+def score(tenders: pd.DataFrame, market: pd.DataFrame) -> np.ndarray:
+    """The share of the market that ranks lower. Identical bids are put above all others."""
+    varied = market["total"][market["cv"] > 0]
+    among = varied if len(varied) >= FEWEST_TENDERS else market["total"]
+    share = peers.share_below(tenders["total"].to_numpy(), among.to_numpy())
+    return np.where(tenders["cv"] == 0, 1.0, share)
+
+
+def _chance_so_close(tenders: pd.DataFrame, market: pd.DataFrame) -> np.ndarray:
+    """Three bids lie close by chance more easily than ten, which matters where counts are pooled."""
+    varied = market["cv"][market["cv"] > 0]
+    typical = varied.median() if len(varied) else 1.0
+    return fdtr(tenders["n_bids"] - 1, _UNEVENNESS, (tenders["cv"].round(12) / typical) ** 2)

@@ -1,0 +1,168 @@
+"""What a cartel screening takes and gives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bidscreen import wording
+from bidscreen.cartels.model import Model
+from bidscreen.errors import InputError
+
+VERDICTS = {
+    "very_suspicious": "Very suspicious",
+    "suspicious": "Suspicious",
+    "unusual": "Unusual",
+    "not_flagged": "Not flagged",
+    "untestable": "Not tested",
+}
+FLAGS = ("very_suspicious", "suspicious", "unusual")
+
+
+@dataclass(frozen=True)
+class CartelSettings:
+    """Without a model, the `top_share` of the market is unusual. With one, the lights apply."""
+
+    model: Model | None = None
+    top_share: float = 0.05
+    suspicious: float = 0.5
+    very_suspicious: float = 0.7
+
+    def __post_init__(self) -> None:
+        if not 0 < self.top_share <= 0.5:
+            raise InputError("The share marked as unusual must be above 0 and at most 0.5.")
+        if not 0 < self.suspicious <= self.very_suspicious <= 1:
+            raise InputError(
+                "The thresholds must lie between 0 and 1, with “very suspicious” not below "
+                "“suspicious”."
+            )
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One tender's outcome. `score` is NaN where the verdict is untestable."""
+
+    score: float
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class CartelResult:
+    """tenders: a row per tender of the market, with `tender_id`, `lot`, `n_bids`, the screens,
+        `score`, `verdict`, `reason` and `flagged`. The score is a model's probability, or else
+        the share of the market that ranks lower.
+    evidence: what the scores were made from, indexed by the numbers of the testable tenders.
+    unlike: how the market differs from the one that the model was fitted on.
+    """
+
+    settings: CartelSettings
+    tenders: pd.DataFrame
+    evidence: pd.DataFrame
+    unlike: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        """The gravest of any tender."""
+        return next((name for name, count in self.counts().items() if count), "untestable")
+
+    @property
+    def headline(self) -> str:
+        return self.headline_among(None)
+
+    @property
+    def detail(self) -> str:
+        return self.detail_among(None)
+
+    def counts(self, selected: np.ndarray | None = None) -> dict[str, int]:
+        found = self._column("verdict", selected).value_counts()
+        return {name: int(found.get(name, 0)) for name in VERDICTS}
+
+    def headline_among(self, selected: np.ndarray | None) -> str:
+        flagged, tested = self._flagged_and_tested(selected)
+        if not tested:
+            return "No tender could be screened for cartels."
+        among = (
+            f"{flagged or 'None':{',' * bool(flagged)}} of {wording.count(tested, 'tested tender')}"
+        )
+        one = flagged <= 1
+        if self.settings.model is None:
+            return f"{among} {'has' if one else 'have'} bids that are unusual for this market."
+        very = self.counts(selected)["very_suspicious"]
+        gravest = f", {very:,} of them very suspicious" if very and not one else ""
+        return (
+            f"{among} {'is' if one else 'are'} suspicious to “{self.settings.model.name}”{gravest}."
+        )
+
+    def detail_among(self, selected: np.ndarray | None) -> str:
+        flagged, tested = self._flagged_and_tested(selected)
+        if not tested:
+            return " ".join(self.untested(selected)["reason"].head(3))
+        untested = self.counts(selected)["untestable"]
+        left_out = f" {wording.count(untested, 'other tender')} could not be tested." * bool(
+            untested
+        )
+        if self.settings.model is None:
+            return self._about_ranking(selected) + left_out
+        if self.unlike:
+            return (
+                f"These tenders are unlike those the model was fitted on: {'; '.join(self.unlike)}. "
+                f"Its probabilities and error rates do not hold here, so prefer the market's own "
+                f"ranking.{left_out}"
+            )
+        return self._about_errors(self.settings.model, flagged, selected) + left_out
+
+    def untested(self, selected: np.ndarray | None = None) -> pd.DataFrame:
+        """How many `tenders` have no score for each `reason`."""
+        missing = self.tenders["score"].isna().to_numpy()
+        reasons = self._column("reason", missing if selected is None else missing & selected)
+        return reasons.value_counts().rename("tenders").reset_index()
+
+    def false_leads(self, selected: np.ndarray | None = None) -> tuple[int, int] | None:
+        """How many of the flagged to expect honest: the estimate, and the most if none is rigged.
+
+        None where no measured error rates apply.
+        """
+        if self.settings.model is None or self.unlike:
+            return None
+        flagged, tested = self._flagged_and_tested(selected)
+        false_alarms, hits = self.settings.model.rates_at(self.settings.suspicious)
+        if hits <= false_alarms:
+            return None
+        # The number of honest tenders under which these rates give the flags that were seen.
+        honest = np.clip((hits * tested - flagged) / (hits - false_alarms), 0, tested)
+        return min(round(false_alarms * honest), flagged), min(
+            round(false_alarms * tested), flagged
+        )
+
+    def _about_ranking(self, selected: np.ndarray | None) -> str:
+        identical = int(
+            (self._column("cv", selected) == 0)[self._column("flagged", selected)].sum()
+        )
+        besides = f", and so is each with identical bids ({identical:,} here)" * bool(identical)
+        return (
+            f"The top {self.settings.top_share * 100:g}% of the market's own ranking is always "
+            f"marked, even in an honest market{besides}. This says where to look first, not how "
+            f"many are rigged."
+        )
+
+    def _about_errors(self, model: Model, flagged: int, selected: np.ndarray | None) -> str:
+        false_alarms, hits = model.rates_at(self.settings.suspicious)
+        rates = (
+            f"From a probability of {self.settings.suspicious:g}, it flagged "
+            f"{wording.percent(hits, 0)} of rigged and {wording.percent(false_alarms, 0)} of honest "
+            f"tenders in its tests."
+        )
+        leads = self.false_leads(selected)
+        if not flagged or leads is None:
+            return rates
+        expected = wording.count(leads[0], "false lead")
+        return f"{rates} If this market is like its own, expect about {expected} among the {flagged:,} flagged."
+
+    def _flagged_and_tested(self, selected: np.ndarray | None) -> tuple[int, int]:
+        return int(self._column("flagged", selected).sum()), int(
+            self._column("score", selected).count()
+        )
+
+    def _column(self, name: str, selected: np.ndarray | None) -> pd.Series:
+        return self.tenders[name] if selected is None else self.tenders[name][selected]
