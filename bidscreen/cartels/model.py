@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bidscreen import wording
 from bidscreen.cartels.rule import Rule
 from bidscreen.errors import InputError
 
@@ -17,13 +18,17 @@ LEARNERS = {
     "super": "Super learner",
     "tree": "Pruned tree",
 }
+FEATURE_SETS = {"screens": "Screens alone", "context": "Screens and context"}
+_HARDLY_BETTER = 0.6
+_FEW_LABELS = 50
 
 
 @dataclass(frozen=True)
 class Model:
     """Held as text, which is quick to compare and to pass to a job. The document has:
 
-    features: per input, its scale and its quantiles in the training sample.
+    features: each input's quantiles in the training market.
+    market: that market's usual ranges, to tell an unlike one.
     predictor, tree: fitted parameters, as `predictors` reads them.
     card: the source, terms, sample and measured errors.
     """
@@ -51,6 +56,34 @@ class Model:
     @property
     def rule(self) -> Rule:
         return Rule.of_tree(self.document["tree"])
+
+    @property
+    def headline(self) -> str:
+        false_alarms, hits = (wording.percent(rate, 0) for rate in self.rates_at(0.5))
+        return (
+            f"On tenders held out of its training, “{self.name}” flagged {hits} of the rigged "
+            f"and {false_alarms} of the honest."
+        )
+
+    @property
+    def detail(self) -> str:
+        card, sample = self.card, self.card["sample"]
+        sentences = [
+            f"It is a {LEARNERS[card['learner']].lower()} on the "
+            f"{FEATURE_SETS[card['features']].lower()}, fitted on {sample['rigged']:,} rigged and "
+            f"{sample['honest']:,} honest tenders. It ranks a rigged tender above an honest one "
+            f"{wording.percent(card['auc'], 0)} of the time."
+        ]
+        if card["auc"] < _HARDLY_BETTER:
+            sentences.append("That is hardly better than chance: do not rely on it.")
+        if min(sample["rigged"], sample["honest"]) < _FEW_LABELS:
+            sentences.append("With so few labels, these figures are rough.")
+        if "activity" in self.document["features"]:
+            sentences.append("It may simply recognise known firms, and so miss a new cartel.")
+        return " ".join(sentences)
+
+    def with_card(self, **entries: object) -> "Model":
+        return Model.of(self.name, self.document | {"card": entries | self.card})
 
     def rates_at(self, threshold: float) -> tuple[float, float]:
         """The shares of honest and of rigged tenders flagged, among those held out of training."""

@@ -39,15 +39,6 @@ def share_of_peers(shares: Any) -> Sentences:
     return _formatted(np.round(np.asarray(shares) * 100), lambda n: ends.get(n, f"{n:.0f}%"))
 
 
-def closeness(tenders: pd.DataFrame, wider: Any, peers: str) -> Sentences:
-    count = whole(tenders["n_bids"])
-    spread = join(
-        *("The ", count, " bids lie within ", percent(tenders["spd"]), "; "),
-        *(share_of_peers(wider), f" of {peers} are spread wider."),
-    )
-    return either(tenders["cv"] == 0, join("All ", count, " bids are identical."), spread)
-
-
 def against(standing: Any, more: str, less: str, peers: str) -> Sentences:
     """Such as "higher than in 93% of comparable tenders."."""
     standing = np.asarray(standing)
@@ -60,7 +51,7 @@ def strongest(
 ) -> pd.Series:
     """The fact `always` and the one or two that moved each score most in its direction."""
     push = parts[list(sentences)].to_numpy() * np.where(upwards, 1, -1)[:, None]
-    push = np.nan_to_num(push, nan=-np.inf)
+    push = np.where(np.isnan(push), -np.inf, push)
     is_always = np.array([name == always for name in sentences])
     place = np.where(is_always, np.inf, push)
     place = np.argsort(np.argsort(-place, kind="stable"))

@@ -5,10 +5,13 @@ import pandas as pd
 
 from bidscreen import wording
 from bidscreen.cartels import facts, phrases, ranking
+from bidscreen.cartels.features import Scales
 from bidscreen.cartels.phrases import Sentences, against, either, join, percent, whole
 from bidscreen.market import Market
 
+UNLIKE = " The model was fitted on a different kind of market."
 _PEERS = "comparable tenders"
+_TRAINING = "the model's tenders"
 _TOO_FEW_BIDS = ("No valid bid", "Only one valid bid", "Only two valid bids")
 
 
@@ -26,54 +29,86 @@ def market_too_small(testable: int) -> str:
     )
 
 
+def model_needs(fields: list[str]) -> str:
+    return (
+        f"This model needs the {wording.listing(fields)}, which the data lacks. "
+        "Use the market's own ranking, or a model of the screens alone."
+    )
+
+
 def of_ranking(evidence: pd.DataFrame) -> pd.Series:
     sentences = {
-        "closeness": phrases.closeness(evidence, evidence["closeness_standing"], _PEERS),
-        "majority": join(
-            closest_bids(evidence),
-            against(evidence["majority_standing"], "closer", "wider", _PEERS),
-        ),
-        "isolation": isolation(evidence["isolation_standing"], _PEERS),
-        "level": level(evidence, evidence["level_standing"], _PEERS),
+        "closeness": _closeness(evidence, evidence["closeness_standing"], _PEERS),
+        "majority": _majority(evidence),
+        "isolation": _isolation(evidence["isolation_standing"], _PEERS),
+        "level": _level(evidence, evidence["level_standing"], _PEERS),
         "bidders": _elsewhere("Other tenders in which these firms met", evidence["bidders_part"]),
         "period": _elsewhere("Similar tenders within six months", evidence["period_part"]),
     }
-    parts = evidence[[f"{name}_part" for name in sentences]].set_axis(list(sentences), axis=1)
-    identical = evidence["cv"] == 0
-    parts.loc[identical, ["majority", "isolation"]] = np.nan
-    parts.loc[identical, "closeness"] = np.inf
-    return phrases.strongest(
-        sentences, parts.mask(parts == 0), evidence["score"] >= 0.5, "closeness"
-    )
+    parts = pd.DataFrame({name: evidence[f"{name}_part"] for name in sentences})
+    parts["majority"] = parts["majority"].where(parts["majority"] > 0)
+    context = ["bidders", "period"]
+    parts[context] = parts[context].where(parts[context] != 0)
+    return _strongest(sentences, parts, evidence["score"], evidence["cv"] == 0)
 
 
-def closest_bids(tenders: pd.DataFrame) -> Sentences:
-    count, spread = tenders["n_bids"].to_numpy(), tenders["majority_spread"]
+def of_model(tenders: pd.DataFrame, scales: Scales, effects: pd.DataFrame) -> pd.Series:
+    def standing(name: str) -> np.ndarray:
+        return scales.standing(tenders, name)
+
+    gap = join("The second bid is ", percent(tenders["diffp"]), " above the lowest, ")
+    sentences = {
+        "closeness": _closeness(tenders, 1 - standing("spd"), _TRAINING),
+        "gap": join(gap, against(standing("diffp"), "more", "less", _TRAINING)),
+        "isolation": _isolation(1 - standing("skew"), _TRAINING),
+    }
+    if "count" in effects:
+        more = against(standing("n_bids"), "more", "fewer", _TRAINING)
+        sentences["count"] = join("There are ", whole(tenders["n_bids"]), " bids, ", more)
+    if "level" in effects:
+        sentences["level"] = _level(tenders, standing("level"), _TRAINING)
+    for theme, subject in (("bidders", "The bidders' record"), ("period", "The period's bidding")):
+        if theme in effects:
+            kind = either(effects[theme] > 0, "rigged", "honest")
+            sentences[theme] = join(subject, " resembles that of the model's ", kind, " tenders.")
+    return _strongest(sentences, effects[list(sentences)], effects["score"], tenders["cv"] == 0)
+
+
+def _strongest(
+    sentences: dict[str, Sentences], parts: pd.DataFrame, score: pd.Series, identical: pd.Series
+) -> pd.Series:
+    """Identical bids have no shape to speak of."""
+    shape = parts.columns.intersection(["majority", "isolation", "gap"])
+    parts.loc[identical, shape] = np.nan
+    parts.loc[identical, "closeness"] = np.where(score[identical] >= 0.5, np.inf, -np.inf)
+    return phrases.strongest(sentences, parts, score >= 0.5, always="closeness")
+
+
+def _closeness(tenders: pd.DataFrame, wider: pd.Series | np.ndarray, peers: str) -> Sentences:
+    count = whole(tenders["n_bids"])
+    within = join("The ", count, " bids lie within ", percent(tenders["spd"]), "; ")
+    spread = join(within, phrases.share_of_peers(wider), f" of {peers} are spread wider.")
+    return either(tenders["cv"] == 0, join("All ", count, " bids are identical."), spread)
+
+
+def _majority(evidence: pd.DataFrame) -> Sentences:
+    count, spread = evidence["n_bids"].to_numpy(), evidence["majority_spread"]
     within = either(spread == 0, "are identical", join("lie within ", percent(spread)))
-    return join(whole(facts.majority(count)), " of the ", whole(count), " bids ", within, ", ")
-
-
-def isolation(standing: pd.Series | np.ndarray, peers: str) -> Sentences:
-    apart = against(standing, "further from the rest", "closer to the rest", peers)
-    return join("The lowest bid stands ", apart)
-
-
-def level(tenders: pd.DataFrame, standing: pd.Series | np.ndarray, peers: str) -> Sentences:
-    share = percent(tenders["level"])
+    closer = against(evidence["majority_standing"], "closer", "further apart", _PEERS)
     return join(
-        "The lowest bid is ",
-        share,
-        " of the estimate, ",
-        against(standing, "higher", "lower", peers),
+        whole(facts.majority(count)), " of the ", whole(count), " bids ", within, ", ", closer
     )
+
+
+def _isolation(standing: pd.Series | np.ndarray, peers: str) -> Sentences:
+    return join("The lowest bid stands apart ", against(standing, "more", "less", peers))
+
+
+def _level(tenders: pd.DataFrame, standing: pd.Series | np.ndarray, peers: str) -> Sentences:
+    higher = against(standing, "higher", "lower", peers)
+    return join("The lowest bid is ", percent(tenders["level"]), " of the estimate, ", higher)
 
 
 def _elsewhere(subject: str, part: pd.Series) -> Sentences:
-    how = either(part > 0, "more", "less")
-    return join(
-        subject,
-        " look ",
-        either(part.abs() < 0.1, "slightly ", ""),
-        how,
-        " coordinated than usual.",
-    )
+    how = join(either(part.abs() < 0.25, "slightly ", ""), either(part > 0, "more", "less"))
+    return join(subject, " look ", how, " coordinated than usual.")

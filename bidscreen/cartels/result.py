@@ -153,6 +153,7 @@ class CartelResult:
             f"{wording.percent(hits, 0)} of rigged and {wording.percent(false_alarms, 0)} of honest "
             f"tenders in its tests."
         )
+        rates = f"{model.card['scope']} {rates}" if "scope" in model.card else rates
         leads = self.false_leads(selected)
         if not flagged or leads is None:
             return rates

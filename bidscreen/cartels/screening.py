@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.cartels import context, facts, ranking, reasons
+from bidscreen.cartels import applying, context, facts, likeness, ranking, reasons
+from bidscreen.cartels.model import Model
 from bidscreen.cartels.result import FLAGS, VERDICTS, CartelResult, CartelSettings, Scored
 from bidscreen.market import Market
-from bidscreen.progress import Progress, silent
+from bidscreen.progress import Progress, part, silent
 
 _DEFAULT = CartelSettings()
 _WEIGHTS = ranking.Weights()
@@ -17,15 +18,22 @@ def screen(
 ) -> CartelResult:
     progress(0, "Computing the screens")
     described = facts.describe(market)
-    evidence = described[facts.is_testable(market)]
-    progress(0.3, "Ranking the tenders")
-    if len(evidence) < ranking.FEWEST_TENDERS:
-        scored = _unranked(evidence, len(evidence))
-    else:
+    evidence, model = described[facts.is_testable(market)], settings.model
+    unlike: tuple[str, ...] = ()
+    if not _can_score(evidence, model, market, len(evidence)):
+        scored = _unscored(evidence, model, market, len(evidence))
+    elif model is None:
+        progress(0.3, "Ranking the tenders")
         own = ranking.own_evidence(evidence, _WEIGHTS)
         evidence = ranking.with_context(context.whole(own, market), _WEIGHTS)
+        progress(0.7, "Giving the reasons")
         scored = _ranked(evidence, evidence)
-    return CartelResult(settings, _table(market, described, scored, settings), evidence)
+    else:
+        unlike = likeness.differences(model.document["market"], evidence, market)
+        table = applying.with_features(model, context.whole(evidence, market), len(evidence))
+        scored = applying.score(model, table, part(progress, 0.1, 1))
+    table = _table(market, described, scored, settings, unlike)
+    return CartelResult(settings, table, evidence, unlike)
 
 
 def score_new(result: CartelResult, one: Market, history: Market) -> Scored:
@@ -34,15 +42,25 @@ def score_new(result: CartelResult, one: Market, history: Market) -> Scored:
     A tender that `history` holds under the same id and lot gets its row of `result`.
     """
     described = facts.describe(one)
-    new, market = described[facts.is_testable(one)], result.evidence
-    if new.empty or len(market) < ranking.FEWEST_TENDERS:
-        scored = _unranked(new, len(market))
-    else:
+    new, market, model = described[facts.is_testable(one)], result.evidence, result.settings.model
+    if not _can_score(new, model, one, len(market)):
+        scored = _unscored(new, model, one, len(market))
+    elif model is None:
         own = ranking.own_evidence(new, _WEIGHTS, market)
         nearby = ranking.with_context(context.around(own, one, market, history), _WEIGHTS)
         scored = _ranked(nearby.tail(1).set_axis(new.index), market)
-    row = _table(one, described, scored, result.settings).iloc[0]
+    else:
+        surroundings = context.around(new, one, market, history)
+        nearby = applying.with_features(model, surroundings, max(len(market), 1))
+        scored = applying.score(model, nearby.tail(1).set_axis(new.index))
+    row = _table(one, described, scored, result.settings, result.unlike).iloc[0]
     return Scored(float(row["score"]), row["verdict"], row["reason"])
+
+
+def _can_score(tenders: pd.DataFrame, model: Model | None, market: Market, testable: int) -> bool:
+    if model is None:
+        return not tenders.empty and testable >= ranking.FEWEST_TENDERS
+    return not tenders.empty and not applying.missing_fields(model, market)
 
 
 def _ranked(evidence: pd.DataFrame, market: pd.DataFrame) -> pd.DataFrame:
@@ -50,8 +68,13 @@ def _ranked(evidence: pd.DataFrame, market: pd.DataFrame) -> pd.DataFrame:
     return scored[["score"]].assign(reason=reasons.of_ranking(scored))
 
 
-def _unranked(tenders: pd.DataFrame, testable: int) -> pd.DataFrame:
-    """Identical bids need no comparison to be unusual."""
+def _unscored(
+    tenders: pd.DataFrame, model: Model | None, market: Market, testable: int
+) -> pd.DataFrame:
+    if model:
+        why = reasons.model_needs(applying.missing_fields(model, market))
+        return pd.DataFrame({"score": np.nan, "reason": why}, tenders.index)
+    # Identical bids need no comparison to be unusual.
     identical = tenders["cv"] == 0
     same = "All " + tenders["n_bids"].astype("str") + " bids are identical."
     reason = same.where(identical, reasons.market_too_small(testable))
@@ -59,12 +82,17 @@ def _unranked(tenders: pd.DataFrame, testable: int) -> pd.DataFrame:
 
 
 def _table(
-    market: Market, described: pd.DataFrame, scored: pd.DataFrame, settings: CartelSettings
+    market: Market,
+    described: pd.DataFrame,
+    scored: pd.DataFrame,
+    settings: CartelSettings,
+    unlike: tuple[str, ...],
 ) -> pd.DataFrame:
+    reason = scored["reason"] + reasons.UNLIKE if unlike else scored["reason"]
     table = market.tenders[["tender_id", "lot"]].join(described[facts.SCREEN_COLUMNS])
     table["score"] = scored["score"].reindex(table.index)
     table["verdict"] = _verdicts(table["score"].to_numpy(), settings)
-    table["reason"] = scored["reason"].reindex(table.index).fillna(reasons.not_testable(market))
+    table["reason"] = reason.reindex(table.index).fillna(reasons.not_testable(market))
     table["flagged"] = table["verdict"].isin(FLAGS)
     return table
 

@@ -1,0 +1,63 @@
+"""The five labelled markets of García Rodríguez et al. (2022), as bids in our fields."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from bidscreen.market import Market, prepare
+from bidscreen.schema import conform
+
+FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "cartels"
+FILES = {
+    "Graubünden": "Switzerland_GR_and_See-Gaster",
+    "Ticino": "Switzerland_Ticino",
+    "Brazil": "Brazil",
+    "Italy": "Italy",
+    "USA": "America",
+}
+# The Graubünden file numbers its years from 1. The cartels ran from 2004 to 2010.
+_FIRST_YEAR, _LAST_CARTEL_YEAR = 2004, 2010
+
+
+def published(name: str) -> pd.DataFrame:
+    return pd.read_csv(FOLDER / f"DB_Collusion_{FILES[name]}_processed.csv")
+
+
+def bids(name: str) -> pd.DataFrame:
+    rows = published(name)
+    table = pd.DataFrame(
+        {
+            "tender_id": rows["Tender"].astype("str").str.zfill(5),
+            "price": rows["Bid_value"],
+            "collusive": rows["Collusive_competitor"] == 1,
+            "bidder": rows.get("Competitors"),
+            "reserve_price": rows.get("Pre-Tender Estimate (PTE)"),
+        }
+    )
+    if name == "Graubünden":
+        return conform(_rebuilt(table, rows))
+    if name == "Italy":
+        table["price"] /= 100
+    elif name == "USA":
+        table["date"] = pd.to_datetime(rows["Date"], format="%Y")
+    else:
+        table["date"] = pd.to_datetime(rows["Date"].where(rows["Date"] > 0), unit="s")
+    return conform(table)
+
+
+def _rebuilt(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """The file's label only says that a convicted firm took part, in whatever year.
+
+    Keep the tenders in which every bidder was convicted, and label them by year.
+    """
+    year = rows["Date"] // 366 + _FIRST_YEAR - 1
+    convicted = (rows["Collusive_competitor_original"] == 1).groupby(rows["Tender"])
+    return table.assign(
+        collusive=year <= _LAST_CARTEL_YEAR,
+        date=pd.to_datetime(year, format="%Y"),
+        category="Type " + rows["Contract_type"].astype(int).astype("str"),
+    )[convicted.transform("all")]
+
+
+def market(name: str) -> Market:
+    return prepare(bids(name))

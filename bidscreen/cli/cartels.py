@@ -1,0 +1,121 @@
+"""bidscreen cartels and bidscreen train"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bidscreen import wording
+from bidscreen.cli import output, reading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bidscreen.cartels.result import CartelResult
+    from bidscreen.intake import ReadOptions
+
+_SHOWN = 10
+
+
+@click.command()
+@click.argument("source")
+@click.option("--model", metavar="NAME", help="Score with a model instead of ranking the market.")
+@click.option("--top-share", type=float, help="Share of the ranking marked unusual (0.05).")
+@click.option("--suspicious", type=float, help="A model's first threshold (0.5).")
+@click.option("--very-suspicious", type=float, help="A model's second threshold (0.7).")
+@output.out_option
+@output.json_option
+@reading.options
+def cartels(
+    source: str,
+    model: str | None,
+    out: Path | None,
+    as_json: bool,
+    read_options: "ReadOptions",
+    **thresholds: float | None,
+) -> None:
+    """Screen a file or dataset for bids that look agreed."""
+    from bidscreen import models
+    from bidscreen.cartels.result import CartelSettings
+    from bidscreen.cartels.screening import screen
+
+    given = {name: value for name, value in thresholds.items() if value is not None}
+    if any((name == "top_share") == (model is not None) for name in given):
+        raise click.UsageError(
+            "--top-share goes with the ranking; --suspicious and --very-suspicious go with --model."
+        )
+    settings = CartelSettings(None if model is None else models.load(model), **given)
+    opened = reading.open_source(source, read_options)
+    with output.progress_line() as progress:
+        result = opened.run(screen, settings, progress)
+    if out:
+        output.write_table(result.tenders.drop(columns="flagged"), out)
+    if as_json:
+        output.print_json(_summary(result))
+        return
+    output.say(f"{result.headline}\n{result.detail}")
+    for tender in _first(result).itertuples():
+        name = wording.tender_name(tender.tender_id, tender.lot)
+        output.say(f"\n{name}: {tender.verdict.replace('_', ' ')} ({tender.score:.3f})")
+        output.say(f"  {tender.reason}")
+
+
+def _first(result: "CartelResult") -> "pd.DataFrame":
+    flagged = result.tenders[result.tenders["flagged"]]
+    return flagged.nlargest(_SHOWN, "score")[["tender_id", "lot", "score", "verdict", "reason"]]
+
+
+def _summary(result: "CartelResult") -> dict[str, Any]:
+    model, leads = result.settings.model, result.false_leads()
+    return {
+        "verdict": result.verdict,
+        "headline": result.headline,
+        "detail": result.detail,
+        "model": model.name if model else None,
+        "tenders": len(result.tenders),
+        "tenders_used": result.tenders["score"].count(),
+        "flagged": result.tenders["flagged"].sum(),
+        "verdicts": result.counts(),
+        "untestable": result.untested().to_dict("records"),
+        "expected_false_leads": leads[0] if leads else None,
+        "unlike_training_data": result.unlike,
+        "first": _first(result).to_dict("records"),
+    }
+
+
+@click.command()
+@click.argument("source")
+@click.option("--name", required=True, help="Store the model under this name, replacing any.")
+@click.option(
+    "--learner",
+    type=click.Choice(["logit", "forest", "super", "tree"]),
+    help="By default the one that does best on later tenders.",
+)
+@click.option("--context/--screens-only", default=True, help="Whether to try context features.")
+@click.option("--splits", type=int, default=10, help="Random splits for the intervals (10).")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0)
+@output.json_option
+@reading.options
+def train(source: str, as_json: bool, read_options: "ReadOptions", **choices: Any) -> None:
+    """Fit, evaluate and store a cartel model on the tenders labelled 1 or 0 in `collusive`."""
+    from bidscreen import models
+    from bidscreen.cartels import cards
+    from bidscreen.cartels.training import TrainSettings
+
+    settings = TrainSettings(**choices)
+    models.free_name(settings.name)
+    opened = reading.open_source(source, read_options)
+    with output.progress_line() as progress:
+        training = models.train_and_store(opened, settings, progress)
+    model = training.model
+    if as_json:
+        told = {name: getattr(training, name) for name in ("verdict", "headline", "detail")}
+        stored = {"name": model.name, "rule": model.rule.sentences, **model.card} if model else {}
+        output.print_json(told | stored)
+        return
+    output.say(f"{training.headline}\n{training.detail}")
+    if model:
+        output.say(f"\nTested on {model.card['later']['tested_on']}:")
+        output.say(cards.later_table(model).to_string(index=False))
+        output.say("\n" + "\n".join(model.rule.sentences))
+        output.note(f"Stored the model “{model.name}”. Use it with bidscreen cartels --model.")

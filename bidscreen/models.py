@@ -1,0 +1,70 @@
+"""Cartel models by name: those that come with bidscreen, and those trained in the workspace."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from bidscreen import wording
+from bidscreen.cartels.model import Model
+from bidscreen.errors import InputError
+from bidscreen.paths import BUNDLED
+from bidscreen.progress import Progress, silent
+from bidscreen.store.database import checked_name
+from bidscreen.store.documents import MODELS
+
+if TYPE_CHECKING:
+    from bidscreen.cartels.training import Training, TrainSettings
+    from bidscreen.tasks import Source
+
+FOLDER = BUNDLED / "models"
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.json"))
+
+
+def names() -> list[str]:
+    return bundled_names() + MODELS.names()
+
+
+def load(name: str) -> Model:
+    if name in bundled_names():
+        return _bundled(name)
+    if (document := MODELS.get(name)) is None:
+        known = wording.listing((f"“{each}”" for each in names()), "or")
+        raise InputError(f"There is no model “{name}”. Choose {known}, or train one.")
+    return Model.of(name, document)
+
+
+@cache
+def _bundled(name: str) -> Model:
+    return Model.of(name, json.loads((FOLDER / f"{name}.json").read_text("utf-8")))
+
+
+def free_name(name: str) -> str:
+    """The name as it would be stored. One's own model may be replaced, a bundled one not."""
+    name = checked_name(name, "model")
+    if name.lower() in bundled_names():
+        raise InputError(f"“{name}” is the name of a bundled model. Choose another.")
+    return name
+
+
+def train_and_store(
+    source: "Source", settings: "TrainSettings", progress: Progress = silent
+) -> "Training":
+    """Replaces a stored model of that name. With too few labels, nothing is stored."""
+    from bidscreen.cartels.training import train
+
+    name = free_name(settings.name)
+    training = train(source.market, settings, progress)
+    if training.model is None:
+        return training
+    simulated = source.dataset is not None and source.dataset.simulated
+    origin = f"The labelled tenders of “{source.name}”{', a simulated market' * simulated}."
+    MODELS.put(name, training.model.with_card(source=origin).document)
+    return replace(training, model=load(name))
+
+
+def delete(name: str) -> None:
+    MODELS.delete(name)

@@ -1,0 +1,1 @@
+"""The parts of the Cartels and Cartel models pages."""
