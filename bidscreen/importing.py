@@ -1,35 +1,79 @@
 """Reading bids to screen them, or to keep them in a dataset."""
 
+import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from bidscreen import intake, tasks
-from bidscreen.intake import ReadOptions
+from bidscreen import intake, schema, tasks, wording
+from bidscreen.errors import InputError
+from bidscreen.intake import OpenQuestions, Reading, ReadOptions, Table, mapping, times
 from bidscreen.market import prepare
-from bidscreen.progress import Progress, silent
+from bidscreen.progress import Progress, part, silent
 from bidscreen.store import batches, contents, datasets
+from bidscreen.store.datasets import Dataset
+from bidscreen.store.documents import LAYOUTS
 
 Origin = str | Path | pd.DataFrame
+
+# What holds for next month's file too. The time zone is kept by the dataset.
+_LASTING = {
+    "decimal": "decimal mark",
+    "date_order": "date order",
+    "shape": "shape",
+    "blank_ids": "blank ids",
+}
+
+
+def locate(source: Origin) -> list[Path] | pd.DataFrame | Dataset:
+    """A file, or else the stored dataset of that name."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    if Path(source).is_file():
+        return [Path(source)]
+    if dataset := datasets.find(str(source)):
+        return dataset
+    names = wording.listing(f"“{one.name}”" for one in datasets.list_all())
+    stored = f" The datasets are {names}." if names else ""
+    raise InputError(f"There is no file or dataset “{source}”.{stored}")
 
 
 def open_source(
     source: Origin, options: ReadOptions = ReadOptions(), progress: Progress = silent
 ) -> tasks.Source:
-    if isinstance(source, pd.DataFrame) or Path(source).is_file():
-        name = "table" if isinstance(source, pd.DataFrame) else Path(source).name
-        return tasks.Source(name, prepare(bids_of(source, options)))
-    dataset = datasets.get(str(source))
-    return tasks.Source(dataset.name, contents.market(dataset), dataset)
+    return open_with_notes(source, options, progress)[0]
+
+
+def open_with_notes(
+    source: Origin, options: ReadOptions, progress: Progress = silent
+) -> tuple[tasks.Source, list[str]]:
+    """Also says how a file was read. Nothing is stored, and no remembered choice is used."""
+    found = locate(source)
+    if isinstance(found, Dataset):
+        ignored = ["The dataset is stored already, so the options for reading a file do not apply."]
+        notes = ignored if options != ReadOptions() else []
+        return tasks.Source(found.name, contents.market(found), found), notes
+    reading = intake.read(found, options, part(progress, 0, 0.8))
+    progress(0.8, "Arranging the bids")
+    return tasks.Source(reading.files[0], prepare(reading.bids)), reading.remarks
 
 
 def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFrame:
-    if isinstance(source, pd.DataFrame):
-        return intake.read(source, options).bids
-    if Path(source).is_file():
-        return intake.read([Path(source)], options).bids
-    return contents.bids(datasets.get(str(source)))
+    """The bids as understood, those that do not count too."""
+    found = locate(source)
+    return contents.bids(found) if isinstance(found, Dataset) else intake.read(found, options).bids
+
+
+@dataclass(frozen=True, eq=False)
+class Pending:
+    """A batch that has been read, and the choices to remember once it is stored."""
+
+    reading: Reading
+    zone_stated: bool
+    choices: dict[str, Any]
 
 
 def import_files(
@@ -39,6 +83,131 @@ def import_files(
     on_change: batches.OnChange = "ask",
     progress: Progress = silent,
 ) -> batches.Outcome:
-    origins = [source] if isinstance(source, Origin) else source
-    bids = pd.concat(bids_of(origin, options) for origin in origins)
-    return batches.add(dataset, tasks.batch_of(bids, "file"), on_change)
+    """Add one or more files to a dataset as one batch."""
+    tables = load(source, options, part(progress, 0, 0.25))
+    options, notes = recalled(tables, options)
+    pending = read_batch(tables, dataset, options, notes, part(progress, 0.25, 0.6))
+    del tables
+    progress(0.6, "Storing the bids")
+    return store(pending, dataset, on_change)
+
+
+def load(
+    source: Origin | Sequence[str | Path],
+    options: ReadOptions,
+    progress: Progress = silent,
+    most: int | None = None,
+) -> list[Table]:
+    """Like `intake.load`, but the sheets chosen for such a workbook before are not asked again."""
+    if isinstance(source, pd.DataFrame):
+        return intake.load(source, options)
+    paths = [Path(one) for one in ([source] if isinstance(source, str | Path) else source)]
+    try:
+        return intake.load(paths, options, progress, most)
+    except OpenQuestions as asked:
+        sheets = LAYOUTS.get(_layout_key("sheets", asked.questions[0].subjects))
+        if not sheets or options.sheets:
+            raise
+    return intake.load(paths, replace(options, sheets=tuple(sheets)), progress, most)
+
+
+def recalled(tables: Sequence[Table], options: ReadOptions) -> tuple[ReadOptions, list[str]]:
+    """Complete `options` with what was chosen for files with the same columns, and say so."""
+    notes = []
+    for table in tables:
+        before = LAYOUTS.get(_layout_key("columns", table.header)) or {}
+        given = mapping.stated(table, options.columns)
+        columns = {
+            field: column
+            for field, column in before.get("columns", {}).items()
+            if field not in given and not (column and column in given.values())
+        }
+        statuses = {
+            w: s for w, s in before.get("statuses", {}).items() if w not in options.statuses
+        }
+        single = {n: before[n] for n in _LASTING if before.get(n) and not getattr(options, n)}
+        options = replace(
+            options,
+            columns={**options.columns, **{f"{table.name}:{f}": c for f, c in columns.items()}},
+            statuses={**statuses, **options.statuses},
+            **single,
+        )
+        used = [
+            *["columns"] * bool(columns),
+            *["status words"] * bool(statuses),
+            *(f"{_LASTING[name]} “{value}”" for name, value in single.items()),
+        ]
+        if used:
+            notes.append(
+                f"{table.name} is laid out like an earlier file, so the choices made for that one "
+                f"apply: {wording.listing(used)}."
+            )
+    return options, notes
+
+
+def _choices(tables: Sequence[Table], options: ReadOptions) -> dict[str, Any]:
+    choices: dict[str, Any] = {}
+    for table in tables:
+        choices[_layout_key("columns", table.header)] = {
+            "columns": mapping.stated(table, options.columns),
+            "statuses": dict(options.statuses),
+            **{name: getattr(options, name) for name in _LASTING},
+        }
+        if table.sheets and options.sheets:
+            choices[_layout_key("sheets", table.sheets)] = list(options.sheets)
+    return choices
+
+
+def _layout_key(kind: str, names: Sequence[str]) -> str:
+    return f"{kind} {hashlib.sha256(repr(sorted(names)).encode()).hexdigest()[:32]}"
+
+
+def read_batch(
+    tables: Sequence[Table],
+    name: str,
+    options: ReadOptions,
+    notes: Sequence[str] = (),
+    progress: Progress = silent,
+) -> Pending:
+    """Read tables for the dataset of this name, which need not exist. Nothing is stored."""
+    dataset = datasets.find(name)
+    zone = contents.time_zone(dataset) if dataset else None
+    if zone and zone != "UTC" and not options.time_zone:
+        options = replace(options, time_zone=zone)
+        notes = [*notes, f"Times without an offset are in the dataset's time zone, {zone}."]
+    stored = (lambda: contents.bids(dataset)) if dataset else None
+    reading = intake.understand(tables, options, progress, stored)
+    if dataset and not options.time_zone:
+        _check_clock(reading, dataset, zone)
+    reading = replace(reading, notes=(*notes, *reading.notes))
+    return Pending(reading, bool(options.time_zone), _choices(tables, options))
+
+
+def _check_clock(reading: Reading, dataset: Dataset, zone: str | None) -> None:
+    timed = {"submitted_at", "deadline"}
+    if not timed & reading.fields or bool(zone) == bool(schema.time_zone(reading.bids)):
+        return
+    history = contents.history(dataset)
+    if any(timed & set(fields) for fields in history["fields"][history["undone_at"].isna()]):
+        have, lack = ("stored", "new") if zone else ("new", "stored")
+        cause = f"The {have} times have a UTC offset, and the {lack} ones have none."
+        raise OpenQuestions(times.which_zone(cause))
+
+
+def store(pending: Pending, name: str, on_change: batches.OnChange = "ask") -> batches.Outcome:
+    read = pending.reading
+    notes = (*read.notes, *map(str, read.questions))
+    batch = batches.Batch(
+        read.bids,
+        read.rejected,
+        read.fields,
+        read.files,
+        read.rows_read,
+        notes,
+        pending.zone_stated,
+    )
+    outcome = batches.add(name, batch, on_change)
+    if outcome.state != "needs_decision":
+        for key, choices in pending.choices.items():
+            LAYOUTS.put(key, choices)
+    return outcome

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from bidscreen import wording
 from bidscreen.cli import output
 
 if TYPE_CHECKING:
@@ -103,4 +104,18 @@ def open_source(source: str, read_options: "ReadOptions") -> "Source":
     from bidscreen import importing
 
     with output.progress_line() as progress:
-        return importing.open_source(source, read_options, progress)
+        opened, notes = importing.open_with_notes(source, read_options, progress)
+    tell(notes)
+    reasons = opened.market.excluded["reason"].value_counts()
+    if len(reasons):
+        why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
+        output.note(
+            f"Not counted: {wording.count(reasons.sum(), 'bid')} ({why}). "
+            "`bidscreen export --left-out FILE` lists them."
+        )
+    return opened
+
+
+def tell(notes: list[str]) -> None:
+    for note in notes:
+        output.note(note)

@@ -1,6 +1,18 @@
 """From a file to checked bids: file -> table -> mapped columns -> values -> bids."""
 
+from bidscreen.intake.files import load
 from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.reading import Reading, read
+from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.reading import Reading, read, understand
+from bidscreen.intake.table import Table
 
-__all__ = ["ReadOptions", "Reading", "read"]
+__all__ = [
+    "OpenQuestions",
+    "Question",
+    "ReadOptions",
+    "Reading",
+    "Table",
+    "load",
+    "read",
+    "understand",
+]

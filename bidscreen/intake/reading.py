@@ -1,24 +1,56 @@
-"""From tables to bids."""
+"""From tables to checked bids, with an account of every row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from bidscreen import schema
+from bidscreen import schema, wording
 from bidscreen.errors import InputError
+from bidscreen.intake import files, items, joining, layout, rows, times, values
+from bidscreen.intake.layout import Layout
 from bidscreen.intake.options import ReadOptions
-from bidscreen.progress import Progress, silent
+from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.remarks import BLANKED, Remarks
+from bidscreen.intake.table import Table
+from bidscreen.progress import Progress, part, silent
+
+Read = tuple[pd.DataFrame, Remarks]
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """rejected: the rows that are in no bid. Every other row of `rows_read` is in one.
+    fields: those that hold any value.
+    blanked: values that could not be read, of bids that stay.
+    questions: what kept a column from being used, without stopping the reading.
+    """
+
     bids: pd.DataFrame
     rejected: pd.DataFrame
     fields: frozenset[str]
     rows_read: int
     notes: tuple[str, ...]
+    blanked: pd.DataFrame
+    questions: tuple[Question, ...]
+    files: tuple[str, ...]
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that a command has to say about the reading."""
+        return [self.summary, *self.notes, *map(str, self.questions)]
+
+    @property
+    def summary(self) -> str:
+        read = f"Read {wording.count(self.rows_read, 'row')}"
+        bids = wording.count(len(self.bids), "bid")
+        if self.rejected.empty:
+            return f"{read} as {bids}."
+        reasons = self.rejected["reason"].value_counts()
+        why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
+        used = self.rows_read - len(self.rejected)
+        return f"{read}: {used:,} used for {bids}, {len(self.rejected):,} left out ({why})."
 
 
 def read(
@@ -26,15 +58,125 @@ def read(
     options: ReadOptions = ReadOptions(),
     progress: Progress = silent,
 ) -> Reading:
-    if not isinstance(source, pd.DataFrame):
-        source = pd.concat(pd.read_csv(path, dtype="str") for path in source)
-    columns = {name: name for name in schema.FIELDS if name in source} | dict(options.columns)
-    if missing := [name for name in schema.REQUIRED if name not in columns]:
-        raise InputError(f"Name the column for {missing[0]} with --map {missing[0]}=COLUMN.")
-    bids = pd.DataFrame({name: source[column] for name, column in columns.items() if column})
-    for name in bids:
-        if schema.FIELDS[name].kind in ("moment", "day"):
-            bids[name] = pd.to_datetime(bids[name], errors="coerce")
-        if schema.FIELDS[name].kind == "flag":
-            bids[name] = bids[name].astype("str").str.lower().isin(["1", "1.0", "true"])
-    return Reading(schema.conform(bids), schema.no_rejected_rows(), frozenset(bids), len(bids), ())
+    tables = files.load(source, options, part(progress, 0, 0.4))
+    return understand(tables, options, part(progress, 0.4, 1))
+
+
+def understand(
+    tables: Sequence[Table],
+    options: ReadOptions = ReadOptions(),
+    progress: Progress = silent,
+    stored: Callable[[], pd.DataFrame] | None = None,
+) -> Reading:
+    """`stored` gives a dataset's bids, for tables without prices to add their details to."""
+    layouts = layout.plan(tables, options, needs_prices=stored is None)
+    read = [
+        _read(one, options, part(progress, number / len(layouts), (number + 1) / len(layouts)))
+        for number, one in enumerate(layouts)
+    ]
+    _check_clocks(read)
+    priced = [pair for pair, one in zip(read, layouts, strict=True) if one.has_prices]
+    details = [pair for pair, one in zip(read, layouts, strict=True) if not one.has_prices]
+    bids = _stacked(priced) if priced or stored is None else _named_keys(stored())
+    touched = pd.Series(bool(priced), index=bids.index)
+    for frame, remarks in details:
+        bids, matched = joining.join(bids, frame, remarks)
+        touched |= matched
+    if not priced:
+        bids = bids[touched].assign(file=tables[0].name)
+    bids, notes = times.with_whole_closing_days(bids)
+    return _account(bids, [remarks for _, remarks in read], notes)
+
+
+def _read(layout: Layout, options: ReadOptions, progress: Progress) -> Read:
+    remarks = Remarks(layout.table, [*layout.table.notes, *layout.describe()])
+    progress(0, "Finding the bids")
+    selected = rows.select(layout, options, remarks)
+    if selected.empty:
+        raise _no_bids([remarks])
+    progress(0.2, "Reading prices and times")
+    frame = values.understand(selected, layout, options, remarks)
+    if not layout.has_prices:
+        return frame, remarks
+    if "price" not in frame:
+        raise InputError(f"{layout.table.name} has no prices. {remarks.notes[-1]}")
+    progress(0.8, "Checking the bids")
+    frame = rows.without_totals(frame, remarks)
+    itemised = items.are_items(frame, layout, options)
+    frame = _without_unread_prices(frame, itemised or layout.wide is not None, remarks)
+    if itemised:
+        frame = items.without_labelled_totals(frame, layout, remarks)
+    frame = rows.without_estimates(frame, itemised, remarks)
+    if itemised:
+        frame = items.summed(frame, remarks)
+    frame = values.without_stray_reserve(frame, layout, remarks)
+    return frame.assign(file=layout.table.name), remarks
+
+
+def _without_unread_prices(frame: pd.DataFrame, keep: bool, remarks: Remarks) -> pd.DataFrame:
+    """With `keep`, the row is more than this one price: an item of a bid, or several bids."""
+    if values.UNREAD_PRICE not in frame:
+        return frame
+    text = frame.pop(values.UNREAD_PRICE)
+    if not keep:
+        return remarks.without(frame, text.notna(), "the price is not a number")
+    remarks.blank(frame.assign(price=text), "price", text.notna(), values.NOT_A_NUMBER)
+    return frame
+
+
+def _check_clocks(read: list[Read]) -> None:
+    """Times of several tables either all have a zone, or none has."""
+    timed = {
+        bool(schema.time_zone(frame)): remarks.table.name
+        for frame, remarks in read
+        if "submitted_at" in frame or "deadline" in frame
+    }
+    if len(timed) > 1:
+        cause = f"The times in {timed[True]} have a UTC offset, and those in {timed[False]} do not."
+        raise OpenQuestions(times.which_zone(cause))
+
+
+def _stacked(priced: list[Read]) -> pd.DataFrame:
+    bids = priced[0][0].reset_index(drop=True)
+    for frame, remarks in priced[1:]:
+        bids = pd.concat([bids, joining.without_overlap(frame, bids, remarks)], ignore_index=True)
+    return bids
+
+
+def _named_keys(stored: pd.DataFrame) -> pd.DataFrame:
+    """Without a price, the store knows a bid by its bidder alone."""
+    return stored[[*schema.TENDER_KEY, "bidder"]].dropna().reset_index(drop=True)
+
+
+def _account(bids: pd.DataFrame, remarks: list[Remarks], notes: list[str]) -> Reading:
+    if bids.empty:
+        raise _no_bids(remarks)
+    several = len(remarks) > 1
+    own = [f"{one.table.name}: " * several + note for one in remarks for note in one.notes]
+    fields = frozenset(
+        name
+        for name in schema.FIELDS
+        if name in bids and (bids[name] != "" if name == "lot" else bids[name].notna()).any()
+    )
+    bids = schema.conform(bids)
+    rejected = [one.rejected(bids["row"][bids["file"] == one.table.name]) for one in remarks]
+    blanked = [pd.DataFrame(columns=list(BLANKED)).astype(BLANKED)]
+    blanked += [frame for one in remarks for frame in one.blanked]
+    return Reading(
+        bids=bids,
+        rejected=pd.concat(rejected, ignore_index=True),
+        fields=fields,
+        rows_read=sum(one.table.rows_read for one in remarks),
+        notes=(*own, *notes),
+        blanked=pd.concat(blanked, ignore_index=True),
+        questions=tuple(question for one in remarks for question in one.optional),
+        files=tuple(one.table.name for one in remarks),
+    )
+
+
+def _no_bids(remarks: list[Remarks]) -> InputError:
+    first = remarks[0].rejected(pd.Series([], dtype="int64")).iloc[-1]
+    return InputError(
+        f"No row of {first['file']} is a bid. Row {first['row']}, for one, is left out "
+        f"({first['reason']}): {first['text'][:100]}"
+    )

@@ -1,0 +1,138 @@
+"""bidscreen import, and bidscreen export"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bidscreen.cli import output, reading
+from bidscreen.errors import InputError
+
+if TYPE_CHECKING:
+    from bidscreen.intake import ReadOptions
+    from bidscreen.store.batches import OnChange, Outcome
+
+_DIFFERENCES_SHOWN = 20
+
+
+@click.command("import")
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option("--dataset", metavar="NAME", required=True, help="Created if there is none.")
+@click.option("--add", is_flag=True, help="Add bids and fill blanks in tenders already stored.")
+@click.option("--replace", is_flag=True, help="Put this batch's version of such tenders in force.")
+@click.option("--differences", type=output.OUT, help="Write all differences to this file.")
+@click.option("--forget", is_flag=True, help="Do not use the choices made for earlier such files.")
+@click.option("--no-news", is_flag=True, help="Do not screen the dataset to say what is new.")
+@reading.options
+def import_(
+    files: tuple[Path, ...],
+    dataset: str,
+    add: bool,
+    replace: bool,
+    differences: Path | None,
+    forget: bool,
+    no_news: bool,
+    read_options: "ReadOptions",
+) -> None:
+    """Add files to a dataset as one batch, whole or not at all."""
+    if add and replace:
+        raise click.UsageError("Use either --add or --replace.")
+    _refuse_overwriting(files, differences)
+    on_change: OnChange = "replace" if replace else "add" if add else "ask"
+    outcome = _store(files, dataset, read_options, on_change, forget)
+    if differences:
+        output.write_table(outcome.differences, differences)
+    if outcome.state == "needs_decision":
+        _show_differences(outcome)
+        replacing = "--replace to put this batch's version of these tenders in force"
+        adding = "--add to keep the stored bids and add to them, or " * outcome.can_add
+        raise InputError(f"{outcome.summary} Use {adding}{replacing}.")
+    output.say(outcome.summary)
+    if outcome.state == "stored" and not no_news:
+        from bidscreen import news
+
+        with output.progress_line() as progress:
+            lines = news.after_import(outcome, progress)
+        for line in lines:
+            output.say(line)
+
+
+def _store(
+    files: tuple[Path, ...],
+    dataset: str,
+    options: "ReadOptions",
+    on_change: "OnChange",
+    forget: bool,
+) -> "Outcome":
+    from bidscreen import importing, intake
+
+    with output.progress_line() as progress:
+        tables = (intake.load if forget else importing.load)(files, options, progress)
+    options, notes = (options, []) if forget else importing.recalled(tables, options)
+    with output.progress_line() as progress:
+        pending = importing.read_batch(tables, dataset, options, notes, progress)
+    del tables
+    reading.tell(pending.reading.remarks)
+    with output.progress_line() as progress:
+        progress(0, "Storing the bids")
+        return importing.store(pending, dataset, on_change)
+
+
+def _show_differences(outcome: "Outcome") -> None:
+    shown = outcome.differences.head(_DIFFERENCES_SHOWN).fillna("")
+    output.say(shown.to_string(index=False, max_colwidth=40))
+    if more := len(outcome.differences) - len(shown):
+        output.say(f"And {more:,} more. --differences FILE writes them all.")
+
+
+@click.command()
+@click.argument("source")
+@click.option("--out", type=output.OUT, help="Write the bids to this .csv or .xlsx file.")
+@click.option("--left-out", type=output.OUT, help="Write the rows that do not count, and why.")
+@click.option("--blanked", type=output.OUT, help="Write a file's values that could not be read.")
+@reading.options
+def export(
+    source: str,
+    out: Path | None,
+    left_out: Path | None,
+    blanked: Path | None,
+    read_options: "ReadOptions",
+) -> None:
+    """Write the bids of a file or dataset as understood. Without --out, print them as CSV."""
+    from bidscreen import importing, intake
+    from bidscreen.intake import accounts
+    from bidscreen.market import prepare
+    from bidscreen.report import tables
+    from bidscreen.store import contents
+    from bidscreen.store.datasets import Dataset
+
+    _refuse_overwriting((Path(source),), out, left_out, blanked)
+    found = importing.locate(source)
+    if isinstance(found, Dataset):
+        if blanked:
+            raise click.UsageError("--blanked is for a file. A dataset keeps only their counts.")
+        bids, rejected, loaded = contents.bids(found), contents.rejected(found), []
+    else:
+        with output.progress_line() as progress:
+            loaded = intake.load(found, read_options, progress)
+            read = intake.understand(loaded, read_options, progress)
+        reading.tell(read.remarks)
+        bids, rejected = read.bids, read.rejected
+        if blanked:
+            output.write_table(read.blanked, blanked)
+    if left_out:
+        market = contents.market(found) if isinstance(found, Dataset) else prepare(bids)
+        output.write_table(accounts.left_out(rejected, market, loaded), left_out)
+    del loaded
+    if out:
+        output.write_table(accounts.exported(bids), out)
+    elif not (left_out or blanked):
+        click.echo(tables.as_csv(accounts.exported(bids)), nl=False)
+
+
+def _refuse_overwriting(sources: tuple[Path, ...], *targets: Path | None) -> None:
+    for target in filter(None, targets):
+        if target.exists() and any(one.exists() and target.samefile(one) for one in sources):
+            raise InputError(f"{target} is being read. Write to another file.")

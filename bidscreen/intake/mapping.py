@@ -1,0 +1,184 @@
+"""Which column holds which field: as the user says, else as its name and its values suggest."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from bidscreen import wording
+from bidscreen.errors import InputError
+from bidscreen.intake import cells, moments, numbers, vocabulary, words
+from bidscreen.intake.options import LABELS, ReadOptions
+from bidscreen.intake.table import Table
+from bidscreen.schema import FIELDS
+
+SAMPLE_ROWS = 3000
+TIME_OF = {"submitted_at": "submitted_time", "deadline": "deadline_time"}
+AMOUNTS = ("price", "reserve_price", "quantity", "unit_price")
+
+Columns = dict[str, str]
+
+
+def columns_of(table: Table, options: ReadOptions) -> Columns:
+    given = stated(table, options.columns)
+    if options.tender:
+        given.setdefault("tender_id", "")
+    if options.shape == "wide" or options.bidder_columns:
+        given = dict.fromkeys(["price", "bidder", "unit_price"], "") | given
+        given |= {f"bidder {n}": column for n, column in enumerate(options.bidder_columns)}
+    found = suggest(table, given)
+    return {field: found[field] for field in LABELS if found.get(field)}
+
+
+def stated(table: Table, columns: Mapping[str, str]) -> Columns:
+    """The user's choices that apply to this table. One made for this file alone comes last."""
+    given = {}
+    for scoped, name in sorted(columns.items(), key=lambda pair: ":" in pair[0]):
+        file, _, field = scoped.rpartition(":")
+        if file in ("", table.name) and (column := find(table, name) if name else "") is not None:
+            given[field] = column
+    return given
+
+
+def find(table: Table, name: str) -> str | None:
+    for spelling in (str, str.casefold, lambda text: vocabulary.words(text) or text):
+        found = [column for column in table.header if spelling(column) == spelling(name)]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def check_stated(tables: Sequence[Table], options: ReadOptions) -> None:
+    wanted = [(scoped.rpartition(":")[0], name) for scoped, name in options.columns.items()]
+    for file, name in [*wanted, *(("", name) for name in options.bidder_columns)]:
+        within = [table for table in tables if file in ("", table.name)]
+        if not within:
+            raise InputError(
+                f"“{file}” is not among the files: {quoted([t.name for t in tables])}."
+            )
+        if name and not any(find(table, name) for table in within):
+            has = " ".join(f"{table.name} has {quoted(table.header)}." for table in within)
+            raise InputError(f"There is no column “{name}”. {has}")
+
+
+def quoted(names: Sequence[str], most: int = 25) -> str:
+    more = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return wording.listing([*(f"“{name[:60]}”" for name in names[:most]), *more])
+
+
+def suggest(table: Table, given: Mapping[str, str]) -> Columns:
+    """Complete `given`. A column that has a field's own name always stands for that field."""
+    sample = table.cells.head(SAMPLE_ROWS)
+    named = {column: vocabulary.fields_named(column) for column in table.header}
+    found = dict(given)
+    clocks = [column for column in table.header if _holds_clocks(sample[column])]
+    for column, fields in named.items():
+        for field in (field for field, rank in fields.items() if rank == 0):
+            if not (field in TIME_OF and column in clocks) and not _has_twin(column, field, named):
+                found.setdefault(field, column)
+    # Status before region: "State" is a status only if its words are.
+    for field in sorted(LABELS, key=lambda field: field == "region"):
+        free = [c for c in named if field in named[c] and c not in [*found.values(), *clocks]]
+        if field not in found and (column := _best(field, free, named, sample, found)):
+            found[field] = column
+    _pair_clocks(found, [c for c in clocks if c not in found.values()], named, sample)
+    if "date" in found and "date" not in given and "submitted_at" not in found:
+        days = sample[found["date"]]
+        if _varies(days, sample, found) and moments.parse(days)["timed"].any():
+            found["submitted_at"] = found.pop("date")
+    return found
+
+
+def _has_twin(column: str, field: str, named: Mapping[str, Mapping[str, int]]) -> bool:
+    return field == "price" and any(other.startswith(f"{column} (column ") for other in named)
+
+
+def _best(
+    field: str,
+    free: list[str],
+    named: Mapping[str, Mapping[str, int]],
+    sample: pd.DataFrame,
+    found: Columns,
+) -> str | None:
+    ranked = sorted(free, key=lambda column: named[column][field])
+    fitting = [column for column in ranked if _fits(field, sample[column], sample, found)]
+    if field == "price" and len(fitting) > 1:
+        # "Price (net)" and "Price (gross)": only the user knows which one counts.
+        first, second = (named[column][field] for column in fitting[:2])
+        if first == second or fitting[1].startswith(f"{fitting[0]} (column "):
+            return None
+    if fitting or field in ("price", "bidder"):
+        return next(iter(fitting), None)
+    # It is read all the same, so that the user hears why it is of no use.
+    return next((column for column in ranked if len(named[column]) == 1), None)
+
+
+def _fits(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
+    text = cells.value_text(column)
+    if text.isna().all():
+        return False
+    if field == "price":
+        return is_numeric(column) and _varies(text, sample, found) is not False
+    if field == "bidder":
+        return not _counts_bids(text, sample, found)
+    if field in AMOUNTS:
+        return is_numeric(column)
+    if field == "status":
+        return words.statuses(text, {}).count() * 2 > text.count()
+    if field in FIELDS and FIELDS[field].kind in ("moment", "day"):
+        read = moments.parse(column, years=field == "date")[list(moments.ORDERS)]
+        return read.notna().any(axis=1).sum() * 2 > text.count()
+    return True
+
+
+def is_numeric(column: pd.Series) -> bool:
+    readings = numbers.parse(column)
+    return numbers.amounts(readings, "point").count() * 2 > readings["written"].sum()
+
+
+def _by_tender(values: pd.Series, sample: pd.DataFrame, found: Columns) -> pd.DataFrame:
+    """For tenders of several rows: `count`, `nunique` and `max` of the values."""
+    key = [cells.as_text(sample[found[name]]) for name in ("tender_id", "lot") if found.get(name)]
+    if not key:
+        return pd.DataFrame(columns=["count", "nunique", "max"])
+    tenders = values.groupby([part.fillna("") for part in key]).agg(["count", "nunique", "max"])
+    return tenders[tenders["count"] > 1]
+
+
+def _varies(column: pd.Series, sample: pd.DataFrame, found: Columns) -> bool | None:
+    """Whether it describes bids rather than tenders. None if there are too few to tell."""
+    tenders = _by_tender(cells.value_text(column), sample, found)
+    if (tenders["nunique"] > 1).any():
+        return True
+    return False if len(tenders) >= 3 else None
+
+
+def _counts_bids(text: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
+    """A tender's number of bidders, or 1, 2, 3 in each, would make firms out of nothing."""
+    if not cells.matches(text.dropna(), r"^\d{1,3}$").all():
+        return False
+    tenders = _by_tender(cells.as_float(text), sample, found)
+    return len(tenders) >= 3 and (tenders["max"] == tenders["count"]).mean() > 0.9
+
+
+def _holds_clocks(column: pd.Series) -> bool:
+    text = cells.value_text(column.head(200)).dropna()
+    clock = r"(?i)^\d\d?(?:[:h]\d\d| ?[ap]m)[^/]{0,18}$"
+    return cells.matches(text, clock).sum() * 2 > len(text)
+
+
+def _pair_clocks(
+    found: Columns, clocks: list[str], named: Mapping[str, Mapping[str, int]], sample: pd.DataFrame
+) -> None:
+    """A time of day belongs to the date that its name says, or else to the one before it."""
+    header = list(named)
+    for column in clocks:
+        before = header[max(header.index(column) - 1, 0)]
+        owners = [field for field in TIME_OF if field in named[column]]
+        if not named[column]:
+            owners = [field for field in TIME_OF if found.get(field) == before]
+        plain_date = found.get("date") and "submitted_at" not in found
+        if plain_date and "deadline" not in owners and _varies(sample[column], sample, found):
+            found["submitted_at"], owners = found.pop("date"), ["submitted_at"]
+        for field in owners:
+            if found.get(field):
+                found.setdefault(TIME_OF[field], column)

@@ -1,0 +1,118 @@
+"""Telling bids from the other rows of a table: headings, notes, totals and estimates."""
+
+import numpy as np
+import pandas as pd
+
+from bidscreen import wording
+from bidscreen.intake import cells, table, wide, words
+from bidscreen.intake.layout import Layout
+from bidscreen.intake.options import ReadOptions
+from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.remarks import Remarks, example
+from bidscreen.schema import TENDER_KEY
+
+A_TOTAL = "a total, not a bid"
+
+
+def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
+    """The rows that may be bids, under the fields' names. Tender and lot are text already."""
+    source = layout.table.cells
+    columns = {field: source[column].array for field, column in layout.columns.items()}
+    rows = pd.DataFrame({**columns, "row": source.index}, copy=False)
+    if layout.wide is not None:
+        rows = wide.as_bids(rows, layout.wide, remarks)
+    for field in ("tender_id", "lot", "bid_id"):
+        if field in rows:
+            rows[field] = cells.value_text(rows[field])
+    rows = remarks.without(rows, _repeats_header(rows, layout), "repeats the column names")
+    lone = _lone_cell(rows)
+    if layout.tender:
+        rows = rows.assign(tender_id=layout.tender)
+    if "tender_id" not in rows:
+        return remarks.without(rows, rows["bid_id"].isna(), "no bid id")
+    rows = _fill_blank_ids(rows, lone, options, remarks)
+    rows = remarks.without(rows, lone, table.NOT_A_BID)
+    rows = remarks.without(rows, cells.matches(rows["tender_id"], words.TOTAL), A_TOTAL)
+    rows = remarks.without(rows, rows["tender_id"].isna(), "no tender id")
+    rounded = cells.matches(rows["tender_id"], r"^\d[.,]\d{1,5}[eE]\+\d\d$")
+    return remarks.without(rows, rounded, "a spreadsheet has rounded the tender id")
+
+
+def _repeats_header(rows: pd.DataFrame, layout: Layout) -> np.ndarray:
+    repeats = np.full(len(rows), len(layout.columns) > 1 or layout.wide is not None)
+    for field, name in list(layout.columns.items())[:3]:
+        among = rows[field] if repeats.all() else rows[field][repeats]
+        repeats[repeats.copy()] = cells.as_text(among).str.lstrip("\ufeff") == name
+    return repeats
+
+
+def _lone_cell(rows: pd.DataFrame) -> np.ndarray:
+    """Rows with one cell and no price. In a table of only ids and prices, a known id is a bid."""
+    fields = [name for name in rows if name not in ("row", "price")]
+    lone = ~cells.filled(rows["price"]) if "price" in rows else np.ones(len(rows), dtype=bool)
+    if lone.any():
+        lone[lone.copy()] = sum(cells.filled(rows[name][lone]).astype(int) for name in fields) <= 1
+    if lone.any() and fields == ["tender_id"]:
+        lone &= ~rows["tender_id"].isin(rows["tender_id"][~lone].unique()).to_numpy()
+    return lone
+
+
+def _fill_blank_ids(
+    rows: pd.DataFrame, lone: np.ndarray, options: ReadOptions, remarks: Remarks
+) -> pd.DataFrame:
+    """Reports often name a tender only in its first row."""
+    ids = rows["tender_id"]
+    blank = ids.isna() & ~lone
+    if not blank.any() or options.blank_ids == "skip":
+        return rows
+    if "bidder" in rows:
+        names = cells.as_text(rows["bidder"])
+        blank &= names.notna() & ~cells.matches(names, words.TOTAL)
+    blank &= ids.notna().cummax()
+    if options.blank_ids != "fill":
+        named_once = not rows[ids.notna()].filter(TENDER_KEY).duplicated().any()
+        if blank.any() and named_once:
+            text = (
+                f"In {remarks.table.name}, {wording.count(blank.sum(), 'row')} lack a tender id, "
+                f"first row {rows['row'][blank].iloc[0]}. Do they belong to the tender above?"
+            )
+            raise OpenQuestions(Question("blank_ids", text, "--blank-ids fill or --blank-ids skip"))
+        return rows
+    if "lot" in rows:
+        above = rows["lot"].groupby(ids.notna().cumsum()).ffill()
+        rows = rows.assign(lot=rows["lot"].mask(blank, above))
+    return rows.assign(tender_id=ids.mask(blank, ids.ffill()))
+
+
+def without_totals(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+    """A firm may be called Total, so the row must also be the sum of the others."""
+    if "bidder" not in bids:
+        return bids
+    called_so = cells.matches(bids["bidder"], words.TOTAL)
+    suspect = called_so | bids["bidder"].isna()
+    if not suspect.any() or suspect.all():
+        return bids
+    key = [bids[name] for name in TENDER_KEY]
+    others = bids["price"].mask(suspect).groupby(key)
+    adds_up = np.isclose(bids["price"], others.transform("sum"), rtol=1e-9, atol=0.011)
+    enough = others.transform("count") > 1
+    total = suspect & adds_up & enough
+    # One such row shows what the word means in this file, also below a single bid.
+    total |= called_so & adds_up & (total & called_so).any()
+    return remarks.without(bids, total, A_TOTAL)
+
+
+def without_estimates(bids: pd.DataFrame, items: bool, remarks: Remarks) -> pd.DataFrame:
+    """An estimate laid out like a bidder becomes the tender's reserve price."""
+    if (
+        "bidder" not in bids
+        or not (estimate := cells.matches(bids["bidder"], words.ESTIMATE)).any()
+    ):
+        return bids
+    amounts = bids["price"].where(estimate).groupby([bids[name] for name in TENDER_KEY])
+    reserve = amounts.transform("sum" if items else "max").where(lambda amount: amount > 0)
+    remarks.notes.append(
+        f"{example(bids, 'bidder', estimate)} is an estimate, and serves as the reserve price."
+    )
+    bids = bids.assign(reserve_price=bids.get("reserve_price", reserve).fillna(reserve))
+    return remarks.without(bids, estimate, "an estimate, not a bid")

@@ -1,0 +1,103 @@
+"""A table as it stands in a file, before any value is interpreted."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from bidscreen.errors import InputError
+from bidscreen.intake import cells, limits, vocabulary
+
+# How far down a header is looked for.
+HEAD_ROWS = 60
+ABOVE_HEADER = "above the column names"
+NOT_A_BID = "a heading or note, not a bid"
+
+
+def set_aside(rows: Sequence[tuple[int, str, str]] = ()) -> pd.DataFrame:
+    frame = pd.DataFrame(list(rows), columns=["row", "text", "reason"])
+    return frame.astype({"row": "int64", "text": "str", "reason": "str"}).set_index("row")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """cells: its index is the row number that a spreadsheet would show. No row is empty.
+    aside: rows that are no part of the table, with their `text` and `reason`.
+    standard: in our own layout, so numbers have a decimal point and each row is a bid.
+    partial: only the first rows were read.
+    sheets: all that its workbook shows.
+    """
+
+    name: str
+    cells: pd.DataFrame
+    aside: pd.DataFrame = field(default_factory=set_aside)
+    notes: tuple[str, ...] = ()
+    separator: str = " | "
+    standard: bool = False
+    partial: bool = False
+    sheets: tuple[str, ...] = ()
+
+    @property
+    def header(self) -> list[str]:
+        return list(self.cells.columns)
+
+    @property
+    def rows_read(self) -> int:
+        return len(self.cells) + len(self.aside)
+
+    def original(self, rows: Sequence[int] | np.ndarray | pd.Index) -> pd.Series:
+        chosen = self.cells.loc[rows]
+        first, *others = (chosen[name].astype("str").fillna("") for name in self.header)
+        for column in others:
+            first = first + self.separator + column
+        return first
+
+
+def find_header(head: Sequence[Sequence[str]], stated: int | None, file: str) -> int:
+    """The position of the column names among a file's first rows, below any title."""
+    if stated:
+        if stated > len(head) or not any(head[stated - 1]):
+            raise InputError(f"Row {stated} of {file} is empty, so it cannot name the columns.")
+        return stated - 1
+    counts = [sum(bool(cell.strip()) for cell in row) for row in head[:HEAD_ROWS]]
+    if not any(counts):
+        raise InputError(f"{file} is empty.")
+    known = [recognised(row) for row in head[:HEAD_ROWS]]
+    if max(known) >= 2:
+        return max(range(len(known)), key=lambda at: (known[at], counts[at]))
+    usual = np.median([count for count in counts if count > 1] or [1])
+    return next(at for at, count in enumerate(counts) if count >= 0.75 * usual)
+
+
+def recognised(row: Sequence[str]) -> int:
+    """How many fields a row names. A label such as “Buyer:” before its value is a title's."""
+    fields = {
+        min(named)
+        for cell in row[: limits.COLUMNS.most]
+        if len(cell) < 100 and (named := vocabulary.fields_named(cell))
+    }
+    values = sum(bool(re.fullmatch(r"[\d\s.,:/'-]*\d", cell)) for cell in row)
+    labels = sum(cell.rstrip().endswith(":") for cell in row)
+    return min(len(fields), 1) if max(values, labels) * 2 >= len(fields) else len(fields)
+
+
+def named(frame: pd.DataFrame, header: Sequence[object], file: str) -> pd.DataFrame:
+    """Give each column a name of its own, and drop empty rows and nameless empty columns."""
+    limits.COLUMNS.check(frame.shape[1], file)
+    limits.ROWS.check(len(frame), file)
+    names = cells.as_text(pd.Series(list(header), dtype=object))
+    columns: dict[str, pd.Series] = {}
+    for position, name in enumerate(names):
+        column = frame.iloc[:, position]
+        if isinstance(name, str):
+            columns[f"{name} (column {position + 1})" if name in columns else name] = column
+        elif cells.filled(column).any():
+            columns[f"Column {position + 1}"] = column
+    frame = pd.DataFrame(columns, copy=False)
+    empty = np.arange(len(frame))
+    for name in frame:
+        column = frame[name] if len(empty) == len(frame) else frame[name].iloc[empty]
+        empty = empty[~cells.filled(column)]
+    return frame.drop(index=frame.index[empty]) if len(empty) else frame
