@@ -15,6 +15,7 @@ from bidscreen.store.documents import MODELS
 
 if TYPE_CHECKING:
     from bidscreen.cartels.training import Training, TrainSettings
+    from bidscreen.store.datasets import Dataset
     from bidscreen.tasks import Source
 
 FOLDER = BUNDLED / "models"
@@ -64,6 +65,19 @@ def train_and_store(
     origin = f"The labelled tenders of “{source.name}”{', a simulated market' * simulated}."
     MODELS.put(name, training.model.with_card(source=origin).document)
     return replace(training, model=load(name))
+
+
+def train_on_dataset(
+    dataset: "Dataset", settings: "TrainSettings", progress: Progress = silent
+) -> "Training":
+    """For a background job, which stores the model even if nobody is watching any more."""
+    from bidscreen.store import contents
+    from bidscreen.tasks import Source
+
+    progress(0, "Loading the bids")
+    return train_and_store(
+        Source(dataset.name, contents.market(dataset), dataset), settings, progress
+    )
 
 
 def delete(name: str) -> None:

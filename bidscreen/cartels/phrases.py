@@ -1,4 +1,4 @@
-"""A sentence for each of many tenders. Only distinct values are formatted, so millions are quick."""
+"""A sentence for each of many tenders. Only distinct values are formatted, which is quick."""
 
 from collections.abc import Callable
 from typing import Any

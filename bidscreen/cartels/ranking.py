@@ -77,7 +77,7 @@ def score(tenders: pd.DataFrame, market: pd.DataFrame) -> np.ndarray:
 
 
 def _chance_so_close(tenders: pd.DataFrame, market: pd.DataFrame) -> np.ndarray:
-    """Three bids lie close by chance more easily than ten, which matters where counts are pooled."""
+    """Three bids lie close by chance more easily than ten, which matters in a pooled band."""
     varied = market["cv"][market["cv"] > 0]
     typical = varied.median() if len(varied) else 1.0
     return fdtr(tenders["n_bids"] - 1, _UNEVENNESS, (tenders["cv"].round(12) / typical) ** 2)

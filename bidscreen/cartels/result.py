@@ -7,6 +7,7 @@ import pandas as pd
 
 from bidscreen import wording
 from bidscreen.cartels.model import Model
+from bidscreen.cartels.ranking import FEWEST_TENDERS
 from bidscreen.errors import InputError
 
 VERDICTS = {
@@ -82,35 +83,32 @@ class CartelResult:
         flagged, tested = self._flagged_and_tested(selected)
         if not tested:
             return "No tender could be screened for cartels."
-        among = (
-            f"{flagged or 'None':{',' * bool(flagged)}} of {wording.count(tested, 'tested tender')}"
-        )
-        one = flagged <= 1
-        if self.settings.model is None:
-            return f"{among} {'has' if one else 'have'} bids that are unusual for this market."
+        some = f"{flagged:,}" if flagged else "None"
+        among = f"{some} of {wording.count(tested, 'tested tender')}"
+        if (model := self.settings.model) is None:
+            have = "have" if flagged > 1 else "has"
+            return f"{among} {have} bids that are unusual for this market."
         very = self.counts(selected)["very_suspicious"]
-        gravest = f", {very:,} of them very suspicious" if very and not one else ""
-        return (
-            f"{among} {'is' if one else 'are'} suspicious to “{self.settings.model.name}”{gravest}."
-        )
+        gravest = f", {very:,} of them very suspicious" if very else ""
+        are = "are" if flagged > 1 else "is"
+        return f"{among} {are} suspicious under the model “{model.name}”{gravest}."
 
     def detail_among(self, selected: np.ndarray | None) -> str:
         flagged, tested = self._flagged_and_tested(selected)
         if not tested:
-            return " ".join(self.untested(selected)["reason"].head(3))
-        untested = self.counts(selected)["untestable"]
-        left_out = f" {wording.count(untested, 'other tender')} could not be tested." * bool(
-            untested
-        )
+            return " ".join(self.untested(selected)["reason"].head(3)) or "There are no tenders."
         if self.settings.model is None:
-            return self._about_ranking(selected) + left_out
-        if self.unlike:
-            return (
-                f"These tenders are unlike those the model was fitted on: {'; '.join(self.unlike)}. "
-                f"Its probabilities and error rates do not hold here, so prefer the market's own "
-                f"ranking.{left_out}"
+            about = self._about_ranking(selected)
+        elif self.unlike:
+            about = (
+                f"These tenders are unlike the model's own: {'; '.join(self.unlike)}. Its "
+                "probabilities and error rates do not hold here. Use the market's own ranking."
             )
-        return self._about_errors(self.settings.model, flagged, selected) + left_out
+        else:
+            about = self._about_errors(self.settings.model, flagged, selected)
+        if untested := self.counts(selected)["untestable"]:
+            about += f" {wording.count(untested, 'other tender')} could not be tested."
+        return about
 
     def untested(self, selected: np.ndarray | None = None) -> pd.DataFrame:
         """How many `tenders` have no score for each `reason`."""
@@ -118,11 +116,8 @@ class CartelResult:
         reasons = self._column("reason", missing if selected is None else missing & selected)
         return reasons.value_counts().rename("tenders").reset_index()
 
-    def false_leads(self, selected: np.ndarray | None = None) -> tuple[int, int] | None:
-        """How many of the flagged to expect honest: the estimate, and the most if none is rigged.
-
-        None where no measured error rates apply.
-        """
+    def false_leads(self, selected: np.ndarray | None = None) -> int | None:
+        """How many of the flagged to expect honest. None where no measured error rates apply."""
         if self.settings.model is None or self.unlike:
             return None
         flagged, tested = self._flagged_and_tested(selected)
@@ -131,34 +126,30 @@ class CartelResult:
             return None
         # The number of honest tenders under which these rates give the flags that were seen.
         honest = np.clip((hits * tested - flagged) / (hits - false_alarms), 0, tested)
-        return min(round(false_alarms * honest), flagged), min(
-            round(false_alarms * tested), flagged
-        )
+        return min(round(false_alarms * honest), flagged)
 
     def _about_ranking(self, selected: np.ndarray | None) -> str:
-        identical = int(
-            (self._column("cv", selected) == 0)[self._column("flagged", selected)].sum()
-        )
-        besides = f", and so is each with identical bids ({identical:,} here)" * bool(identical)
+        if len(self.evidence) < FEWEST_TENDERS:
+            return "The market is too small to rank, but identical bids are unusual anywhere."
+        identical = (self._column("cv", selected) == 0) & self._column("flagged", selected)
+        besides = f", as is any tender whose bids are all identical ({identical.sum():,} here)"
         return (
             f"The top {self.settings.top_share * 100:g}% of the market's own ranking is always "
-            f"marked, even in an honest market{besides}. This says where to look first, not how "
-            f"many are rigged."
+            f"marked, even in an honest market{besides if identical.any() else ''}. It says where "
+            "to look first, not how many are rigged."
         )
 
     def _about_errors(self, model: Model, flagged: int, selected: np.ndarray | None) -> str:
-        false_alarms, hits = model.rates_at(self.settings.suspicious)
-        rates = (
-            f"From a probability of {self.settings.suspicious:g}, it flagged "
-            f"{wording.percent(hits, 0)} of rigged and {wording.percent(false_alarms, 0)} of honest "
-            f"tenders in its tests."
-        )
-        rates = f"{model.card['scope']} {rates}" if "scope" in model.card else rates
-        leads = self.false_leads(selected)
-        if not flagged or leads is None:
-            return rates
-        expected = wording.count(leads[0], "false lead")
-        return f"{rates} If this market is like its own, expect about {expected} among the {flagged:,} flagged."
+        threshold = self.settings.suspicious
+        false_alarms, hits = (wording.percent(rate, 0) for rate in model.rates_at(threshold))
+        sentences = [
+            f"In its tests, a threshold of {threshold:g} flagged {hits} of rigged and "
+            f"{false_alarms} of honest tenders."
+        ]
+        if flagged and (leads := self.false_leads(selected)) is not None:
+            expected = wording.count(leads, "false lead")
+            sentences.append(f"If that holds here, expect about {expected} among those flagged.")
+        return " ".join([*sentences, *filter(None, [model.card.get("scope")])])
 
     def _flagged_and_tested(self, selected: np.ndarray | None) -> tuple[int, int]:
         return int(self._column("flagged", selected).sum()), int(

@@ -19,7 +19,6 @@ _WORDS = {
     "kurt": "the kurtosis",
     "kstest": "the KS statistic",
 }
-_SHARES = ("cv", "spd", "diffp")
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,9 @@ class Condition:
 
     @property
     def words(self) -> str:
-        limit = f"{self.threshold * 100:g}%" if self.screen in _SHARES else f"{self.threshold:g}"
+        limit = (
+            f"{self.threshold * 100:g}%" if self.screen in screens.SHARES else f"{self.threshold:g}"
+        )
         return f"{_WORDS[self.screen]} is {'at most' if self.at_most else 'above'} {limit}"
 
 

@@ -17,6 +17,8 @@ LABELS = {
     "kstest": "KS statistic",
 }
 NAMES = tuple(LABELS)
+# These read as percentages.
+SHARES = ("cv", "spd", "diffp")
 # Stands for infinity where a positive gap is divided by no spread at all.
 CEILING = 1e9
 # Prices this close, relatively, differ only by rounding, as sums of line items do.

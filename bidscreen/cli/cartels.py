@@ -66,7 +66,7 @@ def _first(result: "CartelResult") -> "pd.DataFrame":
 
 
 def _summary(result: "CartelResult") -> dict[str, Any]:
-    model, leads = result.settings.model, result.false_leads()
+    model = result.settings.model
     return {
         "verdict": result.verdict,
         "headline": result.headline,
@@ -77,7 +77,7 @@ def _summary(result: "CartelResult") -> dict[str, Any]:
         "flagged": result.tenders["flagged"].sum(),
         "verdicts": result.counts(),
         "untestable": result.untested().to_dict("records"),
-        "expected_false_leads": leads[0] if leads else None,
+        "expected_false_leads": result.false_leads(),
         "unlike_training_data": result.unlike,
         "first": _first(result).to_dict("records"),
     }

@@ -1,0 +1,162 @@
+"""The tabs of the Cartels page."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.cartels import evaluation, screens
+from bidscreen.cartels.result import VERDICTS, CartelResult
+from bidscreen.figures import cartels as figures
+from bidscreen.ui import charts, links, tables, text
+from bidscreen.ui.shell import View
+
+_DRAWN, _TOLD = 10, 3
+_MEANINGS = {
+    "cv": "How much the bids vary around their mean. Agreed bids tend to vary little.",
+    "spd": "How far the highest bid lies above the lowest.",
+    "diffp": "How far the second bid lies above the lowest. A ring leaves its winner some room.",
+    "rd": "That gap, against how much the losing bids vary. High where cover bids bunch.",
+    "rdalt": "That gap, against the mean step between losing bids.",
+    "rdnor": "That gap, against the mean step between all bids.",
+    "skew": "Below zero where the bids bunch at the top and leave the lowest apart.",
+    "kurt": "High where most bids bunch and a few lie far off. It needs four bids.",
+    "kstest": "The distance from evenly spread bids. It is close to one over the variation.",
+}
+
+
+def first(view: View, result: CartelResult) -> None:
+    """The flagged tenders: the first few in words, some more drawn, and all of them listed."""
+    tenders = result.tenders
+    flagged = _by_score(tenders[tenders["flagged"].to_numpy() & view.selected])
+    if flagged.empty:
+        text.say("No tender here is flagged. “All tenders” lists the scores.")
+        return
+    text.bullets(
+        f"{wording.tender_name(row.tender_id, row.lot)}: {row.reason}"
+        for row in flagged.head(_TOLD).itertuples()
+    )
+    typical = tenders["spd"][tenders["score"].notna()].median()
+    point = charts.clicked(
+        figures.bids_on_lines(view.market, flagged.head(_DRAWN), typical),
+        "cartel_lines",
+        "The bids of the first tenders",
+        "Each dot is a bid. Click one to open its tender.",
+    )
+    if point:
+        links.go_to_tender(tenders.loc[point["customdata"][0]])
+    text.heading(wording.count(len(flagged), "flagged tender"))
+    columns = {"winner": tables.words("Winner", 150), "reason": tables.words("Why", 1100)}
+    rows = flagged.assign(winner=view.market.tenders["winner"][flagged.index])
+    _table(rows, result, columns, "flagged-tenders")
+
+
+def everything(view: View, result: CartelResult) -> None:
+    columns = {
+        name: tables.share(label) if name in screens.SHARES else tables.decimal(label)
+        for name, label in screens.LABELS.items()
+    }
+    rows = _ranked(view.market.fingerprint, result.settings, view.filters, result, view.selected)
+    _table(rows, result, columns | {"reason": tables.words("Why", 1100)}, "cartel-screens")
+    text.hint(f"A ratio of {screens.CEILING:,.0f} stands for infinity: it divides by tied bids.")
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _ranked(
+    fingerprint: str,
+    settings: object,
+    filters: object,
+    _result: CartelResult,
+    _selected: np.ndarray,
+) -> pd.DataFrame:
+    return _by_score(_result.tenders[_selected])
+
+
+def _by_score(tenders: pd.DataFrame) -> pd.DataFrame:
+    return tenders.sort_values("score", ascending=False, kind="stable").drop(columns="flagged")
+
+
+def _table(rows: pd.DataFrame, result: CartelResult, more: dict, name: str) -> None:
+    columns = {
+        "tender_id": tables.words("Tender"),
+        "lot": tables.words("Lot"),
+        "verdict": tables.words("Verdict"),
+        "score": tables.share("Probability" if result.settings.model else "Ranks above"),
+        "n_bids": tables.whole("Bids"),
+    }
+    codes, verdicts = pd.factorize(rows["verdict"])
+    rows = rows.assign(verdict=verdicts.map(VERDICTS).take(codes))
+    tables.show(rows, columns | more, name, on_click=links.go_to_tender, download=name, rows=10)
+
+
+def patterns(view: View, result: CartelResult) -> None:
+    tested = result.tenders["score"].notna().to_numpy() & view.selected
+    name = st.selectbox("Screen", screens.NAMES, format_func=screens.LABELS.get, width=300)
+    charts.show(
+        figures.distribution(result.tenders[name][tested], result.tenders["flagged"][tested]),
+        "cartel_distribution",
+        "Flagged tenders against the rest",
+        f"{_MEANINGS[name]} The bars at the ends include what lies beyond them.",
+    )
+    dates = view.market.tenders["date"][tested]
+    if dates.nunique() > 1:
+        charts.show(
+            figures.variation_over_time(dates, result.tenders["cv"][tested]),
+            "cartel_time",
+            "How much bids varied over time",
+            "A lasting drop can mark the start of a cartel, and a jump its end.",
+        )
+
+
+def untested(view: View, result: CartelResult) -> None:
+    reasons = result.untested(view.selected)
+    if reasons.empty:
+        text.say("Every tender here was tested.")
+        return
+    text.say("These tenders have no score. That says nothing about whether they were honest.")
+    text.bullets(
+        f"{wording.count(count, 'tender')}: {reason}" for reason, count in reasons.to_numpy()
+    )
+    links.link("check", "Check one tender", ":material/traffic:")
+
+
+def method(view: View, result: CartelResult) -> None:
+    if model := result.settings.model:
+        text.say(f"{model.headline} {model.detail}")
+        links.link("models", "The model's card", ":material/model_training:", model=model.name)
+        return
+    text.say(
+        "Each tender with three or more bids is compared with tenders of its category and about "
+        "its number of bids. No label is used, and nothing comes from another market. A tender "
+        "ranks higher where:"
+    )
+    text.bullets(
+        [
+            "its bids, or a majority of them, lie close together, as cover bids do;",
+            "the lowest bid stands apart from the rest, as a chosen winner's does;",
+            "the lowest bid is high against the estimate, where there is one;",
+            "other tenders in which the same firms met look the same (how often they bid earns nothing);",
+            "so do tenders of its category and region within six months, since cartels last.",
+        ]
+    )
+    text.say(
+        "Standard goods and published prices also give close bids, and a careful cartel can "
+        "spread its bids out. In one of five real markets, the ranking did no better than chance."
+    )
+    _against_labels(view, result)
+    links.link("models", "Train a model on known cases", ":material/model_training:")
+
+
+def _against_labels(view: View, result: CartelResult) -> None:
+    label = view.market.tenders["collusive"]
+    known = result.tenders[["score", "flagged"]][label.notna() & view.selected].dropna()
+    rigged = label[known.index].to_numpy(bool)
+    if rigged.all() or not rigged.any():
+        return
+    above = wording.percent(evaluation.auc(rigged, known["score"].to_numpy()), 0)
+    text.heading("Against your labels")
+    text.say(
+        f"The ranking marks {known['flagged'][rigged].sum():,} of {rigged.sum():,} known rigged "
+        f"tenders, and {known['flagged'][~rigged].sum():,} of {(~rigged).sum():,} known honest "
+        f"ones. It puts a rigged tender above an honest one {above} of the time; chance gives 50%."
+    )

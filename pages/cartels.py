@@ -1,0 +1,38 @@
+import streamlit as st
+
+from bidscreen.ui import screenings, shell, text
+from bidscreen.ui.cartels import choice, sections
+
+view = shell.open_view("Cartels")
+answer = st.container()
+choice.show(view.dataset)
+with answer:
+    result = screenings.cartels(view)
+if result is None:
+    st.stop()
+
+counts = result.counts(view.selected)
+tested = sum(counts.values()) - counts["untestable"]
+flagged = tested - counts["not_flagged"]
+tone: text.Tone = "untested" if not tested or result.unlike else "caution" if flagged else "clear"
+with answer:
+    text.answer(result.headline_among(view.selected), result.detail_among(view.selected), tone)
+
+shown = {
+    "Look at these first": sections.first,
+    "All tenders": sections.everything,
+    "Patterns": sections.patterns,
+    f"Not tested ({counts['untestable']:,})": sections.untested,
+    "Method": sections.method,
+}
+if not tested:
+    shown = {
+        label: draw
+        for label, draw in shown.items()
+        if draw not in (sections.first, sections.patterns)
+    }
+for tab, draw in zip(st.tabs(list(shown), on_change="rerun"), shown.values(), strict=True):
+    if tab.open:
+        with tab:
+            draw(view, result)
+text.hint("A flag is a reason to look more closely. It is never a finding of guilt.")

@@ -1,0 +1,46 @@
+import streamlit as st
+
+from bidscreen import models
+from bidscreen.errors import InputError
+from bidscreen.ui import links, shell, text
+from bidscreen.ui.cartels import card, choice, trainer
+
+dataset = shell.open_page("Cartel models")
+training = st.query_params.get("train") or (
+    "model" not in st.query_params and trainer.is_requested(dataset)
+)
+names = models.names()
+if training:
+    trainer.show(dataset)
+    links.link("models", "Back to the models", ":material/arrow_back:", model=names[0])
+    st.stop()
+
+wanted = st.query_params.get("model", names[0])
+st.session_state["model_card"] = wanted if wanted in names else None
+bar = st.container(horizontal=True, vertical_alignment="bottom")
+bar.selectbox(
+    "Model",
+    names,
+    key="model_card",
+    on_change=lambda: st.query_params.update(model=st.session_state["model_card"] or names[0]),
+    width=320,
+)
+if bar.button("Train a model", icon=":material/model_training:"):
+    links.go("models", train=1)
+if wanted in names and wanted not in models.bundled_names():
+    with bar.popover("Delete", icon=":material/delete:"):
+        text.say(f"Delete the model “{wanted}” for good?")
+        if st.button("Delete this model"):
+            models.delete(wanted)
+            links.go("models")
+
+try:
+    model = models.load(wanted)
+except InputError as error:
+    text.problem(error, "The model cannot be opened")
+    st.stop()
+if dataset and bar.button("Score the open dataset with it", icon=":material/arrow_forward:"):
+    choice.use(dataset, model=model.name)
+    links.go("cartels")
+text.answer(model.headline, f"{model.detail} {model.card.get('scope', '')}")
+card.show(model)
