@@ -5,8 +5,6 @@ import functools
 import hashlib
 import io
 import json
-import os
-import tempfile
 import zipfile
 from collections.abc import Mapping
 from datetime import date
@@ -20,21 +18,18 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import feather
 
-from bidscreen.paths import BUNDLED, PACKAGE
+from bidscreen.paths import BUNDLED, PACKAGE, whole_file
 
 _COLLECTIONS = {"tuple": tuple, "list": list, "frozenset": frozenset}
 
 
 def save(value: object, path: Path) -> None:
-    """Whole or not at all, so that a reader never meets half a file."""
     blobs: list[bytes] = []
     tree = _encode(value, blobs)
-    handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".part")
-    with os.fdopen(handle, "wb") as file, zipfile.ZipFile(file, "w") as archive:
+    with whole_file(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("tree.json", json.dumps(tree))
         for number, blob in enumerate(blobs):
             archive.writestr(str(number), blob)
-    Path(draft).replace(path)
 
 
 def load(path: Path) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen import exclusions
-from bidscreen.schema import FIELDS, MEMBER_SEPARATOR
+from bidscreen.schema import FIELDS, MEMBER_SEPARATOR, SIMULATED_FIRM
 
 _OF_BID = ["tender", "bidder", "firm", "members", "price", "submitted_at"]
 
@@ -34,6 +34,13 @@ class Market:
     firms: pd.Index
     fields: frozenset[str]
     fingerprint: str
+
+    @property
+    def simulated(self) -> bool:
+        """Told by the firms' names, so that it holds for a simulated file or table too."""
+        return len(self.firms) > 0 and bool(
+            self.firms[[0, -1]].str.startswith(SIMULATED_FIRM).all()
+        )
 
     def lacks(self, *names: str) -> list[str]:
         """The labels of those fields that the data does not have."""

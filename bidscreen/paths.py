@@ -1,7 +1,11 @@
-"""Where the product's own files and the user's data live."""
+"""Where the product's own files and the user's data live, and how a file is written."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -15,3 +19,15 @@ def workspace() -> Path:
     """The folder of the user's data. It may not exist yet."""
     chosen = os.environ.get("BIDSCREEN_WORKSPACE")
     return Path(chosen or platformdirs.user_data_dir("bidscreen", False)).expanduser().absolute()
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that appears whole or not at all, so that no reader meets half of one."""
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=path.name, suffix=".part")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

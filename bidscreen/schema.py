@@ -43,6 +43,7 @@ REQUIRED = ("tender_id", "price")
 TENDER_KEY = ["tender_id", "lot"]
 STATUSES = ("valid", "withdrawn", "disqualified")
 MEMBER_SEPARATOR = "|"
+SIMULATED_FIRM = "Simulated firm "
 
 # Beside its fields, a bid remembers where it was read, so that it can be traced.
 ORIGIN = {"file": "str", "row": "Int64"}

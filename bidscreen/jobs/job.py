@@ -1,10 +1,8 @@
 """A job is a folder: its request, its status, and in the end its result."""
 
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +13,7 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 
 from bidscreen import codec
+from bidscreen.paths import whole_file
 
 State = Literal["new", "starting", "running", "done", "failed", "cancelled"]
 _SECONDS_TO_START = 60
@@ -79,10 +78,8 @@ class Job:
         return codec.load(self.result_file)
 
     def report(self, status: Status) -> None:
-        handle, draft = tempfile.mkstemp(dir=self.folder, suffix=".part")
-        with os.fdopen(handle, "w") as file:
-            json.dump(asdict(status), file)
-        Path(draft).replace(self.folder / "status.json")
+        with whole_file(self.folder / "status.json") as file:
+            file.write(json.dumps(asdict(status), default=float).encode())
 
     def status(self) -> Status:
         status = self._reported()

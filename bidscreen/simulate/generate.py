@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from bidscreen.schema import conform
+from bidscreen.schema import SIMULATED_FIRM, conform
 from bidscreen.simulate import planting
 from bidscreen.simulate.design import Design, design_for
 from bidscreen.simulate.styles import STYLES, draw_terms
@@ -46,7 +46,7 @@ def simulate_market(style: str = "quotations", **changes: Any) -> Simulation:
     planting.rig_ring_bids(design, bids, tenders, rng)
     planting.leak_bids(design, bids, tenders, rng)
     tenders["tender_id"] = _names("SIM-", design.tenders)
-    firms = _names("Simulated firm ", design.firm_count)
+    firms = _names(SIMULATED_FIRM, design.firm_count)
     truth = tenders[["tender_id", "leaked", "collusive"]].assign(fair_price=fair_price.round(2))
     return Simulation(_as_table(design, bids, tenders, firms), truth, tuple(firms[ring]), design)
 

@@ -49,8 +49,12 @@ def market(dataset: Dataset, without_batch: int | None = None) -> Market:
 
 def history(dataset: Dataset) -> pd.DataFrame:
     """A row per batch, newest first, undone ones too."""
+    listing = """
+        SELECT * REPLACE (array_to_string(files, ', ') AS files), undone_at IS NOT NULL AS undone
+        FROM batches ORDER BY batch DESC
+    """
     with dataset.connect() as database:
-        return database.execute("SELECT * FROM batches ORDER BY batch DESC").df()
+        return database.execute(listing).df()
 
 
 def rejected(dataset: Dataset) -> pd.DataFrame:
@@ -64,3 +68,13 @@ def tenders_first_seen(dataset: Dataset, batch: int) -> pd.DataFrame:
     first_seen = "SELECT tender_id, lot FROM received GROUP BY ALL HAVING min(batch) = ?"
     with dataset.connect() as database:
         return database.execute(first_seen, [batch]).df()
+
+
+def standing_batches(dataset: Dataset) -> list[int]:
+    """The numbers of the batches that have not been undone, oldest first."""
+    return sorted(history(dataset).query("not undone")["batch"].tolist())
+
+
+def rejected_count(dataset: Dataset) -> int:
+    with dataset.connect() as database:
+        return database.execute("SELECT count(*) FROM rejected").fetchall()[0][0]

@@ -48,14 +48,13 @@ def open_workspace() -> Path:
         check_format((root / FORMAT_FILE).read_text(), f"The workspace {root}")
     private_folder(root).chmod(0o700)
     if not workspace_exists():
-        with connect(root / CATALOGUE) as database:
-            database.execute(_CATALOGUE_TABLES)
+        with lock(root / CATALOGUE):
+            with connect(root / CATALOGUE) as database:
+                database.execute(_CATALOGUE_TABLES)
             draft = root / f"{FORMAT_FILE}.part"
             draft.touch(0o600)
             draft.write_text(f"{FORMAT_VERSION}\n")
-        with lock(root / CATALOGUE):
-            if draft.exists():
-                draft.replace(root / FORMAT_FILE)
+            draft.replace(root / FORMAT_FILE)
     return root
 
 
@@ -67,8 +66,11 @@ def private_folder(path: Path) -> Path:
 
 
 def lock(path: Path) -> FileLock:
-    """DuckDB refuses a second process outright. Waiting on this lock makes it a queue."""
-    return FileLock(path.with_suffix(".lock"), mode=0o600)
+    """DuckDB refuses a second process outright. Waiting on this lock makes it a queue.
+
+    A thread that holds it may take it again.
+    """
+    return FileLock(path.with_suffix(".lock"), mode=0o600, is_singleton=True)
 
 
 @contextmanager

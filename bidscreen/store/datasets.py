@@ -123,8 +123,8 @@ def delete(dataset: Dataset) -> None:
 
 
 def naming_lock() -> FileLock:
-    """Held while datasets come, go or change names. The same thread may take it again."""
-    return FileLock(database.open_workspace() / "names.lock", mode=0o600, is_singleton=True)
+    """Held while datasets come, go or change names."""
+    return database.lock(database.open_workspace() / "names")
 
 
 def _refuse_taken(name: str) -> None:

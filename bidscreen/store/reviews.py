@@ -22,3 +22,10 @@ def record(dataset: Dataset, tender_id: str, lot: str, status: str, note: str) -
             "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, timezone('UTC', now()))",
             [tender_id, lot, status, note],
         )
+
+
+def of_tender(dataset: Dataset, tender_id: str, lot: str) -> tuple[str, str]:
+    """Its status and note."""
+    query = "SELECT status, note FROM reviews WHERE tender_id = ? AND lot = ?"
+    with dataset.connect() as database:
+        return database.execute(query, [tender_id, lot]).fetchone() or (STATUSES[0], "")

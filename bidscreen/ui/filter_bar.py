@@ -28,8 +28,10 @@ def _day(name: str) -> date | None:
 
 
 def show(market: Market, filters: Filters) -> None:
+    # Always in place, so that the open popover does not move and close with the first filter.
+    clearing = st.empty()
     if filters != Filters():
-        st.button("Clear filters", type="tertiary", on_click=_clear)
+        clearing.button("Clear filters", type="tertiary", on_click=_clear)
     with st.popover("Filters", icon=":material/filter_list:"):
         if "date" in market.fields:
             with st.container(horizontal=True):

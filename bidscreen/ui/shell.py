@@ -79,21 +79,24 @@ def open_view(title: str, filters: bool = True) -> View:
         links.link("upload", "Upload your bids", ":material/upload:")
         samples.offer()
         st.stop()
-    market = market_of(dataset)
-    if market.tenders.empty:
+    view = view_of(dataset, filter_bar.from_url() if filters else Filters())
+    if view.market.tenders.empty:
         text.answer(f"“{dataset.name}” holds no bids.", "All of its batches have been undone.")
         links.link("upload", "Upload your bids", ":material/upload:")
         st.stop()
-    chosen = filter_bar.from_url() if filters else Filters()
-    view = View(dataset, market, chosen, chosen.select(market))
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.hint(_describe(view), badge="Simulated data" if dataset.simulated else "")
+        text.hint(_describe(view), badge="Simulated data" if view.market.simulated else "")
         if filters:
-            filter_bar.show(market, chosen)
+            filter_bar.show(view.market, view.filters)
     if not view.selected.any():
         text.answer("No tender passes these filters.", "Widen or clear them.", "untested")
         st.stop()
     return view
+
+
+def view_of(dataset: Dataset, filters: Filters = Filters()) -> View:
+    market = market_of(dataset)
+    return View(dataset, market, filters, filters.select(market))
 
 
 def market_of(dataset: Dataset, without_batch: int | None = None) -> Market:

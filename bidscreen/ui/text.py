@@ -50,3 +50,12 @@ def facts(values: Mapping[str, str]) -> None:
         for label, value in values.items()
     )
     st.html(f'<div class="bs-facts">{tiles}</div>')
+
+
+def details(values: Mapping[str, str]) -> None:
+    """Labelled words, quieter than `facts`."""
+    items = "".join(
+        f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>"
+        for label, value in values.items()
+    )
+    st.html(f'<dl class="bs-details">{items}</dl>')

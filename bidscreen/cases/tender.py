@@ -1,0 +1,104 @@
+"""Everything known about one tender, for its page and its report."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bidscreen import wording
+from bidscreen.cartels import CartelResult
+from bidscreen.cases.findings import Finding
+from bidscreen.leakage import LeakageResult
+from bidscreen.market import Market
+from bidscreen.schema import FIELDS
+
+_CARTEL_VERDICTS = {
+    "not_flagged": "Prices: not flagged",
+    "unusual": "Prices: unusual for this market",
+    "suspicious": "Prices: suspicious",
+    "very_suspicious": "Prices: very suspicious",
+    "untestable": "Prices: could not be tested",
+}
+_INNOCENT_PRICES = (
+    "The work is standard and its inputs have list prices, so honest costs are alike.",
+    "The buyer published its estimate or a price floor, and bids gathered around it.",
+    "The bidders use the same supplier, subcontractor or costing software.",
+    "Some bidders were fully booked, and bid high only to stay on the invitation list.",
+    "The bidders belong to one group and said so.",
+)
+_INNOCENT_TIMING = (
+    "The winner always bids late, with other buyers too. Its profile shows that.",
+    "The winner waited for a supplier's quote or for the buyer's answer to a question.",
+    "The time is when the bid was registered or last amended, not when it was first sent.",
+    "Prices of earlier, similar tenders are public, which makes a narrow win easy.",
+    "Bids stay encrypted until the opening. The platform's log shows who could see them.",
+)
+INNOCENT_GROUP = (
+    "The firms have one owner, or work together openly, and the buyer knows it.",
+    "They use the same supplier, costing software or bidding agent.",
+    "They are the only specialists for this work, and each wins when it has spare capacity.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`bids` has `above_lowest` as a share and `minutes_left` to the deadline."""
+
+    name: str
+    tender: pd.Series
+    facts: dict[str, str]
+    bids: pd.DataFrame
+    excluded: pd.DataFrame
+    cartel: Finding
+    leak: Finding
+    innocent_explanations: tuple[str, ...]
+
+
+def case_of(market: Market, number: int, leakage: LeakageResult, cartels: CartelResult) -> Case:
+    tender, bids = market.tenders.iloc[number], market.bids_of(number)
+    cartel = _cartel_finding(cartels.tenders.iloc[number])
+    leak = _leak_finding(leakage.tenders.iloc[number])
+    left = market.tenders["deadline"].array.take(bids["tender"]) - bids["submitted_at"]
+    return Case(
+        name=wording.tender_name(tender["tender_id"], tender["lot"]),
+        tender=tender,
+        facts=_facts(tender),
+        bids=bids.assign(
+            above_lowest=bids["price"] / tender["lowest_price"] - 1,
+            minutes_left=left.dt.total_seconds() / 60,
+        ),
+        excluded=market.excluded[market.excluded["tender"] == number],
+        cartel=cartel,
+        leak=leak,
+        innocent_explanations=_INNOCENT_PRICES * (cartel.tone == "alert")
+        + _INNOCENT_TIMING * (leak.tone == "alert"),
+    )
+
+
+def _cartel_finding(row: pd.Series) -> Finding:
+    headline = _CARTEL_VERDICTS[row["verdict"]]
+    if row["verdict"] == "untestable":
+        return Finding(headline, row["reason"], "untested")
+    headline += f" (cartel score {row['score']:.2f})"
+    return Finding(headline, row["reason"], "alert" if row["flagged"] else "clear")
+
+
+def _leak_finding(row: pd.Series) -> Finding:
+    if pd.isna(row["probability"]):
+        return Finding("Leakage: could not be tested", row["reason"], "untested")
+    verdict = "flagged" if row["flagged"] else "not flagged"
+    headline = f"Leakage: {verdict} (probability {wording.percent(row['probability'], 0)})"
+    return Finding(headline, row["reason"], "alert" if row["flagged"] else "clear")
+
+
+def _facts(tender: pd.Series) -> dict[str, str]:
+    known = tender.dropna()
+    names = ("buyer", "region", "category", "procedure")
+    facts = {FIELDS[name].label: known[name] for name in names if name in known}
+    if "deadline" in known:
+        facts["Deadline"] = f"{known['deadline']:%Y-%m-%d %H:%M %Z}".strip()
+    elif "date" in known:
+        facts["Date"] = f"{known['date']:%Y-%m-%d}"
+    for name, label in (("reserve_price", "Reserve price"), ("winning_price", "Awarded at")):
+        if name in known:
+            facts[label] = wording.money(known[name], known.get("currency"))
+    return facts

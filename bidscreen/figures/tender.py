@@ -1,0 +1,117 @@
+"""One tender's bids on a price line and on a time line."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from bidscreen import wording
+from bidscreen.cases import Case
+from bidscreen.figures import theme
+from bidscreen.firms import Group
+from bidscreen.market import Market
+
+READING_PRICES = "Cover bids tend to bunch together, a step above the winner."
+READING_TIMES = "A firm that saw the other bids sends its own last, close to the deadline."
+READING_GROUP = "Marks on the bottom line are the lowest bids. In a ring, members take turns there."
+_MOST_NAMED = 15
+_MOST_TENDERS = 60
+_TICKS = {1: "1 min", 10: "10 min", 60: "1 hour", 360: "6 hours", 1440: "1 day", 10_080: "1 week"}
+
+
+def prices(case: Case) -> go.Figure:
+    currency = case.tender["currency"]
+    title = f"Price ({theme.literal(currency)})" if isinstance(currency, str) else "Price"
+    hover = [wording.money(price, currency) for price in case.bids["price"]]
+    figure = _bids_by_rank(case.bids, case.bids["price"], hover, title)
+    reserve = case.tender["reserve_price"]
+    # A reserve price far from the bids would squeeze them into one dot.
+    if case.bids["price"].min() / 2 < reserve < case.bids["price"].max() * 2:
+        _mark(figure, reserve, "Reserve price")
+    return figure.update_xaxes(tickformat=",~r", nticks=6)
+
+
+def times(case: Case) -> go.Figure | None:
+    """The hours before the deadline are stretched, since that is where a leak shows."""
+    bids = case.bids
+    if bids["submitted_at"].isna().all():
+        return None
+    hover = list(bids["submitted_at"].dt.strftime("%Y-%m-%d %H:%M:%S"))
+    if bids["minutes_left"].isna().all():
+        return _bids_by_rank(bids, bids["submitted_at"].dt.tz_localize(None), hover, "Sent")
+    figure = _bids_by_rank(bids, -np.log1p(bids["minutes_left"]), hover, "Time left when sent")
+    _mark(figure, 0, "Deadline")
+    return figure.update_xaxes(
+        tickvals=-np.log1p(list(_TICKS)),
+        ticktext=list(_TICKS.values()),
+        range=[-np.log1p(max(bids["minutes_left"].max(), 60)) - 0.5, 0.6],
+        zeroline=False,
+    )
+
+
+def _bids_by_rank(bids: pd.DataFrame, x: pd.Series, hover: list[str], title: str) -> go.Figure:
+    names = bids["bidder"].fillna("Bid " + bids["rank"].astype("str"))
+    labels = np.array(
+        [f"{theme.literal(n)}<br>{theme.literal(h)}" for n, h in zip(names, hover, strict=True)]
+    )
+    kinds = (
+        ("Awarded", bids["won"], {"color": theme.INK, "symbol": "diamond", "size": 13}),
+        ("Other bids", ~bids["won"], {"color": theme.BLUE, "size": 11}),
+    )
+    traces = [
+        go.Scatter(
+            x=x[rows],
+            y=bids["rank"][rows],
+            name=name,
+            mode="markers",
+            marker=marker,
+            hovertext=labels[rows],
+            hoverinfo="text",
+        )
+        for name, rows, marker in kinds
+    ]
+    height = 130 + 30 * min(len(bids), _MOST_NAMED)
+    figure = theme.figure(
+        *traces,
+        x=title,
+        height=height,
+        legend={"y": 1.0, "yref": "container", "yanchor": "top"},
+        margin={"t": 50},
+    )
+    figure.update_yaxes(range=[len(bids) + 0.6, 0.4])
+    if len(bids) > _MOST_NAMED:
+        return figure.update_yaxes(title="Place by price")
+    short = [theme.literal(name if len(name) <= 40 else f"{name[:39]}…") for name in names]
+    return figure.update_yaxes(tickvals=list(bids["rank"]), ticktext=short)
+
+
+def _mark(figure: go.Figure, x: float, label: str) -> None:
+    figure.add_vline(
+        x,
+        line={"color": theme.GREY, "dash": "dash"},
+        annotation_text=label,
+        annotation_position="top",
+    )
+
+
+def of_group(market: Market, group: Group) -> go.Figure:
+    """The bids of a group's latest tenders, each against its tender's lowest."""
+    latest = (
+        market.tenders.iloc[group.tenders].sort_values("date", kind="stable").tail(_MOST_TENDERS)
+    )
+    bids = market.bids[market.bids["tender"].isin(latest.index)]
+    place = latest.index.get_indexer(bids["tender"]) + 1
+    above = bids["price"] / latest["lowest_price"].to_numpy()[place - 1] - 1
+    who = bids["bidder"].where(bids["bidder"].isin(group.members))
+    outsiders = ("Others", who.isna(), {"color": theme.GREY, "size": 5, "symbol": "circle-open"})
+    members = [
+        (name, who == name, {"size": 8, "symbol": number, "color": theme.SERIES[number % 6]})
+        for number, name in enumerate(group.members)
+    ]
+    traces = [
+        go.Scatter(
+            x=place[rows], y=above[rows], name=theme.literal(name), mode="markers", marker=marker
+        )
+        for name, rows, marker in (*members, outsiders)
+    ]
+    x = "The group's tenders, earliest first"
+    return theme.figure(*traces, x=x, y="Above the lowest bid", height=340, yaxis_tickformat=".0%")

@@ -1,0 +1,80 @@
+"""The parts of a tender's page."""
+
+import streamlit as st
+
+from bidscreen.cases import Case
+from bidscreen.errors import InputError
+from bidscreen.store import reviews
+from bidscreen.store.datasets import Dataset
+from bidscreen.ui import links, tables, text
+from bidscreen.ui.shell import View
+
+
+def find(view: View) -> int:
+    """The tender that the URL names. Without one, offers a search and stops."""
+    wanted = st.query_params.get("tender", "")
+    number = view.market.find(wanted, st.query_params.get("lot", ""))
+    if number is not None:
+        return number
+    text.answer("Which tender?", "Search by its number, and click it.")
+    typed = st.text_input("Tender number", wanted, width=420).strip()
+    tenders = view.market.tenders
+    columns = {
+        "tender_id": tables.words("Tender"),
+        "lot": tables.words("Lot"),
+        "date": tables.day("Date"),
+        "buyer": tables.words("Buyer"),
+        "winner": tables.words("Winner"),
+        "n_bids": tables.whole("Valid bids"),
+    }
+    found = tenders[tenders["tender_id"].str.contains(typed, case=False, regex=False)]
+    tables.show(found, columns, "found", on_click=links.go_to_tender)
+    st.stop()
+
+
+def show_bids(case: Case) -> None:
+    bids = case.bids.assign(award=case.bids["won"].map({True: "Awarded", False: ""}))
+    of_bid = {
+        "bidder": tables.words("Bidder"),
+        "price": tables.decimal("Price", 2 if case.bids["price"].min() >= 1 else 4),
+    }
+    sent = {"submitted_at": tables.moment("Sent")}
+    if len(bids):
+        text.heading("Bids")
+        above = {"above_lowest": tables.share("Above the lowest")}
+        columns = {
+            "rank": tables.whole("Place"),
+            **of_bid,
+            **above,
+            **sent,
+            "award": tables.words("Result"),
+        }
+        named = bids["bidder"].notna().all()
+        to_firm = (lambda bid: links.go_to_firm(bid["bidder"])) if named else None
+        tables.show(bids, columns, "bids", on_click=to_firm)
+    if len(case.excluded):
+        text.heading("Bids left out of the scores")
+        origin = {"file": tables.words("File"), "row": tables.whole("Row")}
+        columns = {**of_bid, **sent, "reason": tables.words("Why"), **origin}
+        tables.show(case.excluded, columns, "excluded")
+
+
+def review_form(dataset: Dataset, case: Case, status: str, note: str) -> None:
+    key = f"review_{dataset.id}_{case.name}"
+    with st.form(key):
+        text.heading("Your review")
+        chosen = st.radio(
+            "Status",
+            reviews.STATUSES,
+            reviews.STATUSES.index(status),
+            format_func=str.capitalize,
+            horizontal=True,
+        )
+        written = st.text_area("Note", note)
+        if st.form_submit_button("Save review", type="primary"):
+            try:
+                reviews.record(dataset, *case.tender[["tender_id", "lot"]], chosen, written)
+            except InputError as error:
+                text.problem(error)
+            else:
+                text.hint(f"Saved as {chosen}.")

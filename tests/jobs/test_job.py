@@ -1,0 +1,71 @@
+import os
+import signal
+import time
+
+import pytest
+
+from bidscreen import tasks
+from bidscreen.cartels import CartelSettings, screen
+from bidscreen.jobs import job as job_module
+from bidscreen.simulate import simulate_market
+from bidscreen.store import contents, database
+from tests.support import stored
+
+
+@pytest.fixture
+def dataset():
+    return stored(simulate_market("railway", tenders=200).bids)
+
+
+def start(dataset, fingerprint):
+    job = tasks.analysis_job(dataset, fingerprint, screen, CartelSettings())
+    job.start(tasks.analyse_stored, dataset, fingerprint, None, screen, CartelSettings())
+    return job
+
+
+def wait_for(job, *states):
+    for _ in range(1200):
+        if (status := job.status()).state in states:
+            return status
+        time.sleep(0.1)
+    raise AssertionError(f"still {status}")
+
+
+def test_a_result_is_computed_once_and_never_outlives_its_data(dataset):
+    market = contents.market(dataset)
+    job = start(dataset, market.fingerprint)
+    assert wait_for(job, "done", "failed").state == "done"
+    steps = []
+    result = tasks.Source("bids", market, dataset).run(
+        screen, CartelSettings(), lambda *at: steps.append(at)
+    )
+    assert (steps, len(result.tenders)) == ([], 200)
+    stored(simulate_market("railway", tenders=60).bids)
+    newer = tasks.Source("bids", contents.market(dataset), dataset)
+    assert len(newer.run(screen, CartelSettings()).tenders) == 260
+
+
+def test_a_job_for_data_that_has_changed_fails_with_the_cause(dataset):
+    assert "changed" in wait_for(start(dataset, "older"), "failed", "done").text
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
+def test_a_cancelled_or_killed_job_says_so_and_can_run_again(dataset, monkeypatch):
+    processes, launch = [], job_module.subprocess.Popen
+    monkeypatch.setattr(
+        job_module.subprocess,
+        "Popen",
+        lambda *a, **k: processes.append(launch(*a, **k)) or processes[-1],
+    )
+    fingerprint = contents.market(dataset).fingerprint
+    with database.lock(dataset.file):
+        job = start(dataset, fingerprint)
+        start(dataset, fingerprint)
+        assert len(processes) == 1
+        wait_for(job, "running")
+        job.cancel()
+        wait_for(job, "cancelled")
+        wait_for(start(dataset, fingerprint), "running")
+        processes[1].send_signal(signal.SIGKILL)
+        assert "stopped unexpectedly" in wait_for(job, "failed").text
+    assert wait_for(start(dataset, fingerprint), "done", "failed").state == "done"

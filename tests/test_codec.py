@@ -1,0 +1,32 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bidscreen import codec
+from bidscreen.filters import Filters
+from bidscreen.market import prepare
+from bidscreen.simulate import simulate_market
+
+
+def test_a_result_comes_back_as_it_was(tmp_path):
+    market = prepare(simulate_market(tenders=20).bids)
+    plain = {"filters": Filters(date(2024, 1, 2), region=("a",)), 1: [np.inf, None, "x"]}
+    codec.save((market, plain, np.arange(3)), tmp_path / "saved")
+    loaded, loaded_plain, array = codec.load(tmp_path / "saved")
+    pd.testing.assert_frame_equal(loaded.tenders, market.tenders)
+    pd.testing.assert_index_equal(loaded.firms, market.firms)
+    assert (loaded.fields, loaded_plain, list(array)) == (market.fields, plain, [0, 1, 2])
+
+
+def test_keys_follow_the_values():
+    assert codec.key(Filters(region=("a",))) == codec.key(Filters(region=("a",)))
+    assert codec.key(Filters(region=("a",))) != codec.key(Filters(buyer=("a",)))
+    assert codec.key(np.arange(3)) != codec.key(np.arange(1, 4))
+
+
+def test_only_our_own_code_is_loaded(tmp_path):
+    codec.save(pd.concat, tmp_path / "saved")
+    with pytest.raises(ValueError, match="not part of bidscreen"):
+        codec.load(tmp_path / "saved")
