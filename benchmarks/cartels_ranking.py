@@ -15,10 +15,10 @@ from bidscreen.simulate import simulate_market
 
 GRID = [
     Weights(*weights)
-    for weights in itertools.product((0, 0.5), (0, 0.25, 0.5), (0, 0.5, 1), (0, 2), (0, 1))
+    for weights in itertools.product((0, 1), (0, 0.25, 0.5), (0, 0.5, 1), (0, 2), (0, 1))
 ]
 # None of these seeds was looked at while the ranking was designed.
-SEEDS = range(1000, 1020)
+SEEDS = range(2000, 2020)
 
 
 def table(rows: dict[str, dict[str, str]]) -> str:

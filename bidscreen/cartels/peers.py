@@ -26,18 +26,29 @@ class Peers:
             shares[rows] = share_below(own[rows], theirs[others])
         return shares
 
+    def typical(self, among: pd.Series) -> np.ndarray:
+        """The median of the positive values among each tender's peers, or else 1."""
+        theirs, medians = among.to_numpy(), np.ones(self.tenders)
+        for rows, others in self.groups:
+            if len(positive := theirs[others][theirs[others] > 0]):
+                medians[rows] = np.median(positive)
+        return medians
 
-def find(tenders: pd.DataFrame, market: pd.DataFrame, same_count: bool = False) -> Peers:
+
+def alike(tenders: pd.DataFrame, market: pd.DataFrame) -> Peers:
     """Small categories are compared with the whole market, and rare bid counts are pooled."""
     counts, market_counts = tenders["n_bids"].to_numpy(), market["n_bids"].to_numpy()
     groups = []
     for rows, others in _by_category(tenders["category"], market["category"]):
-        own, theirs = counts[rows], market_counts[others]
-        if not same_count:
-            edges = _band_edges(theirs)
-            own, theirs = np.digitize(own, edges), np.digitize(theirs, edges)
+        edges = _band_edges(market_counts[others])
+        own, theirs = np.digitize(counts[rows], edges), np.digitize(market_counts[others], edges)
         groups += [(rows[own == band], others[theirs == band]) for band in np.unique(own)]
     return Peers(len(tenders), groups)
+
+
+def of_same_count(tenders: pd.DataFrame, market: pd.DataFrame) -> Peers:
+    own, theirs = (_positions(table["n_bids"].to_numpy()) for table in (tenders, market))
+    return Peers(len(tenders), [(rows, theirs[n]) for n, rows in own.items() if n in theirs])
 
 
 def share_below(values: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -6,19 +6,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtr, ndtri
 
-from bidscreen.cartels import peers, screens
+from bidscreen.cartels import peers
 from bidscreen.cartels.context import Surroundings
+from bidscreen.cartels.screens import FEWEST_BIDS
 
 FEWEST_TENDERS = peers.FEWEST_VALUES
 # Degrees of freedom for how much the true spread of costs differs from tender to tender.
 _UNEVENNESS = 4
+_STRIKING = 0.9
 
 
 @dataclass(frozen=True)
 class Weights:
     """Beside the closeness of all bids, which counts 1."""
 
-    majority: float = 0.5
+    majority: float = 1.0
     isolation: float = 0.25
     level: float = 0.5
     bidders: float = 2.0
@@ -35,18 +37,23 @@ def own_evidence(
     """
     table = tenders.copy(deep=False)
     market = table if market is None else market
-    like, same_count = peers.find(table, market), peers.find(table, market, same_count=True)
-    table["chance"] = _chance_so_close(table, market)
+    like = peers.alike(table, market)
+    typical = like.typical(market["cv"])
+    # Three bids lie close by chance more easily than ten, which matters in a pooled band.
+    table["chance"] = fdtr(table["n_bids"] - 1, _UNEVENNESS, (table["cv"].round(12) / typical) ** 2)
+    table["bunching"] = (-table["majority_spread"] / typical).where(table["n_bids"] > FEWEST_BIDS)
     table["closeness_standing"] = like.standing(-table["chance"], -market["chance"])
-    spread = table["majority_spread"].where(table["n_bids"] > screens.FEWEST_BIDS)
-    table["majority_standing"] = same_count.standing(-spread, -market["majority_spread"])
+    table["majority_standing"] = peers.of_same_count(table, market).standing(
+        table["bunching"], market["bunching"]
+    )
     table["isolation_standing"] = like.standing(-table["skew"].round(9), -market["skew"].round(9))
     table["level_standing"] = like.standing(table["level"], market["level"])
-    closeness = ndtri(table["closeness_standing"])
+    closeness, majority = ndtri(table["closeness_standing"]), table["majority_standing"]
     parts = {
         "closeness_part": closeness,
-        # Only what the closest bids show beyond all of them together.
-        "majority_part": weights.majority * (ndtri(table["majority_standing"]) - closeness).clip(0),
+        # Some bids are always closest: only a striking group counts, for what it adds.
+        "majority_part": weights.majority
+        * (ndtri(majority[majority >= _STRIKING]) - closeness).clip(0),
         "isolation_part": weights.isolation * ndtri(table["isolation_standing"]),
         "level_part": weights.level * ndtri(table["level_standing"]),
     }
@@ -74,10 +81,3 @@ def score(tenders: pd.DataFrame, market: pd.DataFrame) -> np.ndarray:
     among = varied if len(varied) >= FEWEST_TENDERS else market["total"]
     share = peers.share_below(tenders["total"].to_numpy(), among.to_numpy())
     return np.where(tenders["cv"] == 0, 1.0, share)
-
-
-def _chance_so_close(tenders: pd.DataFrame, market: pd.DataFrame) -> np.ndarray:
-    """Three bids lie close by chance more easily than ten, which matters in a pooled band."""
-    varied = market["cv"][market["cv"] > 0]
-    typical = varied.median() if len(varied) else 1.0
-    return fdtr(tenders["n_bids"] - 1, _UNEVENNESS, (tenders["cv"].round(12) / typical) ** 2)

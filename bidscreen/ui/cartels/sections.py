@@ -135,7 +135,7 @@ def method(view: View, result: CartelResult) -> None:
             "its bids, or a majority of them, lie close together, as cover bids do;",
             "the lowest bid stands apart from the rest, as a chosen winner's does;",
             "the lowest bid is high against the estimate, where there is one;",
-            "other tenders in which the same firms met look the same (how often they bid earns nothing);",
+            "other tenders in which the same firms met look alike (bidding often earns nothing);",
             "so do tenders of its category and region within six months, since cartels last.",
         ]
     )
