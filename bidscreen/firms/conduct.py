@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import comb, log
 
 import numpy as np
 from scipy.special import gammaincc
@@ -12,6 +13,8 @@ from bidscreen.firms.search import by_quorum
 from bidscreen.firms.seats import Meetings, Seats
 from bidscreen.firms.signals import Signal
 from bidscreen.firms.timing import Clock, sent_together
+
+_TELLING = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Examiner:
         meetings = self.seats.separate(self.seats.meetings(members))
         tried = [self._at(quorum, attended) for quorum, attended in by_quorum(meetings)]
         best = max(tried, key=lambda conduct: conduct.surprise, default=Conduct(2, 0, {}))
-        return Conduct(best.quorum, max(best.surprise - np.log(len(tried) or 1), 0), best.signals)
+        return Conduct(best.quorum, max(best.surprise - log(len(tried) or 1), 0), best.signals)
 
     def _at(self, quorum: int, meetings: Meetings) -> Conduct:
         prices = meetings.values(self.log_price)
@@ -48,7 +51,23 @@ class Examiner:
             "sent_together": self.clock and sent_together(meetings, self.clock),
         }
         found = {name: signal for name, signal in tested.items() if signal}
-        # Fisher's method: among honest rivals the four say next to nothing about each other.
-        total = sum(signal.surprise for signal in found.values())
-        p_value = gammaincc(len(found), total) if found else 1
-        return Conduct(quorum, float(-np.log(max(p_value, 1e-300))), found)
+        return Conduct(quorum, combined([signal.surprise for signal in found.values()]), found)
+
+
+def combined(surprises: list[float]) -> float:
+    """One surprise from independent ones, by a truncated form of Fisher's method.
+
+    Only what lies beyond p = 0.1 is added up, so a ring that shows one sign is not excused by
+    lacking the other three. Among honest rivals each such excess is exponential.
+    """
+    beyond, tests = sum(max(one + log(_TELLING), 0) for one in surprises), len(surprises)
+    if not beyond:
+        return 0
+    p_value = sum(
+        comb(tests, telling)
+        * _TELLING**telling
+        * (1 - _TELLING) ** (tests - telling)
+        * gammaincc(telling, beyond)
+        for telling in range(1, tests + 1)
+    )
+    return -log(max(p_value, 1e-300))

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bidscreen.firms import evidence, search
+from bidscreen.firms import evidence, membership, search
 from bidscreen.firms.conduct import Conduct, Examiner
 from bidscreen.firms.norms import price_norms
 from bidscreen.firms.pairs import FEWEST_MEETINGS, frequent_pairs
 from bidscreen.firms.result import GroupResult, GroupSettings
-from bidscreen.firms.search import FIRM_TIE, Candidate
+from bidscreen.firms.search import Candidate, Company
 from bidscreen.firms.seats import seats_of
 from bidscreen.firms.timing import clock_of
 from bidscreen.market import Market
@@ -19,6 +19,8 @@ _DEFAULTS = GroupSettings()
 # Small markets have few groups worth testing, and should not wait for the rest.
 _TESTED_ANYWAY = 600
 _TENDERS_PER_TEST = 25
+# Conduct this surprising is a pattern that single firms can be held against.
+_STRIKING = -np.log(0.02)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def find_groups(
     if not len(pairs.met):
         return GroupResult(reason=f"no two firms met on {FEWEST_MEETINGS} separate occasions")
     most = min(settings.most_tested, _TESTED_ANYWAY + len(market.tenders) // _TENDERS_PER_TEST)
-    listed = search.candidates(seats, pairs, settings.largest, most, part(progress, 0.2, 0.45))
+    company = Company(seats, pairs)
+    listed = search.candidates(company, settings.largest, most, part(progress, 0.2, 0.45))
     progress(0.45, "Measuring what is usual in this market")
     examiner = Examiner(
         seats,
@@ -52,7 +55,7 @@ def find_groups(
     if not examiner.norms.spread.values and not examiner.clock:
         return GroupResult(reason="there are too few tenders to tell what is usual")
     leads = _test(listed, examiner, settings.level, part(progress, 0.55, 0.95))
-    chosen = sorted(_distinct(leads, examiner, settings.others_listed), key=_strength, reverse=True)
+    chosen = _distinct(leads, examiner, company, settings)
     groups = tuple(
         evidence.describe(one.members, one.conduct, one.p_value, one.significant, examiner, pairs)
         for one in chosen
@@ -74,37 +77,31 @@ def _test(
     return leads
 
 
-def _distinct(leads: list[_Lead], examiner: Examiner, others: int) -> list[_Lead]:
+def _distinct(
+    leads: list[_Lead], examiner: Examiner, company: Company, settings: GroupSettings
+) -> list[_Lead]:
     """Of groups that share two members, keep the one that best fits the evidence."""
-
-    def fit(lead: _Lead) -> tuple[bool, float]:
-        return lead.significant, lead.conduct.surprise + lead.candidate.completeness
-
     kept: list[_Lead] = []
-    places: dict[int, set[int]] = {}
-    for lead in sorted(leads, key=fit, reverse=True):
-        shared = [place for firm in lead.members for place in places.get(firm, ())]
-        if len(shared) > len(set(shared)) or not lead.conduct.signals:
-            continue
-        kept.append(_without_bystanders(lead, examiner) if lead.significant else lead)
-        for firm in kept[-1].members:
-            places.setdefault(firm, set()).add(len(kept))
-    rest = sorted((lead for lead in kept if not lead.significant), key=_strength, reverse=True)
-    return [lead for lead in kept if lead.significant] + rest[:others]
+    places: dict[int, list[int]] = {}
+
+    def is_new(members: tuple[int, ...]) -> bool:
+        shared = [place for firm in members for place in places.get(firm, ())]
+        return len(shared) == len(set(shared))
+
+    for lead in sorted(leads, key=_fit, reverse=True):
+        if is_new(lead.members) and lead.conduct.surprise >= _STRIKING:
+            members = membership.settle(lead.members, examiner, company, settings.largest)
+            lead = replace(lead, members=members, conduct=examiner.conduct(members))
+        if is_new(lead.members) and lead.conduct.signals:
+            kept.append(lead)
+            for firm in lead.members:
+                places.setdefault(firm, []).append(len(kept))
+    kept.sort(key=_strength, reverse=True)
+    return kept[: sum(lead.significant for lead in kept) + settings.others_listed]
 
 
-def _without_bystanders(lead: _Lead, examiner: Examiner) -> _Lead:
-    """An honest firm that is often there must not be named with a ring: it weakens the pattern."""
-    while len(lead.members) > 2:
-        smaller = [tuple(firm for firm in lead.members if firm != out) for out in lead.members]
-        members, conduct = max(
-            ((members, examiner.conduct(members)) for members in smaller),
-            key=lambda tried: tried[1].surprise,
-        )
-        if conduct.surprise < lead.conduct.surprise + FIRM_TIE:
-            break
-        lead = replace(lead, members=members, conduct=conduct)
-    return lead
+def _fit(lead: _Lead) -> tuple[bool, float]:
+    return lead.significant, lead.conduct.surprise + lead.candidate.completeness
 
 
 def _strength(lead: _Lead) -> tuple[bool, float]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from bidscreen.firms.pairs import FEWEST_MEETINGS, Pairs, excess
 from bidscreen.firms.seats import Meetings, Seats
@@ -33,29 +32,63 @@ class Candidate:
 
     @property
     def completeness(self) -> float:
-        return sum(min(tie, FIRM_TIE) for tie in self.ties)
+        """Grows with each member that is well tied, and only slowly with how well."""
+        return sum(min(tie, FIRM_TIE) for tie in self.ties) + self.cohesion / 10
 
 
-def candidates(
-    seats: Seats, pairs: Pairs, largest: int, most: int, progress: Progress
-) -> list[Candidate]:
+class Company:
+    """Which firms turn up with a group more often than their own bidding explains."""
+
+    def __init__(self, seats: Seats, pairs: Pairs) -> None:
+        self.seats, self.pairs = seats, pairs
+        self._expected = pairs.both_ways(pairs.expected)
+        # The log odds against any one firm, since each could have been the next to join.
+        self.choice = float(np.log(max(np.count_nonzero(pairs.entered), 2)))
+
+    def ties(self, members: tuple[int, ...]) -> dict[int, float]:
+        """For each firm that is often at its meetings, the log odds that this is no chance."""
+        seats, ties = self.seats, dict[int, float]()
+        for _, meetings in by_quorum(seats.separate(seats.meetings(members))):
+            there = seats.firm[seats.in_tenders(meetings.tenders)]
+            firms, times = np.unique(there, return_counts=True)
+            often = times >= max(FEWEST_MEETINGS, len(meetings) / 4)
+            often &= (firms[:, None] != members).all(axis=1)
+            firms, times = firms[often], times[often]
+            if not len(firms):
+                continue
+            rates = np.array([self._rates(member, firms) for member in members])
+            known = np.isfinite(rates).sum(axis=0) >= max(2, len(members) / 2)
+            odds = (
+                excess(times[known], len(meetings), np.fmax.reduce(rates[:, known])) - self.choice
+            )
+            for firm, tie in zip(firms[known].tolist(), odds.tolist(), strict=True):
+                ties[firm] = max(tie, ties.get(firm, tie))
+        return ties
+
+    def _rates(self, member: int, firms: np.ndarray) -> np.ndarray:
+        """The chance that the member meets each firm on an occasion; NaN if they seldom met."""
+        table = self._expected
+        start, end = table.indptr[member : member + 2]
+        at = np.minimum(start + table.indices[start:end].searchsorted(firms), end - 1)
+        expected = np.where(table.indices[at] == firms, table.data[at], np.nan)
+        return expected / self.pairs.entered[member]
+
+
+def candidates(company: Company, largest: int, most: int, progress: Progress) -> list[Candidate]:
     """Grow a group from each pair, the most surprising first. The most cohesive lead the list."""
-    expected, surprise = pairs.both_ways(pairs.expected), pairs.surprise
-    # Any firm could have been the next to join.
-    choice = float(np.log(max(np.count_nonzero(pairs.entered), 2)))
+    pairs, surprise = company.pairs, company.pairs.surprise
     found: dict[tuple[int, ...], Candidate] = {}
-    for pair in np.argsort(-surprise, kind="stable")[:most]:
-        members = (int(pairs.first[pair]), int(pairs.second[pair]))
-        group: Candidate | None = Candidate(members, (float(surprise[pair]) - choice,))
-        while group and group.members not in found:
-            found[group.members] = group
-            room = len(group.members) < largest
-            group = _grown(group, seats, expected, pairs.entered, choice) if room else None
+    for done, pair in enumerate(np.argsort(-surprise, kind="stable")):
         if len(found) >= most:
             break
         progress(
-            len(found) / min(most, 2 * len(surprise)) % 1, "Looking for firms that bid together"
+            max(len(found) / most, done / len(surprise)), "Looking for firms that bid together"
         )
+        members = (int(pairs.first[pair]), int(pairs.second[pair]))
+        group: Candidate | None = Candidate(members, (float(surprise[pair]) - company.choice,))
+        while group and group.members not in found:
+            found[group.members] = group
+            group = _grown(group, company) if len(group.members) < largest else None
     return sorted(found.values(), key=lambda group: -group.cohesion)
 
 
@@ -72,28 +105,10 @@ def by_quorum(meetings: Meetings) -> Iterator[tuple[int, Meetings]]:
             yield quorum, attended
 
 
-def _grown(
-    group: Candidate, seats: Seats, expected: sparse.csr_array, entered: np.ndarray, choice: float
-) -> Candidate | None:
-    """Add the firm whose presence at the group's meetings is hardest to explain."""
-    best, joiner = 0.0, -1
-    for _, meetings in by_quorum(seats.separate(seats.meetings(group.members))):
-        firms, times = np.unique(seats.firm[seats.in_tenders(meetings.tenders)], return_counts=True)
-        often = times >= max(FEWEST_MEETINGS, len(meetings) / 4)
-        firms, times = firms[often], times[often]
-        rates = np.array([_row(expected, one, firms) / entered[one] for one in group.members])
-        known = np.isfinite(rates).sum(axis=0) >= max(2, len(group.members) / 2)
-        known &= (firms[:, None] != group.members).all(axis=1)
-        gain = excess(times[known], len(meetings), np.nanmax(rates[:, known], axis=0))
-        if gain.max(initial=0) > best:
-            best, joiner = float(gain.max()), int(firms[known][gain.argmax()])
-    if best <= (0 if len(group.members) < _SMALL else choice / 2):
+def _grown(group: Candidate, company: Company) -> Candidate | None:
+    ties = company.ties(group.members)
+    least = -company.choice if len(group.members) < _SMALL else -company.choice / 2
+    if max(ties.values(), default=least) <= least:
         return None
-    return Candidate(tuple(sorted([*group.members, joiner])), (*group.ties, best - choice))
-
-
-def _row(table: sparse.csr_array, row: int, columns: np.ndarray) -> np.ndarray:
-    """NaN where the table has no entry."""
-    start, end = table.indptr[row : row + 2]
-    at = np.minimum(start + table.indices[start:end].searchsorted(columns), end - 1)
-    return np.where(table.indices[at] == columns, table.data[at], np.nan)
+    joiner = max(ties, key=ties.__getitem__)
+    return Candidate(tuple(sorted([*group.members, joiner])), (*group.ties, ties[joiner]))

@@ -1,0 +1,99 @@
+"""Who belongs to a group whose conduct is striking.
+
+A test of the whole group still fires with an honest neighbour in it, or with a member missing.
+So each firm is weighed on its own bids: do they go with the others' as those go with each other?
+"""
+
+import numpy as np
+
+from bidscreen.firms.conduct import Examiner
+from bidscreen.firms.norms import LEAST_SPREAD
+from bidscreen.firms.pairs import FEWEST_MEETINGS
+from bidscreen.firms.search import Company
+from bidscreen.firms.seats import Meetings
+from bidscreen.firms.timing import Clock
+
+# In log odds. Honest neighbours are often there too, so presence alone cannot get a firm named.
+_MOST_FOR_PRESENCE = 1.5
+_FOR_WINNING = 2.0
+_TO_JOIN = 3.0
+_NEARLY_ALWAYS = 0.7
+_MOST_JOINERS = 5
+
+
+def settle(
+    members: tuple[int, ...], examiner: Examiner, company: Company, largest: int
+) -> tuple[int, ...]:
+    """Drop or add one firm at a time, until no change is called for."""
+    seen = set()
+    while members not in seen:
+        seen.add(members)
+        rests = {firm: tuple(one for one in members if one != firm) for firm in members}
+        staying = {
+            firm: _odds(firm, rest, company.ties(rest), examiner, company)
+            for firm, rest in rests.items()
+            if len(rest) >= 2
+        }
+        if min(staying.values(), default=0) < 0:
+            members = rests[min(staying, key=staying.__getitem__)]
+            continue
+        ties = company.ties(members) if len(members) < largest else {}
+        closest = sorted(ties, key=ties.__getitem__, reverse=True)[:_MOST_JOINERS]
+        joining = {firm: _odds(firm, members, ties, examiner, company) for firm in closest}
+        if max(joining.values(), default=0) > _TO_JOIN:
+            members = tuple(sorted([*members, max(joining, key=joining.__getitem__)]))
+    return members
+
+
+def _odds(
+    firm: int, rest: tuple[int, ...], ties: dict[int, float], examiner: Examiner, company: Company
+) -> float:
+    """The log odds that `firm` acts with `rest`, and not on its own."""
+    seats = examiner.seats
+    own = seats.meetings((firm, *rest)).with_at_least(3)
+    own = seats.separate(own.take(own.present[:, 0]))
+    theirs = seats.separate(seats.meetings(rest))
+    if len(fuller := theirs.with_at_least(3)) >= FEWEST_MEETINGS:
+        theirs = fuller
+    presence = min(ties.get(firm, -company.choice), _MOST_FOR_PRESENCE)
+    if not len(own) or not len(theirs):
+        return presence
+    return presence + _by_price(own, theirs, examiner) + _by_time(own, theirs, examiner.clock)
+
+
+def _by_price(own: Meetings, theirs: Meetings, examiner: Examiner) -> float:
+    prices = own.values(examiner.log_price)
+    lowest = np.count_nonzero(prices[:, 0] <= np.fmin.reduce(prices, axis=1))
+    # The one firm that the others always lose to keeps its distance from their covers.
+    if lowest >= _NEARLY_ALWAYS * max(len(own), len(theirs)):
+        return _FOR_WINNING
+    pattern = max(np.nanmean(_closeness(theirs, examiner)), 0)
+    scores = np.nanmean(_closeness(own, examiner)[:, 0], axis=1)
+    return float((pattern * scores - pattern**2 / 2).sum())
+
+
+def _closeness(meetings: Meetings, examiner: Examiner) -> np.ndarray:
+    """Per meeting, a normal score for each two members' prices."""
+    usual, _ = examiner.norms.contexts.without(meetings.tenders)
+    spread = _apart(meetings.values(examiner.log_price)) / np.sqrt(2)
+    spread = np.log(np.maximum(spread, LEAST_SPREAD)) - usual[:, None, None]
+    scores = examiner.norms.spread.scores(spread.ravel(), np.full(spread.size, 2))
+    return np.where(np.isnan(spread), np.nan, -scores.reshape(spread.shape))
+
+
+def _by_time(own: Meetings, theirs: Meetings, clock: Clock | None) -> float:
+    if clock is None:
+        return 0
+    among, beside = _apart(theirs.values(clock.sent)), _apart(own.values(clock.sent))[:, 0]
+    pattern = (among <= clock.window).sum() / max((among >= 0).sum(), 1)
+    pattern = max(min(pattern, 0.9), clock.usual)
+    timed = (beside >= 0).sum(axis=1)
+    near = (beside <= clock.window).sum(axis=1)[timed > 0] / timed[timed > 0]
+    if_near, if_not = np.log([pattern / clock.usual, (1 - pattern) / (1 - clock.usual)])
+    return float((near * if_near + (1 - near) * if_not).sum())
+
+
+def _apart(values: np.ndarray) -> np.ndarray:
+    """Per meeting, the distance between each two members; NaN on the diagonal."""
+    distances = np.abs(values[:, :, None] - values[:, None, :])
+    return np.where(np.eye(values.shape[1], dtype=bool), np.nan, distances)
