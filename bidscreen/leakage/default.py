@@ -93,20 +93,28 @@ def _explain(real: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
 def _tender_table(
     market: Market, reason: pd.Categorical, real: pd.DataFrame, chance: np.ndarray
 ) -> pd.DataFrame:
-    last = real["cheaper_last"] > 0
     scored = pd.DataFrame(
         {
             "probability": chance,
             "reason": _explain(real),
-            "winner_last": last.astype(float),
+            "winner_last": np.ceil(real["cheaper_last"]),
             "margin": real["margin"],
             "minutes_before": _winners_minutes(market)[real["tender"]],
             "n_bids": real["n_bids"],
-            "other_close_wins": real["firm_record"].where(last, 0).round(),
+            "other_close_wins": _other_close_wins(market, real),
         }
     ).set_index(real["tender"].to_numpy())
     table = market.tenders[["tender_id", "lot"]].join(scored[real["tested"].to_numpy()])
     return table.fillna({"reason": sentences.not_tested(reason)})
+
+
+def _other_close_wins(market: Market, real: pd.DataFrame) -> pd.Series:
+    """How often else the winner bid last at this buyer and won narrowly."""
+    close = (real["cheaper_last"] == 1) & (real["margin"] < duels.CLOSE) & real["tested"]
+    winner = market.tenders["winner"].array.take(real["tender"])
+    return (
+        close.astype(float).groupby([real["buyer"], winner]).transform("sum").sub(close).fillna(0)
+    )
 
 
 def _winners_minutes(market: Market) -> np.ndarray:

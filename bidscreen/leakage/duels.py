@@ -30,7 +30,7 @@ def hold(market: Market, reason: pd.Categorical, depth: int = 3) -> list[pd.Data
     levels, level_of = _price_levels(bids, market.tenders["n_bids"].to_numpy())
     place = levels["place"].to_numpy()[level_of]
     ranks = [
-        _duel(levels, rank, _last_share(tender, time, place >= rank), level_of)
+        _duel(levels, rank, last_share(tender, time, place >= rank), level_of)
         for rank in range(1, depth + 1)
     ]
     real = _with_context(ranks[0], market, bids, time)
@@ -58,7 +58,7 @@ def _price_levels(bids: pd.DataFrame, n_bids: np.ndarray) -> tuple[pd.DataFrame,
     return levels, level_of
 
 
-def _last_share(tender: np.ndarray, time: np.ndarray, present: np.ndarray) -> np.ndarray:
+def last_share(tender: np.ndarray, time: np.ndarray, present: np.ndarray) -> np.ndarray:
     """1 for the last of the present bids in each tender, split evenly among ties."""
     count = tender.max(initial=0) + 1
     last = present & (time == eligibility.latest(tender[present], time[present], count)[tender])

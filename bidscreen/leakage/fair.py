@@ -10,52 +10,71 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from bidscreen.leakage.duels import WIDE, outcomes
+from bidscreen.leakage.duels import CLOSE, LAST_HOUR, WIDE, outcomes
 
-# Prior deviations of the three coefficients, in units of the market's own confounding: a step
-# per rank, a slope in the margin, and a further slope that only winners have.
-_PRIOR = np.array([0.6, 2.0, 1.0])
+# Prior deviations of the coefficients, in units of the market's own confounding: a step per
+# rank, a slope in the margin, a further slope for winners, and one for winners in the last hour.
+_PRIOR = np.array([0.6, 2.0, 1.0, 2.0])
 # A step that only honest winners have looks exactly like leakage, so no data can measure it.
-# The interval allows for one with this deviation, in the same units.
+# The interval allows for one whose deviation is this part of their lead in wide wins.
 _UNSEEN_STEP = 0.2
+# Confounding before any data, about a correlation.
+_UNKNOWN_CONFOUNDING = np.array([0.5])
 _LARGEST_LOG_ODDS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class FairModel:
-    """`covariance` holds the doubt about extrapolating to winners as well as sampling noise."""
+    """wide: the margin from which wins count as honest.
+    unseen: the deviation of the unmeasurable step, before the last hour and within it.
+    """
 
     coefficients: np.ndarray
     covariance: np.ndarray
     usual_margin: float
-
-    def terms(self, duels: pd.DataFrame) -> np.ndarray:
-        return _terms(duels, self.usual_margin, winners=True)
+    wide: float
+    unseen: tuple[float, float] = (0, 0)
 
     def odds(self, duels: pd.DataFrame) -> np.ndarray:
-        log_odds = self.terms(duels) @ self.coefficients
+        log_odds = _terms(duels, self.usual_margin, winners=True) @ self.coefficients
         return np.exp(log_odds.clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+
+    def doubt(self, duels: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+        """The variance of a weighted sum of the log-odds, for each row of `weights`."""
+        terms = _terms(duels, self.usual_margin, winners=True)
+        gradient = weights @ terms
+        unseen = weights @ (terms[:, 0] * np.take(self.unseen, _in_last_hour(duels)))
+        return (gradient @ self.covariance * gradient).sum(axis=1).clip(0) + unseen**2
 
 
 def fit(real: pd.DataFrame, placebos: list[pd.DataFrame]) -> tuple[FairModel, FairModel]:
     """The model from placebos and wide wins together, and the one from placebos alone."""
     usual = _usual_margin(real[real["cheaper_last"] == 0])
-    wide = real[real["margin"] >= WIDE]
-    winners = np.column_stack([_terms(wide, usual, winners=True), outcomes(wide)])
+    wide = float(np.clip(real["margin"].quantile(0.8), CLOSE, WIDE))
+    wins = real[real["margin"] >= wide]
+    winners = np.column_stack([_terms(wins, usual, winners=True), outcomes(wins)])
     losers = np.vstack(
         [np.column_stack([_terms(p, _usual_margin(p), False), outcomes(p)]) for p in placebos]
     )
     strength = _confounding(losers, winners)
-    coefficients, covariance = _logit(np.vstack([losers, winners]), _PRIOR * strength)
-    covariance[0, 0] += (_UNSEEN_STEP * strength) ** 2
-    return FairModel(coefficients, covariance, usual), _from_losers(losers, strength, usual)
-
-
-def _from_losers(losers: np.ndarray, strength: float, usual: float) -> FairModel:
-    """With sampling noise only: where there are no placebos, it assumes no confounding."""
-    prior = _PRIOR * strength
+    late_strength = max(strength, _link(winners[_in_last_hour(wins)])[0])
+    prior = _PRIOR * np.array([strength, strength, strength, late_strength])
+    unseen = (_UNSEEN_STEP * strength, _UNSEEN_STEP * late_strength)
+    both = FairModel(*_logit(np.vstack([losers, _level_only(winners)]), prior), usual, wide, unseen)
     coefficients, covariance = _logit(losers, prior)
-    return FairModel(coefficients, covariance - covariance / prior**2 @ covariance, usual)
+    # Sampling noise only: where there are no placebos, this one assumes no confounding.
+    noise = covariance - covariance / prior**2 @ covariance
+    return both, FairModel(coefficients, noise, usual, wide)
+
+
+def _level_only(winners: np.ndarray) -> np.ndarray:
+    """Wide wins lie too far from a margin of zero to tell a step there from a slope."""
+    step, slope = winners[:, 0], winners[:, 1]
+    return np.column_stack([slope * step.sum() / (slope.sum() or 1), winners[:, 1:]])
+
+
+def _in_last_hour(duels: pd.DataFrame) -> np.ndarray:
+    return duels["minutes"].to_numpy() <= LAST_HOUR
 
 
 def _usual_margin(duels: pd.DataFrame) -> float:
@@ -68,15 +87,20 @@ def _terms(duels: pd.DataFrame, usual_margin: float, winners: bool) -> np.ndarra
     # The same lead in lateness moves the odds of being last more in a larger field.
     step = spacing * (1.13 + 0.36 * np.log(duels["n_bids"].to_numpy() / 2))
     slope = step * 3 * np.tanh(duels["margin"].to_numpy() / (3 * spacing * usual_margin))
-    return np.column_stack([step, slope, slope * winners])
+    late = winners and _in_last_hour(duels)
+    return np.column_stack([step, slope, slope * winners, slope * late])
 
 
 def _confounding(*samples: np.ndarray) -> float:
     """How strongly price and lateness go together at most, as far as any sample shows."""
-    fits = [_logit(sample[:, [0, -2, -1]], np.ones(1)) for sample in samples]
-    sizes = np.array([abs(size[0]) for size, _ in fits])
-    errors = np.sqrt([variance[0, 0] for _, variance in fits])
-    return float(max((sizes - errors).max(), 0) + errors.min())
+    sizes, errors = zip(*map(_link, samples), strict=True)
+    return max(sizes) + min(errors)
+
+
+def _link(sample: np.ndarray) -> tuple[float, float]:
+    """The size of a single step per rank beyond its standard error, and that error."""
+    (size,), ((variance,),) = _logit(sample[:, [0, -2, -1]], _UNKNOWN_CONFOUNDING)
+    return max(abs(size) - variance**0.5, 0), variance**0.5
 
 
 def _logit(sample: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from bidscreen.leakage import share
+from bidscreen.leakage import share, suspects
 from bidscreen.leakage.fair import FairModel
 from bidscreen.leakage.probability import LeakModel
 
@@ -56,6 +56,9 @@ class Fit:
     leaks: LeakModel
     blank_clock: float | None
 
+    def among(self, mask: np.ndarray) -> pd.DataFrame:
+        return self.duels[np.asarray(mask)[self.duels["tender"]]]
+
 
 @dataclass(frozen=True, eq=False)
 class LeakageResult(Estimate):
@@ -75,5 +78,12 @@ class LeakageResult(Estimate):
         """The share and its 95% interval in some rows of `tenders`; NaN if none was tested."""
         if self.fit is None:
             return np.nan, np.nan, np.nan
-        duels = self.fit.duels[np.asarray(mask)[self.fit.duels["tender"]]]
-        return share.with_interval(duels, self.fit.fair, self.fit.fair_from_losers)
+        return share.with_interval(self.fit.among(mask), self.fit.fair, self.fit.fair_from_losers)
+
+    def suspects_among(self, mask: np.ndarray, probability: pd.Series) -> list[pd.DataFrame]:
+        """`buyers` and `pairs` in some rows, with leaks expected from either method's figures."""
+        if self.fit is None:
+            return [self.buyers, self.pairs]
+        duels = self.fit.among(mask)
+        chance = probability.fillna(0).to_numpy()[duels["tender"]]
+        return suspects.rank(duels, self.fit.fair.odds(duels), chance)

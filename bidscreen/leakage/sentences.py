@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bidscreen.leakage.duels import CLOSE
+from bidscreen.leakage.duels import CLOSE, outcomes
 from bidscreen.leakage.eligibility import Obstacle
+from bidscreen.leakage.suspects import FEWEST_FINISHES
 from bidscreen.market import Market
 from bidscreen.wording import count, percent
 
@@ -48,6 +49,26 @@ def detail(duels: pd.DataFrame, tenders: pd.DataFrame, buyers: pd.DataFrame) -> 
     return " ".join(filter(None, parts))
 
 
+def remarks(duels: pd.DataFrame) -> list[str]:
+    """What else the close finishes show."""
+    won, lost = outcomes(duels)[duels["margin"] < CLOSE].sum(axis=0)
+    if lost - won < 3 * np.sqrt(won + lost + 1):
+        return []
+    return [
+        f"Here the last bid loses close finishes more often than it wins them "
+        f"({percent(lost / (won + lost), 0)} of the time). Leakage cannot cause that, and it is "
+        "not counted as leakage. Cover bids sent after the chosen winner's can, and it may hide "
+        "some leaks."
+    ]
+
+
+def standing(groups: pd.DataFrame) -> np.ndarray:
+    """For each ranked buyer or pair."""
+    finishes = groups["close_wins"] + groups["close_losses"]
+    cases = [groups["significant"], finishes < FEWEST_FINISHES]
+    return np.select(cases, ["Stands out", "Too few to tell"], "Within chance")
+
+
 def notes(market: Market) -> tuple[str, ...]:
     lost = {
         "deadline": "Without a deadline, bids in the last minutes cannot be told from other last "
@@ -60,12 +81,14 @@ def notes(market: Market) -> tuple[str, ...]:
     return tuple(sentence for field, sentence in lost.items() if field not in market.fields)
 
 
-def untestable(obstacle: Obstacle) -> dict[str, Any]:
+def untestable(
+    obstacle: Obstacle, opening: str = "Bid leakage could not be tested"
+) -> dict[str, Any]:
     """The fields of an estimate that could not be made."""
     return dict.fromkeys(("leak_share", "ci_low", "ci_high"), np.nan) | {
         "verdict": "untestable",
         "tenders_used": 0,
-        "headline": f"Bid leakage could not be tested, because {obstacle.reason}.",
+        "headline": f"{opening}, because {obstacle.reason}.",
         "detail": obstacle.detail,
         "notes": (),
     }

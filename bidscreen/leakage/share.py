@@ -1,11 +1,9 @@
 """The share of leaked tenders and its 95% interval, from the winners who came last too often."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from bidscreen.leakage.duels import LAST_HOUR, WIDE
+from bidscreen.leakage.duels import LAST_HOUR
 from bidscreen.leakage.fair import FairModel
 
 _Z = 1.96
@@ -14,12 +12,7 @@ _Z_OF_FOUR = 2.5
 _VERY_CLOSE = 0.02
 # Beyond these fair odds a tender counts for less, or one runner-up would outweigh many winners.
 _STEEPEST_ODDS = 5
-
-
-@dataclass(frozen=True)
-class _Count:
-    leaks: float
-    error: float
+_NEEDED = ["tested", "sitting", "n_bids", "spacing", "margin", "minutes"]
 
 
 def excess(duels: pd.DataFrame, odds: np.ndarray) -> np.ndarray:
@@ -38,40 +31,37 @@ def with_interval(
     tested = int(duels["tested"].sum())
     if not tested:
         return np.nan, np.nan, np.nan
-    narrow = duels[duels["margin"] < WIDE]
-    (whole,) = _count(narrow, fair, fair.odds(narrow))
-    # Winners who bid first must not turn even odds into evidence.
-    parts = _count(narrow, fair, np.maximum(fair.odds(narrow), 1), _windows(narrow))
-    low = max(part.leaks - _Z_OF_FOUR * part.error for part in parts)
+    duels = duels[[*_NEEDED, "cheaper_last", "dearer_last"]]
+    narrow = duels[duels["margin"] < fair.wide]
+    odds = fair.odds(narrow)
+    (whole,), (error,) = weighted_count(narrow, fair, odds)
+    # Losers who bid early must not turn even odds for the winners into evidence.
+    parts, errors = weighted_count(narrow, fair, np.maximum(odds, 1), _windows(narrow))
+    floors = parts - _Z_OF_FOUR * errors
     # Any part's leaks are a floor for the whole, and one where they gather has less noise.
-    sure = [part.leaks for part in parts if part.leaks > _Z_OF_FOUR * part.error]
-    leaks = max([whole.leaks, *sure])
+    leaks = parts[floors > 0].max(initial=max(whole, 0))
     # The upper limit also holds if wide wins were leaked too.
-    (all_margins,) = _count(duels, from_losers, from_losers.odds(duels))
-    high = max(max(leaks, 0) + _Z * whole.error, all_margins.leaks + _Z * all_margins.error, 3)
-    share, low, high = np.clip(np.array([leaks, low, high]) / tested, 0, 1).tolist()
+    (at_any_margin,), (its_error,) = weighted_count(duels, from_losers, from_losers.odds(duels))
+    high = max(leaks + _Z * error, at_any_margin + _Z * its_error, leaks + 3)
+    share, low, high = np.clip(np.array([leaks, floors.max(), high]) / tested, 0, 1).tolist()
     return share, low, high
 
 
-def _windows(duels: pd.DataFrame) -> list[np.ndarray]:
+def _windows(duels: pd.DataFrame) -> np.ndarray:
     close, late = duels["margin"].to_numpy() < _VERY_CLOSE, duels["minutes"].to_numpy() <= LAST_HOUR
-    return [np.ones(len(duels), dtype=bool), close, late, close & late]
+    return np.array([np.ones(len(duels)), close, late, close & late])
 
 
-def _count(
-    duels: pd.DataFrame, model: FairModel, odds: np.ndarray, windows: list[np.ndarray] | None = None
-) -> list[_Count]:
-    surplus, damping, terms = excess(duels, odds), _damping(odds), model.terms(duels)
-    decided = (duels["cheaper_last"] + duels["dearer_last"]).to_numpy()
-    expected = odds * duels["dearer_last"].to_numpy() * damping
+def weighted_count(
+    duels: pd.DataFrame, model: FairModel, odds: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The number of leaks under each row of weights, and its standard error."""
+    weights = np.ones((1, len(duels))) if weights is None else weights
+    surplus, damping = excess(duels, odds), _damping(odds)
+    lost = duels["dearer_last"].to_numpy()
+    decided = duels["cheaper_last"].to_numpy() + lost
+    observed = [np.square(np.bincount(duels["sitting"], surplus * w)).sum() for w in weights]
     # Where honest winners are nearly always last, the few runners-up understate the noise.
-    fair_variance = decided * odds * damping**2
-    sensitivity = np.where(odds > _STEEPEST_ODDS, decided * damping, expected)
-    counts = []
-    for inside in windows or [np.ones(len(duels), dtype=bool)]:
-        by_sitting = np.bincount(duels["sitting"], surplus * inside)
-        noise = max(by_sitting @ by_sitting, fair_variance @ inside)
-        gradient = (sensitivity * inside) @ terms
-        doubt = gradient @ model.covariance @ gradient
-        counts.append(_Count(surplus @ inside, np.sqrt(noise + max(doubt, 0))))
-    return counts
+    noise = np.maximum(observed, weights**2 @ (decided * odds * damping**2))
+    sensitivity = damping * np.where(odds > _STEEPEST_ODDS, decided, odds * lost)
+    return weights @ surplus, np.sqrt(noise + model.doubt(duels, weights * sensitivity))

@@ -9,6 +9,8 @@ from bidscreen.leakage.duels import CLOSE, WIDE, outcomes
 _RISK = 0.025  # For each of the two lists.
 # Honest odds vary from buyer to buyer, so a group is tested against more than the market's.
 _ALLOWANCE = 1.15
+# With fewer, even winning them all would be within that risk.
+FEWEST_FINISHES = 6
 
 
 def rank(duels: pd.DataFrame, fair_odds: np.ndarray, probability: np.ndarray) -> list[pd.DataFrame]:
@@ -50,7 +52,7 @@ def _ranked(groups: pd.DataFrame) -> pd.DataFrame:
 def _adjusted(p_value: pd.Series, finishes: pd.Series) -> np.ndarray:
     """Benjamini and Hochberg's adjustment of sorted p-values, among the groups with enough close
     finishes to stand out at all."""
-    able = (0.5**finishes <= _RISK).to_numpy()
+    able = (finishes >= FEWEST_FINISHES).to_numpy()
     scaled = p_value.to_numpy()[able] * able.sum() / np.arange(1, able.sum() + 1)
     adjusted = np.ones(len(p_value))
     adjusted[able] = np.minimum.accumulate(scaled[::-1])[::-1].clip(max=1)

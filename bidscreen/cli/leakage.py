@@ -1,0 +1,95 @@
+"""bidscreen leakage"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bidscreen import wording
+from bidscreen.cli import output, reading
+from bidscreen.errors import InputError
+
+if TYPE_CHECKING:
+    from bidscreen.intake import ReadOptions
+    from bidscreen.leakage import LeakageResult
+    from bidscreen.leakage.paper import PaperResult
+    from bidscreen.leakage.result import Estimate
+
+_BUYERS_SHOWN = 10
+
+
+@click.command()
+@click.argument("source")
+@click.option(
+    "--method",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="The paper's method overstates leakage, and is shown beside the default.",
+)
+@click.option("--classifier", type=click.Choice(["xgboost", "network"]), help="Paper's method.")
+@click.option("--assumption", type=click.Choice(["parity", "independence"]), help="Paper's method.")
+@click.option("--repeats", type=int, help="Paper's method; 3 unless told.")
+@click.option("--seed", type=int, help="Paper's method; the default draws no random numbers.")
+@output.out_option
+@output.json_option
+@reading.options
+def leakage(
+    source: str,
+    method: str,
+    out: Path | None,
+    as_json: bool,
+    read_options: "ReadOptions",
+    **for_paper: Any,
+) -> None:
+    """Estimate how many tenders were won with leaked bids. SOURCE is a file or a dataset."""
+    from bidscreen.leakage import LeakageSettings, estimate, paper
+
+    stated = {name: value for name, value in for_paper.items() if value is not None}
+    if method != "paper" and (misplaced := [name for name in stated if name != "seed"]):
+        raise InputError(f"--{misplaced[0]} belongs to the paper's method. Add --method paper.")
+    settings = paper.PaperSettings(**stated)
+    opened = reading.open_source(source, read_options)
+    with output.progress_line() as progress:
+        default = opened.run(estimate, LeakageSettings(), progress)
+        by_paper = opened.run(paper.estimate, settings, progress) if method == "paper" else None
+    if out:
+        table = (by_paper or default).tenders[["tender_id", "lot", "probability", "reason"]]
+        output.write_table(table.round({"probability": 6}), out)
+    if as_json:
+        output.print_json(_document(default, by_paper))
+    else:
+        output.say("\n".join(_sentences(default, by_paper)))
+
+
+def _document(default: "LeakageResult", by_paper: "PaperResult | None") -> dict[str, Any]:
+    standing_out = {
+        "buyers": default.buyers[default.buyers["significant"]].to_dict("records"),
+        "pairs": default.pairs[default.pairs["significant"]].to_dict("records"),
+    }
+    document = _figures(default, "default") | standing_out
+    if by_paper is None:
+        return document
+    checks = by_paper.checks().to_dict("index")
+    return _figures(by_paper, "paper") | {"validation": checks, "default": document}
+
+
+def _figures(result: "Estimate", method: str) -> dict[str, Any]:
+    return result.summary() | {"method": method, "funnel": result.funnel.to_dict("records")}
+
+
+def _sentences(default: "LeakageResult", by_paper: "PaperResult | None") -> list[str]:
+    lines = _findings(default)
+    if len(buyers := default.buyers[default.buyers["significant"]].head(_BUYERS_SHOWN)):
+        lines += ["", "Buyers to look at first, with the close finishes of the last bid:"]
+        lines += [
+            f"  {row.buyer}: won {row.close_wins:,.0f}, lost {row.close_losses:,.0f}"
+            for row in buyers.itertuples()
+        ]
+    if by_paper:
+        lines += ["", *_findings(by_paper)]
+    return lines
+
+
+def _findings(result: "Estimate") -> list[str]:
+    counts = [f"  {wording.count(n, 'tender'):>17}  {why}" for why, n in result.funnel.to_numpy()]
+    return [result.headline, result.detail, *result.notes, *counts]

@@ -1,0 +1,79 @@
+"""What every section of the page looks at, and the choice between the two methods."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import streamlit as st
+
+from bidscreen.leakage import LeakageResult, paper
+from bidscreen.leakage.paper import PaperResult, PaperSettings
+from bidscreen.leakage.result import Estimate
+from bidscreen.ui import work
+from bidscreen.ui.shell import View
+
+Value = TypeVar("Value")
+_METHODS = {"default": "Default method", "paper": "The paper's method"}
+_CLASSIFIERS = {"xgboost": "XGBoost, 60 trees", "network": "Network, 2 × 256 (slower)"}
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`shown` holds the probabilities that the user chose to explore."""
+
+    view: View
+    default: LeakageResult
+    shown: Estimate
+    paper_settings: PaperSettings = field(default_factory=PaperSettings)
+
+    @property
+    def by_paper(self) -> bool:
+        return self.shown is not self.default
+
+    @property
+    def tested(self) -> np.ndarray:
+        return self.view.selected & self.shown.tenders["probability"].notna().to_numpy()
+
+    def remember(self, name: str, compute: Callable[[], Value]) -> Value:
+        """Compute once for this data, these filters and this method."""
+        method = self.by_paper and self.paper_settings
+        return _remembered(
+            repr((self.view.market.fingerprint, self.view.filters, method, name)), compute
+        )
+
+
+@st.cache_resource(max_entries=24, show_spinner="Working it out")
+def _remembered(key: str, _compute: Callable[[], Any]) -> Any:
+    return _compute()
+
+
+def choose_method() -> tuple[bool, PaperSettings]:
+    """Whether to explore the paper's probabilities, and how to run its method."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        method = st.segmented_control(
+            "Probabilities to explore",
+            list(_METHODS),
+            default="default",
+            required=True,
+            format_func=_METHODS.__getitem__,
+            key="leakage_method",
+            label_visibility="collapsed",
+        )
+        with st.popover("Options of the paper's method", type="tertiary"):
+            chosen: dict[str, Any] = {
+                "classifier": st.radio("Classifier", _CLASSIFIERS, format_func=_CLASSIFIERS.get),
+                "assumption": st.radio(
+                    "Honest winners differ from runners-up",
+                    ["parity", "independence"],
+                    format_func=str.capitalize,
+                    captions=["as runners-up do from third places", "not at all"],
+                ),
+                "repeats": st.number_input("Repeats", 1, paper.MOST_REPEATS, PaperSettings.repeats),
+            }
+    return method == "paper", PaperSettings(**chosen)
+
+
+def paper_result(view: View, settings: PaperSettings) -> PaperResult | None:
+    """Starts the classifier, so only a section that needs it asks."""
+    return work.analysed(view.dataset, view.market, paper.estimate, settings, "The paper's method")
