@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from bidscreen.store import batches, contents, datasets
 from bidscreen.store.datasets import Dataset
 from bidscreen.store.documents import LAYOUTS
 
-Origin = str | Path | pd.DataFrame
+Origin: TypeAlias = str | Path | pd.DataFrame
 
 # What holds for next month's file too. The time zone is kept by the dataset.
 _LASTING = {

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bidscreen import wording
 from bidscreen.cli import output
 
 if TYPE_CHECKING:
@@ -102,17 +101,13 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
 def open_source(source: str, read_options: "ReadOptions") -> "Source":
     """Open a file or a dataset, and say on standard error how it was read."""
     from bidscreen import importing
+    from bidscreen.intake import accounts
 
     with output.progress_line() as progress:
         opened, notes = importing.open_with_notes(source, read_options, progress)
     tell(notes)
-    reasons = opened.market.excluded["reason"].value_counts()
-    if len(reasons):
-        why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
-        output.note(
-            f"Not counted: {wording.count(reasons.sum(), 'bid')} ({why}). "
-            "`bidscreen export --left-out FILE` lists them."
-        )
+    if uncounted := accounts.not_counted(opened.market):
+        output.note(f"{uncounted} `bidscreen export --left-out FILE` lists them.")
     return opened
 
 

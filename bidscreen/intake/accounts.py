@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from bidscreen import schema
+from bidscreen import schema, wording
 from bidscreen.intake.table import Table
 from bidscreen.market import Market
 
@@ -40,3 +40,9 @@ def left_out(rejected: pd.DataFrame, market: Market, tables: Sequence[Table] = (
     )
     columns = [*schema.REJECTED, "outcome", *schema.TENDER_KEY, "bidder"]
     return listed[columns].sort_values(["file", "row"], kind="stable", ignore_index=True)
+
+
+def not_counted(market: Market) -> str:
+    reasons = market.excluded["reason"].value_counts()
+    why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
+    return f"Kept, but not counted: {wording.count(reasons.sum(), 'bid')} ({why})." if why else ""

@@ -78,8 +78,8 @@ def suggest(table: Table, given: Mapping[str, str]) -> Columns:
     # Status before region: "State" is a status only if its words are.
     for field in sorted(LABELS, key=lambda field: field == "region"):
         free = [c for c in named if field in named[c] and c not in [*found.values(), *clocks]]
-        if field not in found and (column := _best(field, free, named, sample, found)):
-            found[field] = column
+        if field not in found and (best := _best(field, free, named, sample, found)):
+            found[field] = best
     _pair_clocks(found, [c for c in clocks if c not in found.values()], named, sample)
     if "date" in found and "date" not in given and "submitted_at" not in found:
         days = sample[found["date"]]

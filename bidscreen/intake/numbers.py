@@ -90,6 +90,8 @@ def _both_ways(digits: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def _of_decorated(text: pd.Series) -> pd.DataFrame:
+    if (full_width := cells.matches(text, "[０-９]")).any():
+        text = text.mask(full_width, text[full_width].str.normalize("NFKC"))
     text = cells.replaced(text, "[’‘`´ʼ]", "'")
     text = cells.replaced(text, r"(\d[.,])[-–—]+", r"\100")
     text = cells.replaced(text, r"^([\p{Sc}-]*)([.,]\d)", r"\10\2")

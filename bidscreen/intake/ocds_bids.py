@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from bidscreen.intake import vocabulary
 from bidscreen.schema import MEMBER_SEPARATOR
 
 Json = dict[str, Any]
@@ -53,7 +54,9 @@ def _of_lots(process: Json, lots: list[Json], bid: Json) -> Json:
     if len(tender.get("lots") or []) == 1 and not parts[0].get("value"):
         parts = [tender]
     amounts = [_at(part, "value", "amount") for part in parts]
-    currencies = {_at(part, "value", "currency") for part in [*parts, bid]} - {None}
+    currencies = {
+        vocabulary.words(_at(part, "value", "currency") or "") for part in [*parts, bid]
+    } - {""}
     reserve = amounts[0]
     if len(amounts) > 1:
         reserve = sum(amounts) if all(isinstance(one, int | float) for one in amounts) else None

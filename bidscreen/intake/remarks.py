@@ -1,6 +1,7 @@
 """All that there is to say about one table: notes, questions, rows left out, values not read."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from bidscreen.intake.questions import OpenQuestions, Question
 from bidscreen.intake.table import Table
 
 BLANKED = {**schema.ORIGIN, "field": "str", "text": "str", "reason": "str"}
-Mask = pd.Series | np.ndarray
+Mask: TypeAlias = pd.Series | np.ndarray
 
 
 @dataclass(eq=False)

@@ -54,7 +54,7 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
 
 
 def _currency_codes(text: pd.Series) -> pd.Series:
-    upper = text.str.upper()
+    upper = text.str.normalize("NFKC").str.upper()
     return upper.str.rstrip(".").map(numbers.CURRENCIES).astype("str").fillna(upper)
 
 
@@ -137,9 +137,10 @@ def _statuses(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Val
     status = words.statuses(text, options.statuses)
     if (unknown := text.notna() & status.isna()).any():
         strange = tuple(text[unknown].value_counts().index[:40])
+        counted = wording.count(text[unknown].nunique(), "unknown status word")
         question = (
-            f"{remarks.table.name} has {wording.count(text[unknown].nunique(), 'unknown status word')}"
-            f": {mapping.quoted(strange, 12)}, first {example(rows, 'status', unknown)}. "
+            f"{remarks.table.name} has {counted}: "
+            f"{mapping.quoted(strange, 12)}, first {example(rows, 'status', unknown)}. "
             "Does such a bid count, or was it withdrawn or disqualified?"
         )
         flag = (

@@ -56,7 +56,8 @@ _NAMES = {
     "bidder": _with(_BIDDER, _NAMED, "", "id, code, инн, cnpj")
     + ", ragione sociale, razón social, razão social, raison sociale",
     "buyer": _with(_BUYER, _NAMED, "", "id, code, инн"),
-    "submitted_at": """submitted, submission, submitted on, submission datetime, submission timestamp,
+    "submitted_at": """submitted, submission, submitted on, submission datetime,
+        submission timestamp,
         submission date time, submission date, date submitted, date of submission, submitted date,
         submitted at date, bid submitted, bid submission date, bid submission time, submit time,
         time submitted, submitted time, submitted at time, received at, received, date received,

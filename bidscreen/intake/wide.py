@@ -45,7 +45,8 @@ def comparable(table: Table, prices: list[str]) -> bool:
     """Whether each column is of the size of the others, as bids for the same thing are."""
     sample = table.cells.head(mapping.SAMPLE_ROWS)
     amounts = pd.DataFrame({c: numbers.amounts(numbers.parse(sample[c]), "point") for c in prices})
-    amounts = amounts.where(amounts > 0)
+    totals = cells.matches(cells.as_text(sample.iloc[:, 0]), words.TOTAL)
+    amounts = amounts[~totals].where(amounts > 0)
     amounts = amounts[amounts.count(axis=1) > 1]
     ratios = amounts.div(amounts.median(axis=1), axis=0).median().dropna()
     return len(ratios) > 1 and bool(ratios.between(0.5, 2).all())

@@ -34,7 +34,8 @@ _FLAGS = {
 _NOBODY = (
     r"(?i)^(?:0|x{2,}|tbd|unknown|unnamed|anonymous|confidential|redacted|withheld|undisclosed"
     r"|(?:not|no) (?:available|disclosed|specified|known|name)|\(?blank\)?|unbekannt|anonym"
-    r"|inconnu|sconosciuto|desconocido|desconhecido|não informado|неизвестно|не указано?|нет данных)$"
+    r"|inconnu|sconosciuto|desconocido|desconhecido|não informado|неизвестно|не указано?"
+    r"|нет данных)$"
 )
 TOTAL = (
     r"(?i)^(?:(?:grand|sub|bid)[ -]?)?(?:totals?|totale|sum|summe|zwischensumme|gesamt"

@@ -1,0 +1,1 @@
+"""The upload page: choose files, confirm how they are read, and store them."""

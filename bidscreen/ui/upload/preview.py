@@ -1,0 +1,176 @@
+"""Reading the first rows of an upload, and showing what they were taken to mean."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from bidscreen import importing, wording
+from bidscreen.errors import InputError
+from bidscreen.intake import OpenQuestions, Question, Reading, Table, accounts, cells
+from bidscreen.market import Market, prepare
+from bidscreen.schema import FIELDS
+from bidscreen.ui import tables, text
+from bidscreen.ui.upload.drafts import Draft
+
+ROWS = 100_000
+Kept = TypeVar("Kept")
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """As far as the reading got. Without a `reading`, there is a `problem` or a question."""
+
+    tables: list[Table] = field(default_factory=list)
+    reading: Reading | None = None
+    market: Market | None = None
+    questions: tuple[Question, ...] = ()
+    problem: str = ""
+
+    @property
+    def partial(self) -> bool:
+        return any(table.partial for table in self.tables)
+
+
+def of(draft: Draft) -> Preview:
+    loaded: list[Table] = []
+    try:
+        options = draft.choices.options
+        key = (draft.files, options.sheets, options.header_row, options.encoding)
+        loaded = _kept("tables", key, lambda: importing.load(draft.files, options, most=ROWS))
+        if draft.choices.recalled is None:
+            recalled, notes = importing.recalled(loaded, options)
+            draft.choose(options=recalled, recalled=tuple(notes))
+        choices = draft.choices
+        name = "" if choices.is_new else choices.dataset or ""
+        if choices.waiting:
+            return Preview(loaded, questions=choices.waiting)
+        return _kept("reading", (key, choices.options, name), lambda: _read(loaded, draft, name))
+    except OpenQuestions as asked:
+        return Preview(loaded, questions=asked.questions)
+    except (InputError, OSError) as error:
+        return Preview(loaded, problem=str(error))
+
+
+def mendable(draft: Draft) -> bool:
+    """Whether a choice of the user's may be what keeps the files from opening."""
+    options = draft.choices.options
+    return bool(options.sheets or options.header_row or options.encoding)
+
+
+def reset(draft: Draft) -> None:
+    draft.state(sheets=(), header_row=None, encoding=None)
+
+
+def _read(loaded: list[Table], draft: Draft, dataset: str) -> Preview:
+    choices = draft.choices
+    reading = importing.read_batch(loaded, dataset, choices.options, choices.recalled or ()).reading
+    return Preview(loaded, reading, prepare(reading.bids), reading.questions)
+
+
+def _kept(name: str, key: object, make: Callable[[], Kept]) -> Kept:
+    """In the session and not in a shared cache, so that it goes when the upload does."""
+    if st.session_state.get(f"upload_{name}", (None,))[0] != key:
+        with st.spinner("Reading"):
+            st.session_state[f"upload_{name}"] = (key, make())
+    return st.session_state[f"upload_{name}"][1]
+
+
+def verdict(preview: Preview) -> None:
+    if preview.reading and preview.market:
+        bids = wording.count(len(preview.reading.bids), "bid")
+        found = f"{bids} in {wording.count(len(preview.market.tenders), 'tender')}"
+        text.answer(
+            f"The first rows hold {found}." if preview.partial else f"Found {found}.",
+            "Check the columns and the values below. Nothing is stored until you import."
+            + " The import reads and checks every row." * preview.partial,
+        )
+    elif preview.problem:
+        text.problem(preview.problem, "This cannot be imported as it is.")
+    else:
+        of_columns = " ".join(one.text for one in preview.questions if one.option == "columns")
+        detail = of_columns or "A wrong guess could point at an honest firm, so there is none."
+        count = wording.count(len(preview.questions), "question")
+        text.answer(f"{count} to answer before these bids can be read.", detail, "caution")
+
+
+def values(preview: Preview, table: Table) -> None:
+    reading, market = preview.reading, preview.market
+    if reading is None or market is None:
+        text.heading("As it is in the file")
+        _as_written(table)
+        return
+    text.heading("As understood")
+    uncounted = len(reading.rejected) + len(market.excluded) * ("price" in reading.fields)
+    labels = {
+        "bids": "Bids",
+        "left_out": f"Left out ({uncounted:,})",
+        "blanked": f"Values left blank ({len(reading.blanked):,})",
+        "file": "As in the file",
+    }
+    shown = st.segmented_control(
+        "Show",
+        labels,
+        default="bids",
+        format_func=labels.__getitem__,
+        key="upload_shown",
+        required=True,
+        label_visibility="collapsed",
+    )
+    if shown == "left_out":
+        left_out = accounts.left_out(reading.rejected, market, preview.tables)
+        _listed(left_out if "price" in reading.fields else reading.rejected, "left-out", preview)
+    elif shown == "blanked":
+        _listed(reading.blanked, "values-left-blank", preview)
+    elif shown == "file":
+        _as_written(table)
+    else:
+        _bids(reading)
+    notes = (note for note in reading.notes if "Columns: " not in note)
+    text.bullets([reading.summary, *_not_counting(reading, market), *notes])
+
+
+def _not_counting(reading: Reading, market: Market) -> list[str]:
+    summary = accounts.not_counted(market)
+    return [summary] if summary and "price" in reading.fields else []
+
+
+def _bids(reading: Reading) -> None:
+    kinds: dict[str, Callable[[str], Any]] = {"number": tables.decimal, "day": tables.day}
+    bids = reading.bids.copy(deep=False)
+    columns = {"row": tables.whole("Row")}
+    for name in (name for name in FIELDS if name in reading.fields):
+        kind, label = FIELDS[name].kind, FIELDS[name].label
+        columns[name] = kinds.get(kind, tables.words)(label)
+        if kind == "number" and bids[name].median() < 10:
+            columns[name] = tables.decimal(label, 4)
+        if kind == "flag":
+            bids[name] = bids[name].map({True: "yes", False: "no"}).astype("str")
+        if kind == "moment":
+            # With the month as a word, a wrong date order catches the eye.
+            zone = f" ({bids[name].dt.tz})" if bids[name].dt.tz else ""
+            bids[name] = bids[name].dt.tz_localize(None)
+            columns[name] = st.column_config.DatetimeColumn(
+                label + zone, format="D MMM YYYY, HH:mm"
+            )
+    tables.show(bids, columns, "upload_bids", rows=8)
+
+
+def _listed(rows: pd.DataFrame, download: str, preview: Preview) -> None:
+    if rows.empty:
+        text.hint("None.")
+        return
+    columns = {"file": tables.words("File")} if len(preview.tables) > 1 else {}
+    columns |= {"row": tables.whole("Row")}
+    columns |= {"field": tables.words("Column")} if "field" in rows else {}
+    columns |= {"reason": tables.words("Why"), "text": tables.words("As written")}
+    tables.show(rows, columns, f"upload_{download}", download=download, rows=8)
+
+
+def _as_written(table: Table) -> None:
+    head = table.cells.head(200).apply(cells.as_text)
+    # A header may be any text, such as "_index", which Streamlit would take for its own.
+    columns = {str(number): tables.words(name) for number, name in enumerate(table.header)}
+    tables.show(head.set_axis(list(columns), axis="columns"), columns, "upload_file", rows=8)

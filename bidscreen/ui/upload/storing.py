@@ -1,0 +1,130 @@
+"""Naming the dataset, running the import, and deciding about tenders that are stored already."""
+
+import itertools
+
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.store import datasets, merging
+from bidscreen.store.batches import Outcome
+from bidscreen.ui import links, tables, text, work
+from bidscreen.ui.upload import drafts, picking
+from bidscreen.ui.upload.choosing import bound
+from bidscreen.ui.upload.drafts import Draft
+
+_DIFFERENCES = {
+    "tender_id": "Tender",
+    "lot": "Lot",
+    "bidder": "Bidder",
+    "change": "Difference",
+    "field": "Column",
+    "stored": "Stored",
+    "new": "In this batch",
+}
+
+
+def destination(draft: Draft, ready: bool) -> None:
+    stored = datasets.list_all()
+    real = [dataset.name for dataset in stored if not dataset.simulated]
+    if draft.choices.dataset is None or not (draft.choices.is_new or draft.choices.dataset in real):
+        draft.choose(dataset=_free_name(draft, [one.name for one in stored]), is_new=True)
+    choices = draft.choices
+    name = " ".join((choices.dataset or "").split())
+    taken = choices.is_new and name in [dataset.name for dataset in stored]
+
+    def switch(is_new: bool) -> None:
+        is_open = st.query_params.get("dataset")
+        draft.choose(
+            is_new=is_new, dataset=None if is_new else is_open if is_open in real else real[0]
+        )
+
+    text.heading("Where to keep them")
+    if real:
+        kinds = {True: "In a new dataset", False: "In an existing dataset"}
+        looks = {"format_func": kinds.get, "horizontal": True, "label_visibility": "collapsed"}
+        bound(st.radio, "Where", choices.is_new, switch, options=list(kinds), **looks)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        keep = lambda name: draft.choose(dataset=name)  # noqa: E731
+        if choices.is_new:
+            bound(st.text_input, "Name of the new dataset", name, keep, max_chars=100, width=320)
+        else:
+            bound(st.selectbox, "Add to", name, keep, options=real, width=320)
+        # Not disabled for a name, which may be mended in the same click.
+        if (
+            st.button("Confirm and import", type="primary", disabled=not ready)
+            and name
+            and not taken
+        ):
+            draft.begin("ask")
+            st.rerun()
+        st.button("Start over", on_click=picking.close, args=[draft])
+    if taken or not name:
+        text.answer(
+            "There is a dataset of that name." if taken else "It needs a name.", tone="caution"
+        )
+
+
+def _free_name(draft: Draft, taken: list[str]) -> str:
+    stem = " ".join(draft.files[0].name.partition(".")[0].split())[:90] or "Bids"
+    names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def run(draft: Draft) -> None:
+    result = work.outcome(draft.job, "Importing", drafts.run_import, draft)
+    if result is None:
+        if not draft.job.status().active:
+            _ways_back(draft)
+    elif isinstance(result, tuple):
+        draft.remember(result)
+        draft.choose(waiting=result)
+        draft.begin(None)
+        st.rerun()
+    elif isinstance(result, str):
+        picking.close(draft, ("The import failed, and nothing was stored.", result, "alert"))
+        st.rerun()
+    elif result.state == "needs_decision":
+        _decide(draft, result)
+    elif result.state == "nothing_new":
+        picking.close(draft, (result.summary, "", "plain"))
+        st.rerun()
+    else:
+        page = "overview" if draft.choices.is_new else "datasets"
+        picking.close(draft)
+        links.go(page, dataset=result.dataset.name)
+
+
+def _ways_back(draft: Draft) -> None:
+    with st.container(horizontal=True):
+        if draft.files:
+            st.button("Back to the columns", on_click=draft.begin, args=[None])
+        st.button("Discard the upload", on_click=picking.close, args=[draft])
+
+
+def _decide(draft: Draft, outcome: Outcome) -> None:
+    differences = outcome.differences
+    counts = differences["change"].value_counts()
+    text.answer(outcome.summary, "Look at the differences, then decide.", "caution")
+    text.facts({change.capitalize(): f"{count:,}" for change, count in counts.items()})
+    columns = {name: tables.words(label) for name, label in _DIFFERENCES.items()}
+    tables.show(differences, columns, "upload_differences", download="differences", rows=10)
+    absent = wording.count(counts.get(merging.ABSENT, 0), "stored bid")
+    adding, replacing = (place.container(border=True, height="stretch") for place in st.columns(2))
+    with adding:
+        text.say(
+            "Keep every stored bid, add the new ones and fill in blanks."
+            if outcome.can_add
+            else "Adding is not possible, because the batch contradicts stored values."
+        )
+        st.button(
+            "Add to these tenders",
+            type="primary",
+            disabled=not outcome.can_add,
+            on_click=draft.begin,
+            args=["add"],
+        )
+    with replacing:
+        removal = f", which removes {absent}" if merging.ABSENT in counts else ""
+        text.say(f"Put this batch's version in force{removal}. The batch can be undone later.")
+        st.button("Replace these tenders", on_click=draft.begin, args=["replace"])
+    _ways_back(draft)

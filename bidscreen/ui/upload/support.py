@@ -1,0 +1,64 @@
+"""Which analyses a file will support, by those analyses' own minimums."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.cartels import ranking, screens
+from bidscreen.leakage import eligibility
+from bidscreen.market import Market
+from bidscreen.ui import text
+
+
+@dataclass(frozen=True)
+class Need:
+    """`tenders` have `what` the analysis takes, and it needs at least `fewest` such."""
+
+    analysis: str
+    lacking: list[str]
+    tenders: int
+    what: str
+    fewest: int = 1
+
+    @property
+    def met(self) -> bool:
+        return not self.lacking and self.tenders >= self.fewest
+
+    @property
+    def detail(self) -> str:
+        if self.lacking:
+            return f"Needs a column for the {wording.listing(self.lacking)}."
+        short = f" It takes {self.fewest} in a dataset." * bool(0 < self.tenders < self.fewest)
+        return f"{wording.count(self.tenders, 'tender')} with {self.what}.{short}"
+
+    @property
+    def answer(self) -> str:
+        return "yes" if self.met else "too few" if self.tenders and not self.lacking else "no"
+
+
+def needs(market: Market) -> list[Need]:
+    priced = market.tenders["n_bids"] >= screens.FEWEST_BIDS
+    timed = eligibility.reasons(market, eligibility.blank_clock(market)) == eligibility.TESTED
+    rivals = market.bids.groupby("tender")["bidder"].count() > 1
+    placed = market.tenders["region"].notna()
+    return [
+        Need("Cartel ranking", [], priced.sum(), "three or more bids", ranking.FEWEST_TENDERS),
+        Need(
+            "Bid leakage",
+            market.lacks("submitted_at"),
+            timed.sum(),
+            "timed rivals and a lowest bid that won",
+            eligibility.FEWEST_TENDERS,
+        ),
+        Need("Firm groups", market.lacks("bidder"), rivals.sum(), "named rivals"),
+        Need("Regions", market.lacks("region"), placed.sum(), "a region"),
+    ]
+
+
+def show(market: Market, partial: bool) -> None:
+    text.heading("What the first rows support" if partial else "What these bids support")
+    for place, need in zip(st.columns(4), needs(market), strict=True):
+        with place:
+            tone: text.Tone = "plain" if need.met else "untested"
+            text.answer(f"{need.analysis}: {need.answer}", need.detail, tone)

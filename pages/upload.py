@@ -1,0 +1,46 @@
+import streamlit as st
+
+from bidscreen.intake import mapping
+from bidscreen.schema import FIELDS
+from bidscreen.ui import shell, text
+from bidscreen.ui.upload import choosing, picking, preview, storing, support
+
+shell.open_page("Upload bids")
+draft = picking.current()
+if draft is None:
+    picking.first_step()
+    st.stop()
+if draft.choices.on_change:
+    storing.run(draft)
+    st.stop()
+
+seen = preview.of(draft)
+if seen.problem and not seen.tables and not preview.mendable(draft):
+    picking.close(draft, ("That could not be read, and nothing was stored.", seen.problem, "alert"))
+    st.rerun()
+draft.remember(seen.questions)
+preview.verdict(seen)
+choosing.questions(draft, seen.questions)
+
+if seen.tables:
+    text.heading("Which column holds what")
+    by_name = {table.name: table for table in seen.tables}
+    table = seen.tables[0]
+    if len(by_name) > 1:
+        table = by_name[st.selectbox("Of the file", by_name, width=480)]
+    found = mapping.columns_of(table, draft.choices.options)
+    choosing.columns(draft, table, found, [name for name in FIELDS if name != "members"])
+    if any("tender_id" in question.subjects for question in seen.questions):
+        choosing.one_tender(draft, "asked")
+    with st.expander("More columns, formats and files", key="upload_expander"):
+        choosing.more(draft, table, found)
+        picking.uploader(draft, "Add a file to this batch")
+    preview.values(seen, table)
+    if seen.market and "price" in seen.market.fields:
+        support.show(seen.market, seen.partial)
+elif seen.problem:
+    st.button(
+        "Undo my choice of sheet, header row and encoding", on_click=preview.reset, args=[draft]
+    )
+
+storing.destination(draft, ready=seen.reading is not None)
