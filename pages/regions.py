@@ -23,13 +23,9 @@ with st.container(horizontal=True, gap="medium"):
     by = st.segmented_control(
         "Compare by", groupings, default=groupings[0], format_func=str.capitalize, required=True
     )
-    measure = st.segmented_control(
-        "Show",
-        measures.MEASURES,
-        default=measures.first_to_show(leakage, cartels),
-        format_func=lambda measure: measure.label,
-        required=True,
-    )
+    first = measures.first_to_show(leakage, cartels).label
+    shown = st.segmented_control("Show", list(measures.MEASURES), default=first, required=True)
+measure = measures.MEASURES[shown]
 placement = choice.placement(view)
 compared = comparison.compare(
     view, placement, by, measure, measures.values_of(measure, leakage, cartels)
@@ -41,6 +37,8 @@ if compared.table.empty:
 
 with opening:
     comparison.answer(compared)
+    if measure.subject == "leakage":
+        text.hint(measures.about_leakage(leakage, view.selected if compared.chosen else None))
     if compared.chosen:
         with st.container(horizontal=True):
             if st.button("See the firms there", type="primary", icon=":material/hub:"):

@@ -11,11 +11,12 @@ from bidscreen import wording
 from bidscreen.figures import theme
 from bidscreen.regions import FEWEST, Placement, measures
 from bidscreen.regions.measures import TENDERS, Measure
-from bidscreen.regions.shapes import Polygon
+from bidscreen.regions.shapes import Polygon, flattened
 
 _BLUES = [[0, "#e6f1f8"], [1, theme.BLUE]]
 _TOO_FEW = "#cfd5dc"
 _HOVER = "%{hovertext}<extra></extra>"
+_HALO = ", ".join(f"{x}px {y}px 0 white" for x in (-1.5, 0, 1.5) for y in (-1.5, 0, 1.5))
 _LONGEST_LABEL = 34
 
 
@@ -28,7 +29,6 @@ def region_map(
     height: int = 470,
 ) -> go.Figure:
     assert placement.map is not None
-    shapes = placement.map.shapes()
     rows = table.assign(id=table["group"].map(placement.region_of_group)).dropna(subset="id")
     rows["marked"] = rows["group"].isin(chosen)
     rows["named"] = rows["marked"] | rows["stands_out"] & (rows.index < 3) & (measure != TENDERS)
@@ -37,6 +37,8 @@ def region_map(
     grey = rows["too_few"] & (measure != TENDERS)
     used = set(rows["id"])
     empty = [one for one in placement.map.regions.values() if not (one.id in used or one.remote)]
+    drawn = sorted(used) + [one.id for one in empty]
+    shapes = flattened({id: placement.map.shapes()[id] for id in drawn})
     background = _areas(
         [one.id for one in empty],
         shapes,
@@ -51,7 +53,7 @@ def region_map(
         lat=places[:, 1],
         text=[_label(name) for name in named["group"]],
         mode="text",
-        textfont={"size": 13, "weight": 600, "shadow": "0 0 3px white, " * 3 + "0 0 3px white"},
+        textfont={"size": 13, "weight": 600, "shadow": _HALO},
         hoverinfo="skip",
     )
     return theme.figure(
@@ -60,7 +62,7 @@ def region_map(
         _groups(rows[~grey], shapes, measure, **_shading(rows[~grey], measure, overall)),
         labels,
         height=height,
-        geo=_frame([shapes[id] for id in (*used, *(one.id for one in empty))]),
+        geo=_frame(shapes),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         showlegend=False,
     )
@@ -118,19 +120,16 @@ def _shading(rows: pd.DataFrame, measure: Measure, overall: float) -> dict[str, 
     }
 
 
-def _frame(drawn: list[list[Polygon]]) -> dict[str, Any]:
-    """An equal-area view from above the map's middle, so that the far north is not inflated."""
-    corners = np.array([polygon[0][0] for shape in drawn for polygon in shape] or [[0, 0]])
-    south, north = np.quantile(corners[:, 1], [0.1, 0.9])
-    return {
-        "visible": False,
-        "fitbounds": "locations",
-        "projection": {"type": "conic equal area", "parallels": [south, north + 0.01]},
-    }
+def _frame(shapes: Mapping[str, list[Polygon]]) -> dict[str, Any]:
+    """The shapes are flat already, and need only to fill the chart."""
+    points = np.concatenate([polygon[0] for shape in shapes.values() for polygon in shape])
+    (west, south), (east, north) = points.min(axis=0) - 0.1, points.max(axis=0) + 0.1
+    ranges = {"lonaxis": {"range": [west, east]}, "lataxis": {"range": [south, north]}}
+    return {"visible": False, "fitbounds": False, "projection_type": "equirectangular"} | ranges
 
 
 def _middle(shape: list[Polygon]) -> np.ndarray:
-    outline = np.array(max((polygon[0] for polygon in shape), key=len))
+    outline = np.array(max((polygon[0] for polygon in shape), key=len, default=[[0, 0]]))
     return (outline.min(axis=0) + outline.max(axis=0)) / 2
 
 

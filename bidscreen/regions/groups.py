@@ -9,7 +9,8 @@ FEWEST = 10
 # Ranks and colours count each group as if it had this many more tenders of the average kind.
 PULL = 50
 _Z = 1.959964
-_FALSE_ALARMS = 0.05
+# Half the usual level: related tenders are flagged together, which the test does not know.
+_FALSE_ALARMS = 0.025
 # Nearly constant probabilities would otherwise make any difference look certain.
 _LEAST_DISPERSION = 0.2
 

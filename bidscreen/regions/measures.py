@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from bidscreen import wording
@@ -30,7 +31,7 @@ CARTEL_FLAGS = Measure("Cartel flags", "Share flagged for a cartel", "cartels")
 LEAK_FLAGS = Measure("Leakage flags", "Share flagged for leakage", "leakage")
 LEAK_PROBABILITY = Measure("Leakage probability", "Average leakage probability", "leakage")
 TENDERS = Measure("Tenders", "Tenders")
-MEASURES = (CARTEL_FLAGS, LEAK_FLAGS, LEAK_PROBABILITY, TENDERS)
+MEASURES = {one.label: one for one in (CARTEL_FLAGS, LEAK_FLAGS, LEAK_PROBABILITY, TENDERS)}
 
 HOW_TO_READ = (
     "Shares count only the tenders that could be tested. Scores come from the whole dataset.",
@@ -78,7 +79,9 @@ def summary(table: pd.DataFrame, measure: Measure, by: str, overall: float) -> t
         headline = f"No {by} stands out from chance for {measure.subject}."
         return headline, f"At the top is {top}" if judged["total"].any() else "Nothing is flagged."
     named = wording.listing(hot["group"]) if len(hot) <= 3 else f"{len(hot):,} {plural}"
-    return f"{named} stand{'s' * (len(hot) == 1)} out for {measure.subject}.", top
+    if len(hot) == 1:
+        return summary_of_group(hot.iloc[0], measure, overall)
+    return f"{named} stand out for {measure.subject}.", f"At the top is {top}"
 
 
 def summary_of_group(row: pd.Series, measure: Measure, overall: float) -> tuple[str, str]:
@@ -93,6 +96,16 @@ def summary_of_group(row: pd.Series, measure: Measure, overall: float) -> tuple[
     verdict = "stands out" if row["stands_out"] else "does not stand out from chance"
     figure = _figure(row, measure, overall)
     return f"{name} {verdict} for {measure.subject}.", figure[0].upper() + figure[1:]
+
+
+def about_leakage(leakage: LeakageResult, chosen: np.ndarray | None) -> str:
+    """A probability leans on the whole market, so a chosen group also gets a count of its own."""
+    market = f"In the whole dataset: {leakage.headline[:1].lower()}{leakage.headline[1:]}"
+    if chosen is None or leakage.tenders["probability"][chosen].count() < FEWEST:
+        return market
+    share, low, high = leakage.share_among(chosen)
+    bounds = interval(pd.Series({"low": low, "high": high}))
+    return f"From its own tenders alone, {wording.percent(share)} leaked ({bounds}). {market}"
 
 
 def counts(row: pd.Series, measure: Measure) -> str:

@@ -1,6 +1,6 @@
 """Polygons as a chart needs them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -18,6 +18,30 @@ def wound(polygons: Iterable[Polygon]) -> list[Polygon]:
         for outer, *holes in polygons
         if area(outer)
     ]
+
+
+def flattened(shapes: Mapping[str, list[Polygon]]) -> dict[str, list[Polygon]]:
+    """Seen from above their middle with areas kept, on a plane from about -10 to 10.
+
+    Plotly's own equal-area views leave a large country tiny, and Mercator inflates the north.
+    """
+    rings = [ring for shape in shapes.values() for polygon in shape for ring in polygon]
+    longitude, latitude = np.radians(np.concatenate(rings)).T
+    longitude -= np.angle(np.exp(1j * longitude).mean())
+    middle = latitude.mean()
+    # Lambert's azimuthal projection.
+    ahead, up = np.cos(latitude) * np.cos(longitude), np.sin(latitude)
+    x, y = np.cos(latitude) * np.sin(longitude), np.cos(middle) * up - np.sin(middle) * ahead
+    nearness = 1 + np.sin(middle) * up + np.cos(middle) * ahead
+    points = np.column_stack([x, y]) / np.sqrt(nearness.clip(1e-6))[:, None]
+    points = (points * 10 / np.abs(points).max()).round(4)
+    flat = iter(np.split(points, np.cumsum([len(ring) for ring in rings])))
+    moved = {
+        id: [[next(flat).tolist() for _ in polygon] for polygon in shape]
+        for id, shape in shapes.items()
+    }
+    # Rounding can turn a sliver inside out.
+    return {id: wound(shape) for id, shape in moved.items()}
 
 
 def area(ring: Ring) -> float:

@@ -80,7 +80,7 @@ def show_ranking(it: Comparison) -> None:
     else:
         rows = rows[(rows.index < _ROWS_IN_CHART) | rows["group"].isin(it.chosen[:5])]
     everyone = wording.count(len(it.table), it.by, measures.GROUPINGS[it.by])
-    text.heading(everyone if len(rows) == len(it.table) else f"{len(rows)} of {everyone}")
+    text.heading(everyone if len(rows) == len(it.table) else f"The first {len(rows)} of {everyone}")
     _clickable(it, figures.ranked(rows, it.measure, it.overall, it.chosen), "ranking")
     reading = "Lines are 95% intervals. A red diamond stands out from chance. "
     left_out = f" {wording.count(it.ungrouped, 'tender')} without a {it.by} left out."
@@ -108,7 +108,7 @@ def show_table(it: Comparison) -> None:
             "verdict": tables.words("Against the others"),
         }
     tables.show(
-        table[list(columns)].rename(columns={"group": it.by}),
+        table[list(columns)].round(3).rename(columns={"group": it.by}),
         {it.by if name == "group" else name: column for name, column in columns.items()},
         _key("table"),
         on_click=lambda row: choose(it, row[it.by]),

@@ -1,0 +1,56 @@
+"""How often a group stands out in markets with nothing in them, and whether a ring's region does.
+
+python -m benchmarks.regions
+"""
+
+import numpy as np
+
+from bidscreen import cartels, leakage
+from bidscreen.market import prepare
+from bidscreen.regions import breakdown, measures
+from bidscreen.simulate import simulate_market
+
+SEEDS = range(1_000, 1_100)
+CLEAN = {"railway": 1_200, "quotations": 10_000}
+
+
+def values_per_measure(market):
+    results = leakage.estimate(market), cartels.screen(market)
+    compared = (measure for measure in measures.MEASURES.values() if measure.subject)
+    return {measure: measures.values_of(measure, *results) for measure in compared}
+
+
+def false_alarms(style):
+    alarms = {}
+    for seed in SEEDS:
+        made = simulate_market(style, tenders=CLEAN[style], seed=seed, leak_share=0, ring_tenders=0)
+        market = prepare(made.bids)
+        for measure, values in values_per_measure(market).items():
+            tables = (breakdown(market.tenders, values, by) for by in measures.GROUPINGS)
+            alarms.setdefault(measure, []).append([table["stands_out"].any() for table in tables])
+    for measure, runs in alarms.items():
+        cells = " | ".join(f"{share:.0%}" for share in np.mean(runs, axis=0))
+        print(f"| {style}, {CLEAN[style]:,} tenders | {measure.label} | {cells} |")
+
+
+def ring_found():
+    first = stands_out = 0
+    for seed in SEEDS:
+        made = simulate_market("railway", seed=seed)
+        market = prepare(made.bids)
+        rigged = made.truth.loc[made.truth["collusive"], "tender_id"]
+        home = market.tenders.loc[market.tenders["tender_id"].isin(rigged), "region"].mode()[0]
+        flags = values_per_measure(market)[measures.CARTEL_FLAGS]
+        table = breakdown(market.tenders, flags, "region").set_index("group")
+        first += table.index[0] == home
+        stands_out += table.loc[home, "stands_out"]
+    print(f"\nOf {len(SEEDS)} railway markets, the ring's canton came first in {first}", end="")
+    print(f" and stood out in {stands_out}.")
+
+
+if __name__ == "__main__":
+    print(f"| Clean market | Measure | {' | '.join(by.title() for by in measures.GROUPINGS)} |")
+    print("|---" * (2 + len(measures.GROUPINGS)) + "|")
+    for style in CLEAN:
+        false_alarms(style)
+    ring_found()

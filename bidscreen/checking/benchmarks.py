@@ -1,0 +1,83 @@
+"""What a tender can be held against, and which of those is the default."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from bidscreen import models, wording
+from bidscreen.cartels.check import PAPER, RuleBenchmark
+from bidscreen.checking.steps import PAPER_NAME
+from bidscreen.errors import InputError
+from bidscreen.store import datasets
+from bidscreen.store.datasets import Dataset
+
+if TYPE_CHECKING:
+    from bidscreen.checking.records import Records
+    from bidscreen.market import Market
+
+# With fewer, the top 5% is a handful of tenders, and says more about luck than about the market.
+ENOUGH_TENDERS = 100
+
+
+def resolve(
+    benchmark: str | None, dataset: str | None
+) -> tuple[RuleBenchmark | None, "Records | None"]:
+    """The rule to judge by, if it is not the records' own tenders, and the records."""
+    opened = datasets.get(dataset) if dataset else None
+    if benchmark is None:
+        own = opened or own_data()
+        if own is None:
+            return PAPER, None
+        records = records_of(own)
+        return (None if is_enough(records.market) else PAPER), records
+    if benchmark != PAPER_NAME and (named := datasets.find(benchmark)):
+        if opened not in (None, named):
+            raise InputError("The benchmark and the dataset name different datasets. Give one.")
+        return None, records_of(named)
+    return rule_named(benchmark), records_of(opened) if opened else None
+
+
+def rule_named(name: str) -> RuleBenchmark:
+    if name == PAPER_NAME:
+        return PAPER
+    if name not in models.names():
+        known = [PAPER_NAME, *(dataset.name for dataset in datasets.list_all()), *models.names()]
+        options = wording.listing((f"“{one}”" for one in known), "or")
+        raise InputError(f"There is no benchmark “{name}”. Choose {options}.")
+    rule = models.load(name).rule
+    origin = "The rule was learnt from that model's known cases, and holds for tenders like them."
+    return RuleBenchmark(f"the rule learnt with “{name}”", rule, (*rule.sentences, origin))
+
+
+def own_data(
+    preferred: Dataset | None = None, market_of: "Callable[[Dataset], Market] | None" = None
+) -> Dataset | None:
+    """The real dataset with enough tenders that was added to last, unless `preferred` has enough."""
+    real = [dataset for dataset in datasets.list_all() if not dataset.simulated]
+    if not real:
+        return None
+    from bidscreen.store import contents
+
+    real.sort(key=lambda one: (one == preferred, contents.history(one)["added_at"].max()))
+    load = market_of or contents.market
+    return next((one for one in reversed(real) if is_enough(load(one))), None)
+
+
+def is_enough(market: "Market") -> bool:
+    from bidscreen.cartels import facts
+
+    return facts.is_testable(market).sum() >= ENOUGH_TENDERS
+
+
+def records_of(dataset: Dataset) -> "Records":
+    """Results that the dataset does not hold yet are computed, and kept."""
+    from bidscreen import cartels, leakage, tasks
+    from bidscreen.checking.records import Records
+    from bidscreen.store import contents
+
+    source = tasks.Source(dataset.name, contents.market(dataset), dataset)
+    return Records(
+        dataset,
+        source.market,
+        lambda: source.run(cartels.screen, cartels.CartelSettings()),
+        lambda: source.run(leakage.estimate, leakage.LeakageSettings()),
+    )

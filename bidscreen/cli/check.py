@@ -1,0 +1,93 @@
+"""bidscreen check"""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bidscreen.cli import output
+from bidscreen.errors import InputError
+
+if TYPE_CHECKING:
+    from bidscreen.cartels.check import Check
+
+
+@click.command()
+@click.argument("prices", metavar="PRICE...", nargs=-1, required=True)
+@click.option("--benchmark", metavar="NAME", help="“paper”, a dataset or a trained model.")
+@click.option("--dataset", metavar="NAME", help="Where to look up the firms' past and leakage.")
+@click.option("--tender", "tender_id", default="", metavar="ID", help="The tender's number.")
+@click.option("--lot", default="")
+@click.option("--buyer")
+@click.option("--region")
+@click.option("--category")
+@click.option("--date", type=click.DateTime(["%Y-%m-%d"]), help="The tender's date.")
+@click.option("--deadline", metavar="TIME", help="When bidding closed.")
+@click.option("--reserve-price", metavar="AMOUNT", help="The buyer's ceiling or estimate.")
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]))
+@click.option("--confirm", "confirmed", is_flag=True, help="A price far from the rest is right.")
+@click.option("--note", type=output.OUT, help="Write a one-page note to this .html file.")
+@click.option("--save", metavar="DATASET", help="Add the tender to this dataset.")
+@output.json_option
+def check(
+    prices: tuple[str, ...],
+    date: datetime | None,
+    note: Path | None,
+    save: str | None,
+    as_json: bool,
+    **details: Any,
+) -> None:
+    """Check the bids of one tender.
+
+    A PRICE is an amount, "FIRM=AMOUNT" or "FIRM;AMOUNT;TIME". A single - reads rows copied from
+    a spreadsheet on standard input.
+    """
+    from bidscreen.checking import check_tender
+
+    given = sys.stdin.read() if prices == ("-",) else prices[0] if len(prices) == 1 else prices
+    checked = check_tender(given, date=date.date() if date else None, **details)
+    if save:
+        _save(checked, save)
+    if note:
+        from bidscreen.report.note import render
+
+        note.write_text(render(checked), encoding="utf-8")
+        output.note(f"Wrote the note to {note}.")
+    if as_json:
+        for query in () if checked.confirmed else checked.typos:
+            output.note(f"Likely typo: {query}")
+        output.print_json(checked.summary())
+    else:
+        output.say(_in_words(checked))
+
+
+def _save(checked: "Check", name: str) -> None:
+    from bidscreen.checking import as_batch
+
+    outcome = as_batch.save(checked, name)
+    if outcome.state == "needs_decision":
+        raise InputError(
+            f"“{outcome.dataset.name}” holds this tender with other bids or details, so nothing "
+            "was saved. Use another --tender, or replace it on the dashboard's check page."
+        )
+    output.note(outcome.summary)
+
+
+def _in_words(checked: "Check") -> str:
+    judgement, leak = checked.judgement, checked.leak
+    sections = {
+        "The rule": [*(gauge.sentence for gauge in judgement.gauges), *judgement.rule],
+        "How the bids were read": checked.remarks,
+        "These firms before": checked.history,
+        "Timing": [f"{leak.headline} {leak.reason}"] if leak else [],
+        "What to do next": checked.next_steps,
+    }
+    listed = (
+        "\n".join([f"{title}:", *(f"- {line}" for line in lines)])
+        for title, lines in sections.items()
+        if lines
+    )
+    return "\n\n".join([f"{checked.headline}\n{checked.detail}", *listed])

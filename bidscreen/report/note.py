@@ -1,0 +1,53 @@
+"""A checked tender as a one-page note for a superior."""
+
+from bidscreen import wording
+from bidscreen.cartels.check import TONES, Check
+from bidscreen.figures import check as figures
+from bidscreen.report import page
+
+_MOST_LISTED = 8
+_MOST_LINES = 3
+
+
+def render(check: Check) -> str:
+    tender, judgement = check.tender, check.judgement
+    blocks: list[page.Block] = [page.Answer(check.headline, check.detail, TONES[check.light])]
+    if details := _details(check):
+        blocks.append(page.Paragraph(details))
+    if check.counted:
+        # Beyond this the line cannot name every bid, and a list is the better record.
+        few = len(check.counted) <= _MOST_LISTED
+        blocks.append(page.Chart(figures.bids_on_a_line(check)) if few else _listed(check))
+    blocks += [page.Paragraph(remark) for remark in check.remarks[:_MOST_LINES]]
+    if judgement.gauges:
+        nearness = [gauge.sentence for gauge in judgement.gauges]
+        blocks += [page.Heading("The rule"), page.Paragraph(" ".join([*nearness, *judgement.rule]))]
+    if check.leak:
+        blocks.append(page.Paragraph(f"{check.leak.headline} {check.leak.reason}"))
+    if check.history:
+        blocks += [page.Heading("These firms before"), page.Bullets(check.history[:_MOST_LINES])]
+    blocks += [page.Heading("What to do next"), page.Bullets(check.next_steps)]
+    name = wording.tender_name(tender.tender_id, tender.lot)
+    title = f"Check of tender {name}" if tender.tender_id else "Check of a tender"
+    return page.render(title, blocks, check.simulated)
+
+
+def _details(check: Check) -> str:
+    tender = check.tender
+    known = {
+        "Buyer": tender.buyer,
+        "Category": tender.category,
+        "Region": tender.region,
+        "Deadline": tender.deadline and f"{tender.deadline:%Y-%m-%d %H:%M}",
+        "Estimate": tender.scale_known
+        and tender.reserve_price
+        and wording.money(tender.reserve_price),
+    }
+    return " · ".join(f"{label}: {value}" for label, value in known.items() if value)
+
+
+def _listed(check: Check) -> page.Paragraph:
+    shown = [f"{name}: {bid.written}" for name, bid in check.counted[: 3 * _MOST_LISTED]]
+    rest = len(check.counted) - len(shown)
+    more = f", and {rest:,} higher up to {check.counted[-1][1].written}" * bool(rest)
+    return page.Paragraph(f"The bids, lowest first: {'; '.join(shown)}{more}.")

@@ -1,0 +1,59 @@
+"""Choosing what the tender is held against."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import streamlit as st
+
+from bidscreen.cartels.check import RuleBenchmark
+from bidscreen.checking import benchmarks
+from bidscreen.checking.records import Records
+from bidscreen.checking.steps import PAPER_NAME
+from bidscreen.filters import Filters
+from bidscreen.store import datasets
+from bidscreen.store.datasets import Dataset
+from bidscreen.store.documents import MODELS
+from bidscreen.ui import screenings, shell
+
+Result = TypeVar("Result")
+
+
+def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, Records | None]:
+    """Under a rule, the open dataset still supplies the firms' past, unless it is simulated."""
+    by_name = {
+        f"Tenders of “{one.name}”" + " (simulated)" * one.simulated: one
+        for one in datasets.list_all()
+    }
+    rules = {"The paper's rule (Swiss construction)": PAPER_NAME}
+    rules |= {f"The rule learnt with “{name}”": name for name in MODELS.names()}
+    options = [*rules, *by_name]
+    own = benchmarks.own_data(opened, shell.market_of)
+    default = next((options.index(label) for label, one in by_name.items() if one == own), 0)
+    chosen = st.selectbox(
+        "Benchmark",
+        options,
+        default,
+        key=f"check_benchmark_{opened and opened.id}",
+        help=f"Your own tenders are the default once {benchmarks.ENOUGH_TENDERS} of them have "
+        "three or more bids.",
+    )
+    if chosen in by_name:
+        return None, _records(by_name[chosen])
+    real = opened if opened and not opened.simulated else own
+    return benchmarks.rule_named(rules[chosen]), _records(real) if real else None
+
+
+def _records(dataset: Dataset) -> Records:
+    """With the results that the other pages show."""
+    market = shell.market_of(dataset)
+    view = shell.View(dataset, market, Filters(), np.ones(len(market.tenders), dtype=bool))
+
+    def awaited(screening: Callable[[shell.View], Result | None]) -> Result:
+        if (result := screening(view)) is None:
+            st.stop()
+        return result
+
+    return Records(
+        dataset, market, lambda: awaited(screenings.cartels), lambda: awaited(screenings.leakage)
+    )

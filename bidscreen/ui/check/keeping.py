@@ -1,0 +1,88 @@
+"""Handing a check on as a note, and saving its tender to a dataset."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from bidscreen.cartels.check import Check
+from bidscreen.checking import as_batch, reading
+from bidscreen.errors import InputError
+from bidscreen.report import note
+from bidscreen.store import batches, datasets
+from bidscreen.store.datasets import Dataset
+from bidscreen.ui import links, tables, text
+from bidscreen.ui.check import entry
+from bidscreen.ui.check.entry import Entry
+
+_DIFFERENCES = {
+    "bidder": tables.words("Bidder"),
+    "change": tables.words("Difference"),
+    "field": tables.words("In"),
+    "stored": tables.words("Stored"),
+    "new": tables.words("Typed here"),
+}
+
+
+def offer_note(check: Check) -> None:
+    name = re.sub(r"[^\w-]+", "_", check.tender.tender_id) or "tender"
+    st.download_button(
+        "Download the note",
+        partial(note.render, check),
+        f"check_{name}.html",
+        "text/html",
+        icon=":material/description:",
+        on_click="ignore",
+    )
+
+
+def offer_saving(check: Check, typed: Entry, suggested: Dataset | None) -> None:
+    if not check.tender.tender_id:
+        text.hint("To save it, give the tender's number under “More about the tender”.")
+        return
+    if not check.tender.scale_known:
+        mark = entry.ask(typed, reading.decimal_question(check.tender.bids[0].written))
+        if mark is None:
+            return
+        order = st.session_state.get(typed.key("date_order"))
+        check = replace(check, tender=entry.read(typed, decimal=mark, date_order=order))
+    names = [one.name for one in datasets.list_all() if not one.simulated]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Save to",
+            names,
+            names.index(suggested.name) if suggested and suggested.name in names else None,
+            key="check_save_to",
+            placeholder="Choose a dataset, or type a new name",
+            accept_new_options=True,
+        )
+        # An outcome is shown only beside the very tender and dataset that it is about.
+        about = (typed, check.confirmed, name)
+        st.button("Save", disabled=not name, on_click=_save, args=(check, about, "ask"))
+    if (saved := st.session_state.get("check_saved")) and saved[0] == about:
+        _report(saved[1], check, about)
+
+
+def _save(check: Check, about: tuple, on_change: batches.OnChange) -> None:
+    try:
+        st.session_state["check_saved"] = (about, as_batch.save(check, about[-1], on_change))
+    except (InputError, OSError) as error:
+        st.session_state["check_saved"] = (about, error)
+
+
+def _report(outcome: batches.Outcome | Exception, check: Check, about: tuple) -> None:
+    if isinstance(outcome, Exception):
+        text.problem(outcome, "Nothing was saved.")
+    elif outcome.state == "needs_decision":
+        headline = f"“{outcome.dataset.name}” already holds this tender, with differences."
+        text.answer(headline, "Nothing was saved.", "caution")
+        tables.show(outcome.differences, _DIFFERENCES, "check_differences")
+        with st.container(horizontal=True):
+            if outcome.can_add:
+                st.button("Add to the stored tender", on_click=_save, args=(check, about, "add"))
+            st.button("Replace the stored tender", on_click=_save, args=(check, about, "replace"))
+    else:
+        text.answer("Saved." if outcome.state == "stored" else "Already saved.", outcome.summary)
+        place = {"tender": check.tender.tender_id, "lot": check.tender.lot}
+        links.link("tender", "Open the tender", dataset=outcome.dataset.name, **place)
