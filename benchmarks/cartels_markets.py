@@ -39,7 +39,7 @@ def bids(name: str) -> pd.DataFrame:
     if name == "Italy":
         table["price"] /= 100
     elif name == "USA":
-        table["date"] = pd.to_datetime(rows["Date"], format="%Y")
+        table["date"] = pd.to_datetime(rows["Date"].astype("str"), format="%Y")
     else:
         table["date"] = pd.to_datetime(rows["Date"].where(rows["Date"] > 0), unit="s")
     return conform(table)
@@ -54,7 +54,7 @@ def _rebuilt(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     convicted = (rows["Collusive_competitor_original"] == 1).groupby(rows["Tender"])
     return table.assign(
         collusive=year <= _LAST_CARTEL_YEAR,
-        date=pd.to_datetime(year, format="%Y"),
+        date=pd.to_datetime(year.astype("str"), format="%Y"),
         category="Type " + rows["Contract_type"].astype(int).astype("str"),
     )[convicted.transform("all")]
 

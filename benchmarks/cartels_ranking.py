@@ -33,9 +33,10 @@ def measure(market: Market, weights: Weights) -> dict[str, float]:
     evidence = ranking.with_context(
         context.whole(ranking.own_evidence(tested, weights), market), weights
     )
-    score = ranking.score(evidence, evidence)
+    top_share = CartelSettings().top_share
+    score = ranking.score(evidence, evidence, top_share)
     rigged = market.tenders["collusive"][tested.index].to_numpy(bool)
-    flagged = score >= 1 - CartelSettings().top_share
+    flagged = score >= 1 - top_share
     return {
         "auc": auc(rigged, score),
         "cv": auc(rigged, -tested["cv"].to_numpy()),

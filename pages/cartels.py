@@ -22,7 +22,7 @@ shown = {
     "Look at these first": sections.first,
     "All tenders": sections.everything,
     "Patterns": sections.patterns,
-    f"Not tested ({counts['untestable']:,})": sections.untested,
+    "Not tested": sections.untested,
     "Method": sections.method,
 }
 if not tested:
@@ -31,7 +31,11 @@ if not tested:
         for label, draw in shown.items()
         if draw not in (sections.first, sections.patterns)
     }
-for tab, draw in zip(st.tabs(list(shown), on_change="rerun"), shown.values(), strict=True):
+for tab, draw in zip(
+    st.tabs(list(shown), key="cartels_tab" if tested else None, on_change="rerun"),
+    shown.values(),
+    strict=True,
+):
     if tab.open:
         with tab:
             draw(view, result)

@@ -7,7 +7,7 @@ from bidscreen.ui.cartels import card, choice, trainer
 
 dataset = shell.open_page("Cartel models")
 training = st.query_params.get("train") or (
-    "model" not in st.query_params and trainer.is_requested(dataset)
+    "model" not in st.query_params and trainer.is_under_way(dataset)
 )
 names = models.names()
 if training:

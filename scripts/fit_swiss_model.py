@@ -35,7 +35,7 @@ CARD = {
         {"learner": "tree", "correct": [0.800, 0.770, 0.853], "f1": [0.806, 0.762, 0.855]},
     ],
     "differences": (
-        "The paper's sample is not public. The public files label firms, not years, so our sample "
+        "We do not have the paper's sample. The public files label firms, not years, so ours "
         "is rebuilt from them and some of its labels will be wrong. The paper's figure is from one "
         "split, and ours is the mean of many. We also put the screens on a normal scale, and grow "
         "fewer and smaller trees."

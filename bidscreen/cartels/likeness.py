@@ -9,10 +9,10 @@ from bidscreen.cartels import features
 from bidscreen.market import Market
 
 _TRAITS = {
-    "n_bids": ("have fewer bids", "have more bids"),
-    "lowest_price": ("have lower prices", "have higher prices"),
-    "cv": ("have closer bids", "have more scattered bids"),
-    "diffp": ("have a smaller gap to the second bid", "have a larger gap to the second bid"),
+    "n_bids": "number of bids",
+    "lowest_price": "price",
+    "cv": "variation of the bids",
+    "diffp": "gap to the second bid",
 }
 # In the model's own market, one tender in a hundred lies beyond each end.
 _TOO_MANY_BEYOND = 0.2
@@ -33,12 +33,12 @@ def differences(fitted_on: dict[str, Any], tested: pd.DataFrame, market: Market)
         found.append(f"prices are in {currency}, not {expected}")
     for name, (low, high) in fitted_on["ranges"].items():
         # The ends are rounded, and may be the very value that most tenders have.
-        beyond = (traits[name] < low * 0.99, traits[name] > high * 1.01)
-        for words, outside in zip(_TRAITS[name], beyond, strict=True):
-            if outside.mean() > _TOO_MANY_BEYOND:
-                found.append(
-                    f"{wording.percent(outside.mean(), 0)} {words} than nearly all of those"
-                )
+        beyond = {"below": traits[name] < low * 0.99, "above": traits[name] > high * 1.01}
+        found += [
+            f"the {_TRAITS[name]} is {side} its range in {wording.percent(outside.mean(), 0)}"
+            for side, outside in beyond.items()
+            if outside.mean() > _TOO_MANY_BEYOND
+        ]
     return tuple(found)
 
 

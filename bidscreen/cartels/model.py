@@ -74,6 +74,8 @@ class Model:
             f"{sample['honest']:,} honest tenders. It ranks a rigged tender above an honest one "
             f"{wording.percent(card['auc'], 0)} of the time."
         ]
+        rigged = wording.percent(sample["rigged"] / (sample["rigged"] + sample["honest"]), 0)
+        sentences.append(f"Its probabilities assume that {rigged} of tenders are rigged.")
         if card["auc"] < _HARDLY_BETTER:
             sentences.append("That is hardly better than chance: do not rely on it.")
         if min(sample["rigged"], sample["honest"]) < _FEW_LABELS:

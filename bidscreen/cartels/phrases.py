@@ -49,13 +49,13 @@ def against(standing: Any, more: str, less: str, peers: str) -> Sentences:
 def strongest(
     sentences: dict[str, Sentences], parts: pd.DataFrame, upwards: Any, always: str
 ) -> pd.Series:
-    """The fact `always` and the one or two that moved each score most in its direction."""
+    """The fact `always` and up to two more that moved each score most in its direction."""
     push = parts[list(sentences)].to_numpy() * np.where(upwards, 1, -1)[:, None]
     push = np.where(np.isnan(push), -np.inf, push)
     is_always = np.array([name == always for name in sentences])
     place = np.where(is_always, np.inf, push)
     place = np.argsort(np.argsort(-place, kind="stable"))
-    told = is_always | ((place == 1) & (push > -np.inf)) | ((place == 2) & (push > _MATERIAL))
+    told = is_always | ((place == 1) & (push > 0)) | ((place == 2) & (push > _MATERIAL))
     order = np.argsort(np.where(told, -np.maximum(push, -1e9), np.inf), kind="stable")[:, :3]
     chosen = np.where(np.take_along_axis(told, order, 1), order, -1)
     said = [pc.choose(pa.array(c, mask=c < 0), *sentences.values()) for c in chosen.T]

@@ -14,6 +14,7 @@ FEWEST_TENDERS = peers.FEWEST_VALUES
 # Degrees of freedom for how much the true spread of costs differs from tender to tender.
 _UNEVENNESS = 4
 _STRIKING = 0.9
+_COMMON = 0.1
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,17 @@ def with_context(surroundings: Surroundings, weights: Weights) -> pd.DataFrame:
     return surroundings.tenders.assign(bidders_part=bidders, period_part=period, total=total)
 
 
-def score(tenders: pd.DataFrame, market: pd.DataFrame) -> np.ndarray:
-    """The share of the market that ranks lower. Identical bids are put above all others."""
+def score(tenders: pd.DataFrame, market: pd.DataFrame, top_share: float) -> np.ndarray:
+    """The share of the market that ranks lower. Identical bids are always marked, beyond the top.
+
+    They come first, unless they are so common that they would bury every other lead.
+    """
     varied = market["total"][market["cv"] > 0]
     among = varied if len(varied) >= FEWEST_TENDERS else market["total"]
     share = peers.share_below(tenders["total"].to_numpy(), among.to_numpy())
-    return np.where(tenders["cv"] == 0, 1.0, share)
+    least = 1 - top_share if identical_are_common(market) else 1.0
+    return np.where(tenders["cv"] == 0, np.maximum(share, least), share)
+
+
+def identical_are_common(market: pd.DataFrame) -> bool:
+    return bool((market["cv"] == 0).mean() > _COMMON)

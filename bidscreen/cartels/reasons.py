@@ -24,8 +24,8 @@ def not_testable(market: Market) -> pd.Series:
 
 def market_too_small(testable: int) -> str:
     return (
-        f"Only {wording.count(testable, 'tender')} with three or more bids; ranking a market needs "
-        f"{ranking.FEWEST_TENDERS}. Check the tender on its own, or score it with a model."
+        f"The market is too small to rank: that takes {ranking.FEWEST_TENDERS} tenders with three "
+        f"or more bids, and it has {testable}. Check a tender on its own, or use a model."
     )
 
 
@@ -46,9 +46,6 @@ def of_ranking(evidence: pd.DataFrame) -> pd.Series:
         "period": _elsewhere("Similar tenders within six months", evidence["period_part"]),
     }
     parts = pd.DataFrame({name: evidence[f"{name}_part"] for name in sentences})
-    parts["majority"] = parts["majority"].where(parts["majority"] > 0)
-    context = ["bidders", "period"]
-    parts[context] = parts[context].where(parts[context] != 0)
     return _strongest(sentences, parts, evidence["score"], evidence["cv"] == 0)
 
 
@@ -86,14 +83,18 @@ def _strongest(
 
 def _closeness(tenders: pd.DataFrame, wider: pd.Series | np.ndarray, peers: str) -> Sentences:
     count = whole(tenders["n_bids"])
-    within = join("The ", count, " bids lie within ", percent(tenders["spd"]), "; ")
+    within = join("The ", count, " bids ", _within(tenders["spd"]), "; ")
     spread = join(within, phrases.share_of_peers(wider), f" of {peers} are spread wider.")
     return either(tenders["cv"] == 0, join("All ", count, " bids are identical."), spread)
 
 
+def _within(spread: pd.Series) -> Sentences:
+    return join("lie within ", percent(spread.clip(lower=1e-4)))
+
+
 def _majority(evidence: pd.DataFrame) -> Sentences:
     count, spread = evidence["n_bids"].to_numpy(), evidence["majority_spread"]
-    within = either(spread == 0, "are identical", join("lie within ", percent(spread)))
+    within = either(spread == 0, "are identical", _within(spread))
     closer = against(evidence["majority_standing"], "closer", "further apart", _PEERS)
     return join(
         whole(facts.majority(count)), " of the ", whole(count), " bids ", within, ", ", closer

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bidscreen import wording
+from bidscreen.cartels import ranking
 from bidscreen.cartels.model import Model
-from bidscreen.cartels.ranking import FEWEST_TENDERS
 from bidscreen.errors import InputError
 
 VERDICTS = {
@@ -88,6 +88,10 @@ class CartelResult:
         if (model := self.settings.model) is None:
             have = "have" if flagged > 1 else "has"
             return f"{among} {have} bids that are unusual for this market."
+        if self.unlike:
+            return (
+                f"The model “{model.name}” is not made for this market. It flags {among.lower()}."
+            )
         very = self.counts(selected)["very_suspicious"]
         gravest = f", {very:,} of them very suspicious" if very else ""
         are = "are" if flagged > 1 else "is"
@@ -96,7 +100,7 @@ class CartelResult:
     def detail_among(self, selected: np.ndarray | None) -> str:
         flagged, tested = self._flagged_and_tested(selected)
         if not tested:
-            return " ".join(self.untested(selected)["reason"].head(3)) or "There are no tenders."
+            return " ".join(self.untested_sentences(selected)) or "There are no tenders."
         if self.settings.model is None:
             about = self._about_ranking(selected)
         elif self.unlike:
@@ -116,6 +120,12 @@ class CartelResult:
         reasons = self._column("reason", missing if selected is None else missing & selected)
         return reasons.value_counts().rename("tenders").reset_index()
 
+    def untested_sentences(self, selected: np.ndarray | None = None) -> list[str]:
+        return [
+            f"{wording.count(tenders, 'tender')}: {reason[0].lower()}{reason[1:]}"
+            for reason, tenders in self.untested(selected).to_numpy()
+        ]
+
     def false_leads(self, selected: np.ndarray | None = None) -> int | None:
         """How many of the flagged to expect honest. None where no measured error rates apply."""
         if self.settings.model is None or self.unlike:
@@ -129,15 +139,19 @@ class CartelResult:
         return min(round(false_alarms * honest), flagged)
 
     def _about_ranking(self, selected: np.ndarray | None) -> str:
-        if len(self.evidence) < FEWEST_TENDERS:
+        if len(self.evidence) < ranking.FEWEST_TENDERS:
             return "The market is too small to rank, but identical bids are unusual anywhere."
-        identical = (self._column("cv", selected) == 0) & self._column("flagged", selected)
-        besides = f", as is any tender whose bids are all identical ({identical.sum():,} here)"
-        return (
+        about = (
             f"The top {self.settings.top_share * 100:g}% of the market's own ranking is always "
-            f"marked, even in an honest market{besides if identical.any() else ''}. It says where "
-            "to look first, not how many are rigged."
+            "marked, even in an honest market. It says where to look first, not how many are "
+            "rigged."
         )
+        identical = (self._column("cv", selected) == 0) & self._column("flagged", selected)
+        if identical.any():
+            about += f" The count includes {identical.sum():,} in which all bids are identical."
+        if identical.any() and ranking.identical_are_common(self.evidence):
+            about += " That is common here, so ask first whether prices have a floor or a tariff."
+        return about
 
     def _about_errors(self, model: Model, flagged: int, selected: np.ndarray | None) -> str:
         threshold = self.settings.suspicious
@@ -148,7 +162,11 @@ class CartelResult:
         ]
         if flagged and (leads := self.false_leads(selected)) is not None:
             expected = wording.count(leads, "false lead")
-            sentences.append(f"If that holds here, expect about {expected} among those flagged.")
+            sentences.append(
+                f"If that holds here, expect about {expected} among those flagged."
+                if leads < flagged
+                else "Honest tenders alone would give this many flags, so all may be false leads."
+            )
         return " ".join([*sentences, *filter(None, [model.card.get("scope")])])
 
     def _flagged_and_tested(self, selected: np.ndarray | None) -> tuple[int, int]:

@@ -27,7 +27,7 @@ def screen(
         own = ranking.own_evidence(evidence, _WEIGHTS)
         evidence = ranking.with_context(context.whole(own, market), _WEIGHTS)
         progress(0.7, "Giving the reasons")
-        scored = _ranked(evidence, evidence)
+        scored = _ranked(evidence, evidence, settings)
     else:
         unlike = likeness.differences(model.document["market"], evidence, market)
         table = applying.with_features(model, context.whole(evidence, market), len(evidence))
@@ -43,12 +43,12 @@ def score_new(result: CartelResult, one: Market, history: Market) -> Scored:
     """
     described = facts.describe(one)
     new, market, model = described[facts.is_testable(one)], result.evidence, result.settings.model
-    if not _can_score(new, model, one, len(market)):
-        scored = _unscored(new, model, one, len(market))
+    if not _can_score(new, model, history, len(market)):
+        scored = _unscored(new, model, history, len(market))
     elif model is None:
         own = ranking.own_evidence(new, _WEIGHTS, market)
         nearby = ranking.with_context(context.around(own, one, market, history), _WEIGHTS)
-        scored = _ranked(nearby.tail(1).set_axis(new.index), market)
+        scored = _ranked(nearby.tail(1).set_axis(new.index), market, result.settings)
     else:
         surroundings = context.around(new, one, market, history)
         nearby = applying.with_features(model, surroundings, max(len(market), 1))
@@ -63,8 +63,8 @@ def _can_score(tenders: pd.DataFrame, model: Model | None, market: Market, testa
     return not tenders.empty and not applying.missing_fields(model, market)
 
 
-def _ranked(evidence: pd.DataFrame, market: pd.DataFrame) -> pd.DataFrame:
-    scored = evidence.assign(score=ranking.score(evidence, market))
+def _ranked(evidence: pd.DataFrame, market: pd.DataFrame, settings: CartelSettings) -> pd.DataFrame:
+    scored = evidence.assign(score=ranking.score(evidence, market, settings.top_share))
     return scored[["score"]].assign(reason=reasons.of_ranking(scored))
 
 

@@ -80,7 +80,8 @@ def _shape(above: np.ndarray, first: np.ndarray, count: np.ndarray) -> dict[str,
     kstest = np.minimum(np.maximum.reduceat(from_uniform, first), CEILING)
     return {
         "cv": deviation / (1 + mean),
-        "skew": n * third / ((n - 1) * (n - 2)),
+        # Rounded, so that evenly spaced bids have no skew at all, and no minus before it.
+        "skew": (n * third / ((n - 1) * (n - 2))).round(12) + 0.0,
         "kurt": np.where(varies, kurt, 0),
         "kstest": np.where(varies, kstest, CEILING),
     }

@@ -62,7 +62,9 @@ def cartels(
 
 def _first(result: "CartelResult") -> "pd.DataFrame":
     flagged = result.tenders[result.tenders["flagged"]]
-    return flagged.nlargest(_SHOWN, "score")[["tender_id", "lot", "score", "verdict", "reason"]]
+    return flagged.nlargest(_SHOWN, ["score", "n_bids"])[
+        ["tender_id", "lot", "score", "verdict", "reason"]
+    ]
 
 
 def _summary(result: "CartelResult") -> dict[str, Any]:

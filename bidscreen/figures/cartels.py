@@ -31,6 +31,11 @@ def bids_on_lines(market: Market, tenders: pd.DataFrame, typical_spread: float) 
             marker={"color": theme.RED, "size": 10, "opacity": 0.75},
             hovertemplate="%{x:.2%} above the lowest bid<extra></extra>",
         )
+        if price[0] == price[-1]:
+            same = f"all {tenders['n_bids'][number]:,} bids"
+            figure.add_annotation(
+                x=0, y=line, text=same, showarrow=False, xanchor="left", xshift=10
+            )
     figure.add_vline(
         typical_spread,
         line={"color": theme.GREY, "dash": "dash"},

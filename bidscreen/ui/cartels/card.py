@@ -19,7 +19,7 @@ def show(model: Model) -> None:
         "Source and terms": _source,
     }
     for tab, draw in zip(
-        st.tabs(list(sections), on_change="rerun"), sections.values(), strict=True
+        st.tabs(list(sections), key="models_tab", on_change="rerun"), sections.values(), strict=True
     ):
         if tab.open:
             with tab:

@@ -58,7 +58,10 @@ def everything(view: View, result: CartelResult) -> None:
     }
     rows = _ranked(view.market.fingerprint, result.settings, view.filters, result, view.selected)
     _table(rows, result, columns | {"reason": tables.words("Why", 1100)}, "cartel-screens")
-    text.hint(f"A ratio of {screens.CEILING:,.0f} stands for infinity: it divides by tied bids.")
+    if (rows[list(screens.NAMES)] >= screens.CEILING).any(axis=None):
+        text.hint(
+            f"A ratio of {screens.CEILING:,.0f} stands for infinity: it divides by tied bids."
+        )
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
@@ -73,7 +76,8 @@ def _ranked(
 
 
 def _by_score(tenders: pd.DataFrame) -> pd.DataFrame:
-    return tenders.sort_values("score", ascending=False, kind="stable").drop(columns="flagged")
+    """Of tenders with identical bids, those with more of them come first."""
+    return tenders.sort_values(["score", "n_bids"], ascending=False).drop(columns="flagged")
 
 
 def _table(rows: pd.DataFrame, result: CartelResult, more: dict, name: str) -> None:
@@ -109,14 +113,11 @@ def patterns(view: View, result: CartelResult) -> None:
 
 
 def untested(view: View, result: CartelResult) -> None:
-    reasons = result.untested(view.selected)
-    if reasons.empty:
+    if not (reasons := result.untested_sentences(view.selected)):
         text.say("Every tender here was tested.")
         return
     text.say("These tenders have no score. That says nothing about whether they were honest.")
-    text.bullets(
-        f"{wording.count(count, 'tender')}: {reason}" for reason, count in reasons.to_numpy()
-    )
+    text.bullets(reasons)
     links.link("check", "Check one tender", ":material/traffic:")
 
 
@@ -144,7 +145,7 @@ def method(view: View, result: CartelResult) -> None:
         "spread its bids out. In one of five real markets, the ranking did no better than chance."
     )
     _against_labels(view, result)
-    links.link("models", "Train a model on known cases", ":material/model_training:")
+    links.link("models", "Train a model on known cases", ":material/model_training:", train=1)
 
 
 def _against_labels(view: View, result: CartelResult) -> None:

@@ -18,8 +18,11 @@ from bidscreen.ui import links, shell, text, work
 _REQUEST = "training"
 
 
-def is_requested(dataset: Dataset | None) -> bool:
-    return dataset is not None and settings.get(dataset, _REQUEST) is not None
+def is_under_way(dataset: Dataset | None) -> bool:
+    """Also where it has finished unseen."""
+    if dataset is None or (request := settings.get(dataset, _REQUEST)) is None:
+        return False
+    return Job(results.folder(dataset, request)).status().state in ("starting", "running", "done")
 
 
 def show(dataset: Dataset | None) -> None:

@@ -1,0 +1,69 @@
+"""Every tab of both pages, with results computed beforehand."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from bidscreen import models, tasks
+from bidscreen.cartels import screen
+from bidscreen.store import contents
+from bidscreen.store.documents import MODELS
+from bidscreen.ui.cartels import choice
+from tests.support import ROOT, stored
+
+
+def page(name, dataset=None, tab=None, **query):
+    if dataset:
+        tasks.Source("", contents.market(dataset), dataset).run(screen, choice.settings(dataset))
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=60).switch_page(f"pages/{name}.py")
+    app.query_params.update(query)
+    if tab:
+        app.session_state[f"{name}_tab"] = tab
+    app.run()
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_each_tab_of_the_cartels_page(labelled_bids):
+    dataset = stored(labelled_bids)
+    expected = {
+        "Look at these first": "20 flagged tenders",
+        "All tenders": "Rows 1 to 10 of 400",
+        "Patterns": "How much bids varied over time",
+        "Not tested": "Every tender here was tested",
+        "Method": "Against your labels",
+    }
+    for tab, words in expected.items():
+        assert words in page("cartels", dataset, tab)
+
+
+def test_the_cartels_page_honours_filters(labelled_bids):
+    count = labelled_bids[labelled_bids["category"] == "Track"]["tender_id"].nunique()
+    assert f"of {count} tested tenders" in page("cartels", stored(labelled_bids), category="Track")
+
+
+def test_a_deleted_model_gives_way_to_the_ranking_and_says_so(labelled_bids, trained):
+    dataset = stored(labelled_bids)
+    MODELS.put("own", trained.document)
+    choice.use(dataset, model="own", suspicious=0.3)
+    assert "a threshold of 0.3 flagged" in page("cartels", dataset)
+    models.delete("own")
+    assert "no longer available" in page("cartels", dataset)
+
+
+@pytest.mark.parametrize(
+    ("tab", "words"),
+    [
+        ("Accuracy", "On 50 random splits"),
+        ("Thresholds", "False leads in 1,000 tenders"),
+        ("What matters", "What tells rigged from honest"),
+        ("Simple rule", "Suspicious if the variation"),
+        ("Source and terms", "CC BY-NC-ND"),
+    ],
+)
+def test_the_bundled_card_opens_without_a_dataset(tab, words):
+    assert words in page("models", tab=tab)
+
+
+def test_training_without_labels_says_what_is_missing(railway):
+    stored(railway.bids)
+    assert "This data has no labels" in page("models", train="1")
