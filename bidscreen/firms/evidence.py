@@ -10,6 +10,7 @@ from bidscreen.firms.conduct import Conduct, Examiner
 from bidscreen.firms.norms import LEAST_SPREAD
 from bidscreen.firms.pairs import Pairs
 from bidscreen.firms.result import Group
+from bidscreen.firms.search import Candidate
 from bidscreen.firms.seats import Meetings, Seats
 from bidscreen.firms.signals import Signal
 
@@ -21,6 +22,7 @@ SIGNS = {
 }
 _STANDS_OUT = -np.log(0.01)
 _FEWEST_LOSSES = 5
+_FEWEST_COINCIDING = 100
 
 
 def describe(
@@ -67,7 +69,7 @@ def _firm_table(members: tuple[int, ...], meetings: Meetings, seats: Seats) -> p
 
 
 def _pair_table(members: tuple[int, ...], pairs: Pairs, seats: Seats) -> pd.DataFrame:
-    start, end = pairs.first.searchsorted([members, np.add(members, 1)])
+    start, end = pairs.first.searchsorted(np.add.outer([0, 1], members))
     rows = np.concatenate([np.arange(*span) for span in zip(start, end, strict=True)])
     rows = rows[np.isin(pairs.second[rows], members)]
     return pd.DataFrame(
@@ -133,3 +135,19 @@ def _wins(firms: pd.DataFrame, tenders: int) -> Iterator[str]:
     if len(losers) and len(winners):
         names = wording.listing(f"{row.firm} ({row.met:,} bids)" for row in losers.itertuples())
         yield f"Never won one of them: {names}. That fits cover bids, and also high costs."
+
+
+def about_market(examiner: Examiner, pairs: Pairs, tested: list[Candidate]) -> Iterator[str]:
+    clock = examiner.clock
+    if clock and clock.close.sum() >= _FEWEST_COINCIDING and clock.usual > 2 * clock.by_rush:
+        yield (
+            f"Across this market, {wording.percent(clock.usual)} of pairs of bids in one tender "
+            f"came within {wording.duration(clock.window)} of each other, where the rush before "
+            f"deadlines explains {wording.percent(clock.by_rush)}. Shared offices, bidding agents "
+            "or many small rings can cause that. A group has to stand out even from this."
+        )
+    if rest := len(pairs.met) - sum(len(group.members) == 2 for group in tested):
+        yield (
+            f"Of {len(pairs.met):,} pairs of firms that met repeatedly, the {rest:,} whose "
+            "meetings are best explained by chance were not tested as pairs."
+        )

@@ -15,10 +15,11 @@ from bidscreen.firms.timing import clock_of
 from bidscreen.market import Market
 from bidscreen.progress import Progress, part, silent
 
-_DEFAULTS = GroupSettings()
 # Small markets have few groups worth testing, and should not wait for the rest.
-_TESTED_ANYWAY = 600
+_FEWEST_TESTED, _MOST_TESTED = 600, 8_000
 _TENDERS_PER_TEST = 25
+# Beside the significant groups, one in so many of those tested is listed.
+_TESTED_PER_LISTED = 40
 # Conduct this surprising is a pattern that single firms can be held against.
 _STRIKING = -np.log(0.02)
 
@@ -33,7 +34,7 @@ class _Lead:
 
 
 def find_groups(
-    market: Market, settings: GroupSettings = _DEFAULTS, progress: Progress = silent
+    market: Market, settings: GroupSettings = GroupSettings(), progress: Progress = silent
 ) -> GroupResult:
     progress(0, "Counting which firms meet")
     seats = seats_of(market)
@@ -42,7 +43,8 @@ def find_groups(
     pairs = frequent_pairs(seats, market.tenders)
     if not len(pairs.met):
         return GroupResult(reason=f"no two firms met on {FEWEST_MEETINGS} separate occasions")
-    most = min(settings.most_tested, _TESTED_ANYWAY + len(market.tenders) // _TENDERS_PER_TEST)
+    by_size = min(_FEWEST_TESTED + len(market.tenders) // _TENDERS_PER_TEST, _MOST_TESTED)
+    most = settings.most_tested or by_size
     company = Company(seats, pairs)
     listed = search.candidates(company, settings.largest, most, part(progress, 0.2, 0.45))
     progress(0.45, "Measuring what is usual in this market")
@@ -60,7 +62,8 @@ def find_groups(
         evidence.describe(one.members, one.conduct, one.p_value, one.significant, examiner, pairs)
         for one in chosen
     )
-    return GroupResult(groups, len(listed), examiner.clock is not None)
+    notes = tuple(evidence.about_market(examiner, pairs, listed))
+    return GroupResult(groups, len(listed), examiner.clock is not None, notes)
 
 
 def _test(
@@ -96,8 +99,9 @@ def _distinct(
             kept.append(lead)
             for firm in lead.members:
                 places.setdefault(firm, []).append(len(kept))
+    others = max(len(leads), _FEWEST_TESTED) // _TESTED_PER_LISTED
     kept.sort(key=_strength, reverse=True)
-    return kept[: sum(lead.significant for lead in kept) + settings.others_listed]
+    return kept[: sum(lead.significant for lead in kept) + others]
 
 
 def _fit(lead: _Lead) -> tuple[bool, float]:

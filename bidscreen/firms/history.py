@@ -57,3 +57,12 @@ def count_meetings(
 
     partners = shared(seats.side[listed])
     return shared(seats.tender[listed]) - partners, partners
+
+
+def tenders_with(seats: Seats, names: Iterable[str], as_rivals: bool) -> np.ndarray:
+    """The tenders in which two of these firms met, or else those in which any of them bid."""
+    firms = seats.find(names).tolist()
+    if as_rivals and len(firms) > 1:
+        return seats.meetings(firms).tenders
+    entered = [] if as_rivals else [seats.tenders_of(firm) for firm in firms]
+    return np.unique(np.concatenate([*entered, np.array([], int)]))

@@ -9,6 +9,8 @@ import pandas as pd
 from bidscreen import wording
 from bidscreen.errors import InputError
 
+CAUTION = "This is a reason to look, not a finding of guilt."
+
 
 @dataclass(frozen=True)
 class GroupSettings:
@@ -16,22 +18,26 @@ class GroupSettings:
     level: the highest chance that an honest market yields any significant group.
     minutes: bids this close in time count as sent together.
     largest: the most members of a group.
-    most_tested: how many groups are tested at most, those that meet most surprisingly first.
-    others_listed: how many groups are listed beside the significant ones.
+    most_tested: how many groups are tested, those that meet most surprisingly first.
+        By default 600, and more in a larger market, up to 8,000.
     """
 
     level: float = 0.05
     minutes: float = 10
     largest: int = 12
-    most_tested: int = 8_000
-    others_listed: int = 20
+    most_tested: int | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not (0 < self.level < 1 and 2 <= self.largest <= 30):
-            raise InputError("The level must be between 0 and 1, and a group's size from 2 to 30.")
-        if not (0 < self.minutes <= 120 and self.most_tested > 0):
-            raise InputError("The minutes must be from 1 to 120, and some groups must be tested.")
+        limits = {
+            "The level must be above 0 and below 1.": 0 < self.level < 1,
+            "The minutes must be above 0 and at most 120.": 0 < self.minutes <= 120,
+            "The largest group must have from 2 to 24 firms.": 2 <= self.largest <= 24,
+            "At least one group must be tested.": self.most_tested is None or self.most_tested > 0,
+        }
+        for message, holds in limits.items():
+            if not holds:
+                raise InputError(message)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +70,15 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class GroupResult:
-    """`groups` are strongest first. `reason` says why nothing could be tested, if so."""
+    """`groups` are strongest first. `reason` says why nothing could be tested, if so.
+
+    notes: what holds for the market as a whole, and where the search stopped short.
+    """
 
     groups: tuple[Group, ...] = ()
     groups_tested: int = 0
     has_times: bool = False
+    notes: tuple[str, ...] = ()
     reason: str = ""
 
     @property
@@ -95,12 +105,21 @@ class GroupResult:
         tested = f"Tested: the {conduct} of {wording.count(self.groups_tested, 'group')} of firms."
         if not self.significant:
             return f"{tested} A ring that seldom meets, or that prices like rivals, would not show."
-        first = self.groups[0]
-        return (
-            f"The strongest is {wording.listing(first.members)}, in "
-            f"{wording.count(len(first.tenders), 'tender')}. {tested} "
-            "This is a reason to look, not a finding of guilt."
-        )
+        return f"{strongest(self.groups[0])} {tested} {CAUTION}"
+
+    def among(self, selected: np.ndarray) -> dict[int, Group]:
+        """By their numbers, the groups that met in a selected tender."""
+        numbered = enumerate(self.groups, 1)
+        return {number: group for number, group in numbered if selected[group.tenders].any()}
+
+    def summary(self) -> dict[str, object]:
+        told = ("members", "significant", "p_value", "signs", "evidence")
+        groups = [
+            {name: getattr(group, name) for name in told} | {"tenders": len(group.tenders)}
+            for group in self.groups
+        ]
+        names = ("verdict", "headline", "detail", "notes", "groups_tested")
+        return {name: getattr(self, name) for name in names} | {"groups": groups}
 
     def table(self) -> pd.DataFrame:
         """A row per group, numbered from 1."""
@@ -111,6 +130,11 @@ class GroupResult:
             for number, one in enumerate(self.groups, 1)
         ]  # fmt: skip
         return pd.DataFrame(rows, columns=[*columns, "evidence"])
+
+
+def strongest(group: Group) -> str:
+    tenders = wording.count(len(group.tenders), "tender")
+    return f"The strongest is {wording.listing(group.members)}, who met in {tenders}."
 
 
 def standing_out(groups: int) -> str:

@@ -43,7 +43,7 @@ class Company:
         self.seats, self.pairs = seats, pairs
         self._expected = pairs.both_ways(pairs.expected)
         # The log odds against any one firm, since each could have been the next to join.
-        self.choice = float(np.log(max(np.count_nonzero(pairs.entered), 2)))
+        self.choice = float(np.log(max(int(np.count_nonzero(pairs.entered)), 2)))
 
     def ties(self, members: tuple[int, ...]) -> dict[int, float]:
         """For each firm that is often at its meetings, the log odds that this is no chance."""

@@ -25,7 +25,8 @@ class Clock:
     """Minutes on the local clock: `sent` per seat, `closes` per tender.
 
     `close` and `pairs` count per tender the pairs of bids within `window` and in all;
-    `of_buyer` has both sums per buyer.
+    `of_buyer` has both sums per buyer. `usual` is their ratio in the whole market, and `by_rush`
+    what it would be if the bids came from different tenders.
     """
 
     window: float
@@ -36,6 +37,7 @@ class Clock:
     buyer: np.ndarray
     of_buyer: np.ndarray
     usual: float
+    by_rush: float
 
 
 def clock_of(market: Market, seats: Seats, window: float) -> Clock | None:
@@ -54,16 +56,29 @@ def clock_of(market: Market, seats: Seats, window: float) -> Clock | None:
     size = np.bincount(tender[timed], minlength=count)
     close, pairs = _close_pairs(tender[timed], sent[timed], window, count), size * (size - 1) / 2
     buyer = pd.factorize(market.tenders["buyer"], use_na_sentinel=False)[0]
+    closes = np.where(np.isnan(deadline), last_hour, deadline)
+    early = [(sent - start[tender])[timed] for start in _starts(closes)]
     return Clock(
         window=window,
         sent=sent[seats.bid],
-        closes=np.where(np.isnan(deadline), last_hour, deadline),
+        closes=closes,
         close=close,
         pairs=pairs,
         buyer=buyer,
         of_buyer=np.array([np.bincount(buyer, close), np.bincount(buyer, pairs)]),
         usual=(close.sum() + 1) / (pairs.sum() + 2),
+        by_rush=max(_share_close(offsets, window) for offsets in early),
     )
+
+
+def _starts(closes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A habit is a time before the deadline, or an hour of the day."""
+    return closes, closes // _DAY * _DAY
+
+
+def _share_close(offsets: np.ndarray, window: float) -> float:
+    close = _close_pairs(np.zeros(len(offsets), dtype=int), offsets, window, 1)[0]
+    return close / max(len(offsets) * (len(offsets) - 1) / 2, 1)
 
 
 def _minutes(moments: pd.Series) -> np.ndarray:
@@ -89,7 +104,7 @@ def sent_together(meetings: Meetings, clock: Clock) -> Signal | None:
         return None
     others = _rate_among_others(tenders, sent, clock)[sittings]
     sent, closes = sent[sittings], clock.closes[tenders[sittings], None]
-    habit = max(_habit(sent - start, clock.window) for start in (closes, closes // _DAY * _DAY))
+    habit = max(_habit(sent - start, clock.window) for start in _starts(closes))
     sizes = (~np.isnan(sent)).sum(axis=1)
     together = (np.diff(np.sort(sent, axis=1)) <= clock.window).sum(axis=1) / (sizes - 1)
     chance = 1 - (1 - np.maximum(others, habit)) ** (sizes / 2)
@@ -109,7 +124,7 @@ def _habit(offsets: np.ndarray, window: float) -> float:
     rows, members = offsets.shape
     shifted = offsets[(np.arange(rows) + np.arange(1, min(rows, _SHIFTS + 1))[:, None]) % rows]
     apart = np.abs(offsets[:, :, None] - shifted[:, :, None, :])[..., ~np.eye(members, dtype=bool)]
-    return np.count_nonzero(apart <= window) / max(np.count_nonzero(apart >= 0), 1)
+    return (apart <= window).sum() / max((apart >= 0).sum(), 1)
 
 
 def _rate_among_others(tenders: np.ndarray, sent: np.ndarray, clock: Clock) -> np.ndarray:

@@ -1,0 +1,94 @@
+"""How often a planted ring comes first, and how often an honest market yields a group.
+
+python -m benchmarks.firms [RUNS] [FIRST_SEED] [PART_OF_A_NAME]
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.firms_markets import Plan, draw
+from bidscreen.firms import find_groups
+from bidscreen.market import prepare
+from bidscreen.schema import conform
+from bidscreen.simulate import simulate_market
+
+Maker = Callable[[int], tuple[pd.DataFrame, set[str]]]
+TIMES, PLACES = ("submitted_at",), ("region", "buyer", "category")
+BARE = (*TIMES, *PLACES, "deadline", "date", "procedure", "reserve_price")
+
+
+def ours(style: str = "railway", without: tuple[str, ...] = (), **changes: float) -> Maker:
+    def make(seed: int) -> tuple[pd.DataFrame, set[str]]:
+        made = simulate_market(style, seed=seed, **changes)
+        return conform(made.bids.drop(columns=list(without))), set(made.ring)
+
+    return make
+
+
+def unkind(**changes: object) -> Maker:
+    return partial(draw, Plan(**changes))
+
+
+RINGS = {
+    "Railway, all fields": ours(),
+    "Railway, no times": ours(without=TIMES),
+    "Railway, no regions, buyers or categories": ours(without=PLACES),
+    "Railway, only tender, bidder and price": ours(without=BARE),
+    "Covers 1% to 6% above a random winner": unkind(ring=4),
+    "The same, one firm always wins": unkind(ring=4, winners="one"),
+    "The same, ring among the 8 busiest firms": unkind(ring=4, ring_of_busiest=True),
+    "The same, among niches and cost levels": unkind(ring=4, niches=8, cost_levels=0.05),
+    "The same, inside a niche": unkind(ring=4, niches=8, ring_in_niche=True),
+    "Ring of 6 with 4 bidding each time": unkind(ring=6, attending=4),
+    "Covers 5% to 15% above": unkind(ring=4, covers=(0.05, 0.15)),
+    "Covers 1% to 25% above": unkind(ring=4, covers=(0.01, 0.25)),
+    "Covers 1% to 25% above, sent together": unkind(ring=4, covers=(0.01, 0.25), together=True),
+}
+HONEST = {
+    "Railway, all fields": ours(ring_tenders=0),
+    "Railway, no times": ours(without=TIMES, ring_tenders=0),
+    "Railway, no regions, buyers or categories": ours(without=PLACES, ring_tenders=0),
+    "Railway, only tender, bidder and price": ours(without=BARE, ring_tenders=0),
+    "Quotations, 9% leaked": ours("quotations", tenders=3_000),
+    "Quotations, 25% leaked, bare": ours("quotations", BARE, tenders=1_200, leak_share=0.25),
+    "Hidden niches": unkind(niches=12),
+    "Niches and lasting cost levels": unkind(niches=12, cost_levels=0.08, noise=0.05),
+    "Niches and timing habits": unkind(niches=12, habits=True),
+    "Niches and lots sent together": unkind(niches=12, lots=6),
+    "Niches and full order books": unkind(niches=12, backlog=0.06),
+    "Niches whose price spreads differ by 20%": unkind(niches=12, niche_spread=0.2),
+    "Niches whose price spreads differ by 40%": unkind(niches=12, niche_spread=0.4),
+}
+
+
+def outcome(make: Maker, seed: int) -> list[bool]:
+    """The columns of the table for markets with a ring. An honest market has only the last."""
+    bids, ring = make(seed)
+    result = find_groups(prepare(bids))
+    first = result.groups[0]
+    nearly = len(ring ^ set(first.members)) <= 1
+    named = {firm for group in result.significant for firm in group.members}
+    return [set(first.members) == ring, nearly, nearly and first.significant, bool(named - ring)]
+
+
+def main(runs: str = "100", first_seed: str = "1000", only: str = "") -> None:
+    seeds = range(int(first_seed), int(first_seed) + int(runs))
+    tables = [
+        ("Market with a ring | First, exactly | Give or take one firm | And significant | "
+         "An honest firm named", RINGS, slice(None)),
+        ("Honest market | A significant group", HONEST, slice(3, None)),
+    ]  # fmt: skip
+    for heading, markets, columns in tables:
+        print(f"\n| {heading} |\n{'|---' * (heading.count('|') + 1)}|")
+        for name, make in markets.items():
+            if only in f"{heading} {name}":
+                shares = np.mean([outcome(make, seed) for seed in seeds], axis=0)[columns]
+                print(f"| {name} | {' | '.join(f'{share:.0%}' for share in shares)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,115 @@
+"""Merging spellings of one firm when the user agrees, and splitting them again."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.firms.spellings import SAME_LETTERS, suggest_merges
+from bidscreen.store import merges, settings
+from bidscreen.ui import tables, text
+from bidscreen.ui.firms import scene
+from bidscreen.ui.shell import View
+
+_KEPT_APART = "firms_kept_apart"
+_AT_ONCE = 6
+_MOST_OPTIONS = 2_000
+
+
+def show(view: View) -> None:
+    text.say(
+        "One firm under two names hides its meetings. Nothing is merged unless you say so, the "
+        "stored bids keep their spelling, and the analyses run again after each change."
+    )
+    _suggestions(view)
+    _by_hand(view)
+    _merged(view)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Comparing the names")
+def _suggested(fingerprint: str, _view: View) -> pd.DataFrame:
+    return suggest_merges(scene.seats(_view))
+
+
+def _suggestions(view: View) -> None:
+    apart = settings.get(view.dataset, _KEPT_APART) or []
+    found = _suggested(view.market.fingerprint, view)
+    declined = {frozenset(pair) for pair in apart}
+    pairs = zip(found["spelling"], found["firm"], strict=True)
+    waiting = found.loc[[frozenset(pair) not in declined for pair in pairs]]
+    text.heading(
+        f"{wording.count(len(waiting), 'name')} may be another firm's spelling"
+        if len(waiting)
+        else "No two names look like one firm"
+    )
+    for row in waiting.head(_AT_ONCE).itertuples():
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                text.say(f"“{row.spelling}” may be “{row.firm}”")
+                text.hint(_grounds(row))
+            key = scene.key(view, row.spelling)
+            merging = (view.dataset, [row.spelling], row.firm)
+            st.button("Merge", f"merge_{key}", on_click=merges.merge, args=merging)
+            declining = (view.dataset, _KEPT_APART, [*apart, [row.spelling, row.firm]])
+            st.button("Keep apart", f"apart_{key}", on_click=settings.put, args=declining)
+    certain = waiting[(waiting["reason"] == SAME_LETTERS) & (waiting["meetings"] == 0)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(certain) > 1:
+            label = f"Merge all {len(certain):,} that differ only in case, accents or punctuation"
+            st.button(label, on_click=_merge_all, args=(view, certain))
+        if apart:
+            label = f"Suggest the {len(apart):,} kept apart again"
+            st.button(
+                label, type="tertiary", on_click=settings.put, args=(view.dataset, _KEPT_APART, [])
+            )
+        if len(waiting) > _AT_ONCE:
+            tables.downloads(waiting, "spellings", "spellings")
+
+
+def _grounds(row: Any) -> str:
+    grounds = (
+        f"{row.reason}. They bid in {row.spelling_tenders:,} and {row.firm_tenders:,} tenders."
+    )
+    if row.meetings:
+        times = wording.count(row.meetings, "time")
+        return f"{grounds} They bid against each other {times}, so they may well be two firms."
+    return grounds
+
+
+def _merge_all(view: View, pairs: pd.DataFrame) -> None:
+    for firm, spellings in pairs.groupby("firm")["spelling"]:
+        merges.merge(view.dataset, spellings, firm)
+
+
+def _by_hand(view: View) -> None:
+    names = scene.seats(view).names
+    text.heading("Merge two names yourself")
+    many = len(names) > _MOST_OPTIONS
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        spelling, firm = (
+            st.text_input(label, key=key)
+            if many
+            else st.selectbox(label, names, None, key=key, placeholder="Choose a name")
+            for label in ("This name", "Is the same firm as")
+            for key in [scene.key(view, label)]
+        )
+        known = spelling in names and firm in names
+        merging = (view.dataset, [spelling], firm)
+        ready = known and spelling != firm
+        st.button("Merge these", disabled=not ready, on_click=merges.merge, args=merging)
+    if spelling and firm and not known:
+        text.hint("Type both names exactly as they are in the data.")
+
+
+def _merged(view: View) -> None:
+    merged = merges.of(view.dataset)
+    if not merged:
+        return
+    text.heading("Merged so far")
+    rows = pd.DataFrame(merged.items(), columns=["spelling", "firm"])
+    columns = {"spelling": tables.words("Spelling"), "firm": tables.words("Counted as")}
+    tables.show(rows, columns, "merged", rows=6)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        spelling = st.selectbox("Spelling to split off", merged)
+        st.button("Split", on_click=merges.split, args=(view.dataset, spelling))

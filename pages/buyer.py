@@ -1,0 +1,61 @@
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.firms.profiles import all_buyers, buyer_profile
+from bidscreen.ui import links, screenings, shell, tables, text
+from bidscreen.ui.firms import groups, profiles, scene
+from bidscreen.ui.firms.scene import Scene
+
+view = shell.open_view("Buyer")
+name = st.query_params.get("name", "")
+its_own = (view.market.tenders["buyer"] == name).to_numpy()
+if not its_own.any():
+    listed = scene.remember(view, "buyers", lambda: all_buyers(view.market, view.selected))
+    profiles.choose("buyer", name, listed)
+if not (its_own & view.selected).any():
+    text.answer(f"No tender of {name} passes these filters.", "Widen or clear them.", "untested")
+    st.stop()
+
+seen = Scene(view, *screenings.both(view))
+buyer = seen.remember(
+    ("buyer", name),
+    lambda: buyer_profile(view.market, seen.seats, name, view.selected, seen.flagged),
+)
+queue = seen.queue(buyer.tenders)
+suspects = seen.leakage.buyers
+leaking = ((suspects["buyer"] == name) & suspects["significant"]).any()
+alerts = (
+    ["The last bid wins its close finishes more often than chance explains."] if leaking else []
+)
+detail = "\n".join([*alerts, *profiles.flags(seen, queue)])
+text.answer(buyer.headline, detail, "alert" if alerts else "plain")
+
+facts = {
+    "Bids per tender": f"{buyer.bids_per_tender:.1f}",
+    "With a single bid": wording.percent(buyer.single_bids / len(buyer.tenders), 0),
+}
+if len(buyer.bidders):
+    facts["Firms that bid"] = f"{len(buyer.bidders):,}"
+    facts["Won by the leading firm"] = wording.percent(buyer.bidders["share"].max(), 0)
+text.facts(facts | profiles.period(queue))
+
+with st.container():
+    if result := screenings.groups(view):
+        groups.show_for_profile(view, result, result.among(its_own & view.selected))
+
+sections = ["Tenders", "Firms"] if len(buyer.bidders) else ["Tenders"]
+tabs = st.tabs(sections, on_change="rerun", key="buyer")
+if tabs[0].open:
+    with tabs[0]:
+        profiles.show_tenders(queue)
+else:
+    columns = {
+        "firm": tables.words("Firm"),
+        "tenders": tables.whole("Tenders"),
+        "wins": tables.whole("Wins"),
+        "share": tables.share("Share of the awards"),
+        "flagged": tables.whole("Flagged for cartel prices"),
+    }
+    with tabs[1]:
+        tables.show(buyer.bidders, columns, "bidders", on_click=groups.open_firm, download="firms")
+links.link("buyer", "Look up another buyer", ":material/search:")

@@ -1,0 +1,90 @@
+import streamlit as st
+
+from bidscreen import wording
+from bidscreen.firms.profiles import all_firms, firm_profile
+from bidscreen.store import merges
+from bidscreen.ui import links, screenings, shell, tables, text
+from bidscreen.ui.firms import groups, profiles, scene
+from bidscreen.ui.firms.scene import Scene
+
+view = shell.open_view("Firm")
+seats, merged = scene.seats(view), merges.of(view.dataset)
+asked = st.query_params.get("name", "")
+name = merged.get(asked, asked)
+if name not in seats.names:
+    listed = scene.remember(view, "firms", lambda: all_firms(seats, view.selected))
+    profiles.choose("firm", asked, listed)
+
+seen = Scene(view, *screenings.both(view))
+firm = seen.remember(
+    ("firm", name), lambda: firm_profile(view.market, seats, name, view.selected, seen.flagged)
+)
+excluded = view.market.excluded
+left_out = ((excluded["bidder"] == name) & view.selected[excluded["tender"]]).sum()
+uncounted = f"Not counted: {wording.count(left_out, 'excluded bid')}." if left_out else ""
+if not len(firm.tenders):
+    text.answer(f"{name} has no valid bid in these tenders.", uncounted, "untested")
+    links.link("firm", "Look up another firm", ":material/search:")
+    st.stop()
+
+opening = st.container()
+queue = seen.queue(firm.tenders)
+text.facts(
+    {
+        "Share of bids won": wording.percent(firm.wins / len(firm.tenders), 0),
+        "With equal chances": wording.percent(firm.fair_wins / len(firm.tenders), 0),
+        "Rivals met": f"{len(firm.rivals):,}",
+        **({"Buyers": f"{len(firm.buyers):,}"} if len(firm.buyers) else {}),
+        **profiles.period(queue),
+    }
+)
+also = wording.listing(f"“{spelling}”" for spelling in merged if merged[spelling] == name)
+if notes := " ".join(filter(None, [also and f"Also spelt {also}.", uncounted])):
+    text.hint(notes)
+
+with st.container():
+    result = screenings.groups(view)
+    active = result.among(view.selected) if result else {}
+    own = {number: group for number, group in active.items() if name in group.members}
+    if result:
+        groups.show_for_profile(view, result, own)
+pairs = seen.leakage.pairs
+favoured = pairs.loc[(pairs["winner"] == name) & pairs["significant"], "buyer"]
+alerts = [
+    f"It is in group {number}, whose conduct stands out from chance."
+    for number, group in own.items()
+    if group.significant
+]
+if len(favoured):
+    alerts.append(f"Its narrow wins with the last bid stand out at {wording.listing(favoured)}.")
+with opening:
+    detail = "\n".join([*alerts, *profiles.flags(seen, queue)])
+    text.answer(firm.headline, detail, "alert" if alerts else "plain")
+
+others = {
+    "Rivals": (firm.rivals, groups.open_firm),
+    "Buyers": (firm.buyers, lambda row: links.go_to_buyer(row["buyer"])),
+    "Joint bids": (firm.partners, groups.open_firm),
+}
+columns = {
+    "firm": tables.words("Firm"),
+    "buyer": tables.words("Buyer"),
+    "meetings": tables.whole("Meetings"),
+    "joint_bids": tables.whole("Joint bids"),
+    "tenders": tables.whole("Tenders"),
+    "own_wins": tables.whole("This firm won"),
+    "their_wins": tables.whole("The rival won"),
+    "wins": tables.whole("Wins"),
+    "share": tables.share("Share won"),
+    "flagged": tables.whole("Flagged for cartel prices"),
+}
+sections = ["Tenders", *(label for label, (rows, _) in others.items() if len(rows))]
+for section, tab in zip(sections, st.tabs(sections, on_change="rerun", key="firm"), strict=True):
+    with tab:
+        if tab.open and section == "Tenders":
+            profiles.show_tenders(queue)
+        elif tab.open:
+            rows, on_click = others[section]
+            shown = {column: columns[column] for column in rows}
+            tables.show(rows, shown, section, on_click=on_click, download=section.lower())
+links.link("firm", "Look up another firm", ":material/search:")
