@@ -63,9 +63,9 @@ def probability_for(
 ) -> tuple[float | None, str]:
     """Score a market of one tender against `history`, the market that `result` came from."""
     if result.fit is None:
-        return None, f"Not tested: {result.obstacle}"
+        return None, f"Not tested: {result.obstacle}."
     if tender.tenders.empty:
-        return None, f"Not tested: {eligibility.NO_RIVAL}"
+        return None, f"Not tested: {eligibility.NO_RIVAL}."
     reason = eligibility.reasons(tender, result.fit.blank_clock)
     if reason[0] != TESTED:
         return None, sentences.not_tested(reason)[0]
@@ -127,7 +127,8 @@ def _winners_minutes(market: Market) -> np.ndarray:
 def _untestable(
     market: Market, reason: pd.Categorical, real: pd.DataFrame, obstacle: Obstacle
 ) -> LeakageResult:
-    reason = reason.rename_categories({TESTED: obstacle.reason})
+    stopped = eligibility.NO_TIME if market.lacks("submitted_at") else TESTED
+    reason = reason.rename_categories({stopped: obstacle.reason})
     nobody = probability.with_records(real[:0])
     buyers, pairs = suspects.rank(nobody, np.ones(0), np.ones(0))
     return LeakageResult(

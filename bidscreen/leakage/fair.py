@@ -49,8 +49,10 @@ class FairModel:
 
 def fit(real: pd.DataFrame, placebos: list[pd.DataFrame]) -> tuple[FairModel, FairModel]:
     """The model from placebos and wide wins together, and the one from placebos alone."""
-    usual = _usual_margin(real[real["cheaper_last"] == 0])
-    wide = float(np.clip(real["margin"].quantile(0.8), CLOSE, WIDE))
+    not_last = real[real["cheaper_last"] == 0]
+    usual = _usual_margin(not_last)
+    # Where prices lie close together, a narrower win has to do, or there would be none.
+    wide = max(float(np.fmin(not_last["margin"].quantile(0.8), WIDE)), CLOSE)
     wins = real[real["margin"] >= wide]
     winners = np.column_stack([_terms(wins, usual, winners=True), outcomes(wins)])
     losers = np.vstack(

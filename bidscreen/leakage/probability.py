@@ -27,8 +27,9 @@ _CURVES = {
 }
 _BEND = 0.7  # Prior deviation of a curve from its start, from one knot to the next.
 _MOST_ROWS = 150_000
-# While it is open whether the market has leaks at all, no tender is more likely leaked than not.
-CEILING_WITHOUT_EVIDENCE = 0.45
+# While it is open whether the market has leaks at all, no tender is more likely leaked than not,
+# and a share that may be noise is not heaped on a few tenders.
+_CEILING_WITHOUT_EVIDENCE = 0.45
 _CEILING = 0.99
 
 
@@ -69,7 +70,7 @@ def _elsewhere(group: np.ndarray, sitting: np.ndarray, *values: pd.Series) -> li
 def fit(duels: pd.DataFrame, fair_odds: np.ndarray, share: float, evidence: bool) -> LeakModel:
     """The probabilities of the tested tenders average to `share`."""
     curves = _fit_curves(duels, fair_odds)
-    ceiling = _CEILING if evidence else CEILING_WITHOUT_EVIDENCE
+    ceiling = _CEILING if evidence else min(_CEILING_WITHOUT_EVIDENCE, 0.01 + 10 * share)
     tested, last = duels["tested"].to_numpy(), duels["cheaper_last"].to_numpy()
     candidates = tested & (last > 0)
     log_odds = (_log_odds(curves, duels) - np.log(fair_odds))[candidates]

@@ -15,14 +15,14 @@ from bidscreen.wording import count, percent
 _MARGINS = {0.005: "under 0.5%", 0.01: "0.5% to 1%", 0.02: "1% to 2%", 0.05: "2% to 5%"}
 _MARGINS |= {np.inf: "5% or more"}
 _MINUTES = {
-    10: ", within 10 minutes of the deadline,",
-    60: ", within an hour of the deadline,",
-    1440: ", on the last day,",
-    np.inf: ", over a day before the deadline,",
+    10: ", in the final 10 minutes,",
+    60: ", in the final hour,",
+    1440: ", in the final 24 hours,",
+    np.inf: ", over a day early,",
     np.nan: "",
 }
-_RECORDS = ("", "; it has other close last wins at this buyer")
-_NOT_LAST = "The winner did not bid last, so it cannot have seen every bid"
+_RECORDS = (".", ", a pattern at this buyer.")
+_NOT_LAST = "The winner did not bid last, so it cannot have seen every bid."
 
 
 def headline(share: float, low: float, high: float) -> str:
@@ -37,16 +37,16 @@ def headline(share: float, low: float, high: float) -> str:
 def detail(duels: pd.DataFrame, tenders: pd.DataFrame, buyers: pd.DataFrame) -> str:
     close = duels[duels["margin"] < CLOSE]
     won, lost = close["cheaper_last"].sum(), close["dearer_last"].sum()
-    flagged, standing_out = tenders["flagged"].sum(), buyers["significant"].sum()
-    parts = [
-        f"{duels['tested'].sum():,} of {count(len(tenders), 'tender')} could be tested.",
-        f"Where the two lowest prices were within {percent(CLOSE, 0)}, the last bid won "
-        f"{count(round(won), 'time')} and came second {count(round(lost), 'time')}.",
-        f"Flagged: {count(flagged, 'tender')}." if flagged else "No tender is flagged.",
-        f"Standing out from chance: {count(standing_out, 'buyer')}." if standing_out else "",
-        "A flag is a reason to look, not proof." if flagged or standing_out else "",
-    ]
-    return " ".join(filter(None, parts))
+    tested, flagged = duels["tested"].sum(), tenders["flagged"].sum()
+    standing_out = buyers["significant"].sum()
+    extent = "All" if tested == len(tenders) else f"{tested:,} of"
+    flags = count(flagged, "tender is", "tenders are") if flagged else "No tender is"
+    leads = f", and {count(standing_out, 'buyer stands', 'buyers stand')} out from chance"
+    return (
+        f"{extent} {len(tenders):,} tenders could be tested. Where the two lowest prices were "
+        f"within {percent(CLOSE, 0)}, the last bid won {count(round(won), 'time')} and came second "
+        f"{count(round(lost), 'time')}. {flags} flagged{leads if standing_out else ''}."
+    ) + (" That is a reason to look, not proof." if flagged or standing_out else "")
 
 
 def remarks(duels: pd.DataFrame) -> list[str]:
@@ -95,7 +95,7 @@ def untestable(
 
 
 def not_tested(reason: pd.Categorical) -> pd.Series:
-    phrases = pd.array([f"Not tested: {name}" for name in reason.categories], dtype="str")
+    phrases = pd.array([f"Not tested: {name}." for name in reason.categories], dtype="str")
     return pd.Series(phrases.take(reason.codes))
 
 

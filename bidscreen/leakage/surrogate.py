@@ -43,7 +43,7 @@ _PHRASES: dict[str, Callable[[float, float], str]] = {
         "had met the buyer" if np.isinf(high) else "was new to the buyer"
     ),
     "other_close_wins": lambda low, high: (
-        f"had {_how_many(low, high, 0)} other close last wins there"
+        f"had {_how_many(low, high, 0)} other late, narrow wins at this buyer"
     ),
 }
 _Bounds = dict[str, tuple[float, float]]

@@ -178,7 +178,7 @@ def _explain(
     last: np.ndarray, margin: np.ndarray, n_bids: np.ndarray
 ) -> pd.api.extensions.ExtensionArray:
     phrases = [
-        f"Paper's method: the winner {order} and won by {lead}{source}"
+        f"Paper's method: the winner {order} and won by {lead}{source}."
         for order in ("did not bid last", "bid last")
         for lead in ("2% or more", "under 2%")
         for source in ("", "; scored like the most similar larger tender")

@@ -123,28 +123,25 @@ def costs(study: Study) -> None:
 
 
 def _excess(found: cost.Cost) -> None:
-    text.heading("Excess spend")
-    text.hint(
-        "Rely on the first figure, which compares leaked wins with honest close wins. Close wins "
-        "are dear anyway, and the paper's regression charges that to leakage. Both assume that "
-        "leaked tenders have reserve prices like the rest."
-    )
     pairs = zip(found.by_comparison.itertuples(), found.by_regression.itertuples(), strict=True)
     for compared, regressed in pairs:
-        text.facts(
-            {
-                "Compared with honest close wins": _amount(compared),
-                "By the paper's regression": _amount(regressed),
-                f"Spend in {wording.count(compared.tenders, 'tender')}": wording.money(
-                    compared.spend, compared.currency or None
-                ),
-            }
+        spend = f"the {_roughly(compared.spend, compared.currency)} spent"
+        text.answer(
+            f"Leakage raised prices by about {_amount(compared)} of {spend}."
+            if compared.low > 0
+            else f"The effect on {spend} is uncertain; the best estimate is {_amount(compared)}.",
+            f"95% interval: {_range(compared)}, in {wording.count(compared.tenders, 'tender')}.\n"
+            f"The paper's regression gives {_amount(regressed)}; interval {_range(regressed)}.",
         )
-        text.hint(f"95% intervals: {_range(compared)}; by the regression, {_range(regressed)}.")
+    text.hint(
+        "The first figure compares leaked wins with honest close wins. Close wins are dear anyway, "
+        "and the paper's regression charges that to leakage, so it runs high. Both assume that "
+        "leaked tenders have reserve prices like the rest."
+    )
 
 
 def _amount(row: pd.Series) -> str:
-    return f"{_roughly(row.excess, row.currency)} ({wording.percent(row.excess / row.spend, 2)})"
+    return f"{_roughly(row.excess, row.currency)} or {wording.percent(row.excess / row.spend, 2)}"
 
 
 def _range(row: pd.Series) -> str:
@@ -153,4 +150,4 @@ def _range(row: pd.Series) -> str:
 
 
 def _roughly(amount: float, currency: str) -> str:
-    return wording.money(float(f"{amount:.2g}"), currency or None)
+    return wording.money(float(f"{amount:.3g}"), currency or None)

@@ -30,7 +30,9 @@ def answer(study: Study) -> None:
         share, low, high = study.remember("share", lambda: result.share_among(view.selected))
         tested = wording.count(study.tested.sum(), "selected tender")
         detail = f"That is for the {tested} tested. In the whole dataset: {result.headline}"
-        text.answer(sentences.headline(share, low, high), detail, "alert" if low > 0 else "plain")
+        if low > 0 and result.verdict == "no_evidence":
+            detail += " Of many selections, about one in forty shows such signs by chance."
+        text.answer(sentences.headline(share, low, high), detail, "caution" if low > 0 else "plain")
     for note in result.notes:
         text.hint(note)
 
@@ -38,16 +40,16 @@ def answer(study: Study) -> None:
 def beside_default(result: Estimate) -> None:
     """The paper's figure, which never appears without its bias."""
     with st.container(border=True, gap="xsmall"):
-        text.say(f"For comparison, on the whole dataset: {result.headline}")
-        text.hint(" ".join([result.detail, *result.notes]))
+        text.say(result.headline)
+        text.hint(" ".join([result.detail, *result.notes, "It is run on the whole dataset."]))
 
 
 def evidence(study: Study) -> None:
     fit = study.default.fit
     assert fit is not None
     text.say(
-        "A firm that has seen its rivals' bids can bid last and just undercut them. So take the "
-        "tenders in which one of the two lowest bids came last, and see how often that bid won."
+        "A firm that has seen its rivals' bids can bid last and just undercut them. "
+        "So where one of the two lowest bids came last, how often did it win?"
     )
     about = {
         "margin": (
@@ -88,9 +90,9 @@ def suspects(study: Study) -> None:
     )
     counts = {
         "finding": tables.words("Finding", 150),
-        "close_wins": tables.whole("Won"),
-        "close_losses": tables.whole("Lost"),
-        "fair_wins": tables.decimal("Fair wins", 1),
+        "close_wins": tables.whole("Close wins"),
+        "close_losses": tables.whole("Close losses"),
+        "fair_wins": tables.decimal("Wins by chance", 1),
         "expected_leaks": tables.decimal("Likely leaks" + " (paper)" * study.by_paper, 1),
     }
     buyer = {"buyer": tables.words("Buyer", 260)}

@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from bidscreen import leakage
+from bidscreen.leakage import cost, patterns, profiles, surrogate
+from bidscreen.market import prepare
+from bidscreen.schema import conform
+from bidscreen.simulate import simulate_market
+
+TENDERS = 12_000
+ALL = np.ones(TENDERS, dtype=bool)
+
+
+@pytest.fixture(scope="module")
+def leaky():
+    made = simulate_market(tenders=TENDERS, leak_share=0.25, confounding=0)
+    market = prepare(made.bids)
+    return made, market, leakage.estimate(market)
+
+
+def test_patterns_show_winners_last_late_and_narrow(leaky):
+    _, market, result = leaky
+    found = patterns.by_rank(market, ALL)
+    field = found.by_field.set_index("n_bids")
+    assert field["chance"].tolist() == pytest.approx(1 / field.index)
+    assert field.loc[2, "low"] < 0.25 + 0.75 / 2 < field.loc[2, "high"]
+    for table in (found.timing, found.margins_if_last):
+        winner, *losers = table.loc[table["start"] == 0, "share"]
+        assert winner > 1.5 * max(losers)
+    bands = patterns.close_finishes(result.fit.duels, result.fit.fair, "margin")
+    assert bands["low"].iloc[1] > 0.8
+    assert bands["share"].iloc[-1] == pytest.approx(bands["chance"].iloc[-1], abs=0.03)
+
+
+def test_tree_recovers_a_rule_and_its_leaves_hold_their_tenders(leaky):
+    *_, result = leaky
+    rule = (result.tenders["winner_last"] == 1) & (result.tenders["margin"] <= 0.02)
+    selected = np.arange(TENDERS) % 2 == 0
+    tree = surrogate.fit(result.tenders.assign(probability=rule * 0.8), selected, depth=3)
+    top = tree.nodes.loc[tree.nodes["probability"].idxmax()]
+    assert top["sentence"] == "The winner won by up to 2% and bid last"
+    assert tree.fidelity == pytest.approx(1)
+    assert ((tree.leaf == top["node"]) == (rule & selected)).all()
+    assert tree.nodes.loc[tree.nodes["is_leaf"], "tenders"].sum() == selected.sum()
+
+
+def test_profiles_fall_with_the_margin_and_are_flat_in_the_reserve_price(leaky):
+    _, market, result = leaky
+    found = profiles.by_characteristic(market, result.tenders, ALL)
+    assert len(found) == 6
+    assert found["margin"]["low"].iloc[0] > 0.6 and found["margin"]["high"].iloc[-1] < 0.02
+    assert found["reserve_price"]["mean"].between(0.2, 0.3).all()
+
+
+def test_cost_interval_holds_the_true_excess(leaky):
+    made, market, result = leaky
+    found = cost.assess(market, result.tenders["probability"], result.fit, ALL)
+    true = (market.tenders["lowest_price"] - made.truth["fair_price"]).sum()
+    assert 0 < found.by_comparison.loc[0, "low"] < true < found.by_comparison.loc[0, "high"]
+    assert found.regression.loc[0, "high"] < 0
+    assert found.regression["vif"].max() < 1.2
+
+
+def test_currencies_are_never_added_or_compared(leaky):
+    made, _, _ = leaky
+    in_euros = made.bids["tender_id"].str[-1] < "5"
+    market = prepare(conform(made.bids.assign(currency=np.where(in_euros, "EUR", "RUB"))))
+    result = leakage.estimate(market)
+    found = cost.assess(market, result.tenders["probability"], result.fit, ALL)
+    spend = market.tenders.groupby("currency")["lowest_price"].sum()
+    for table in (found.by_comparison, found.by_regression):
+        pd.testing.assert_series_equal(
+            table.set_index("currency")["spend"], spend, check_names=False, rtol=1e-3
+        )
+    assert "reserve_price" not in profiles.by_characteristic(market, result.tenders, ALL)
+
+
+def test_no_cost_without_reserve_prices(leaky):
+    made, _, result = leaky
+    market = prepare(conform(made.bids.drop(columns="reserve_price")))
+    assert cost.assess(market, result.tenders["probability"], result.fit, ALL) is None

@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import leakage_speed
+from bidscreen import codec
+from bidscreen.errors import InputError
+from bidscreen.leakage import eligibility, paper
+from bidscreen.leakage.paper import classifier, densities, neighbours, sample, validation
+from bidscreen.leakage.paper.classifier import Scores
+from bidscreen.market import prepare
+from bidscreen.progress import silent
+from bidscreen.simulate import simulate_market
+from tests.support import market_of
+
+
+def test_features_of_the_real_and_placebo_samples():
+    deadline = pd.to_datetime(["2024-01-05 12:00"] * 2 + ["2024-02-05 12:00"] * 6)
+    market = market_of(
+        tender_id=["A"] * 2 + ["B"] * 6,
+        buyer="Town",
+        bidder=list("pq" + "qrstuv"),
+        price=[500, 600, 700, 710, 710, 730, 900, 910],
+        reserve_price=1000,
+        deadline=deadline,
+        submitted_at=deadline - pd.to_timedelta([9, 99, 5, 30, 1, 3000, 20, 40], "min"),
+    )
+    bids, fate = sample.preprocess(market, eligibility.reasons(market, None))
+    assert list(fate) == [sample.BY_NEIGHBOUR, eligibility.TESTED]
+    # Last, met before, minutes, margin, bids. The later bid of 710 lost its tie and is gone.
+    expected = [
+        ([1, 1, 5, 0.01, 5], [0, 0, 30, 0.02, 5]),
+        ([0, 0, 30, 0.02, 4], [0, 0, 1440, 0.05, 4]),
+        ([0, 0, 1440, 0.05, 3], [1, 0, 20, 0.01, 3]),
+    ]
+    for dropped, (winner, runner_up) in enumerate(expected):
+        pairs = sample.pairs(bids, dropped)
+        assert pairs.winners[0] == pytest.approx(winner)
+        assert pairs.runners_up[0] == pytest.approx(runner_up)
+    assert sample.two_bid_winners(bids)[1][0] == pytest.approx([1, 0, 9, 0.05, 2])
+
+
+@pytest.mark.parametrize("kind", ["xgboost", "network"])
+def test_classifiers_learn_a_signal_but_never_see_the_tender_they_score(kind):
+    rng = np.random.default_rng(0)
+    noise, others = rng.random((2, 400, 5), dtype=np.float32)
+
+    def auc(winners):
+        pairs = sample.Pairs(np.arange(400), winners, others)
+        scores = classifier.cross_validate([pairs] * 3, np.arange(400) % 5, kind, 0, silent)
+        return validation.checks(scores)["auc_real"]
+
+    assert auc(noise + 0.4) > 0.9
+    assert auc(noise) == pytest.approx(0.5, abs=0.07)
+
+
+def test_binned_densities_give_what_scipy_gives():
+    found = leakage_speed.compare(winners=2_000)
+    assert found["largest_difference"] < 1e-3 and found["share_difference"] < 1e-4
+
+
+def test_em_finds_the_mixture_and_parity_removes_an_honest_difference():
+    real, placebo = leakage_speed.simulated_scores(50_000)
+    parity, independence = (densities.posteriors(real, p).mean() for p in (placebo, None))
+    assert parity == pytest.approx(0.09, abs=0.04)
+    assert independence > parity + 0.08
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_em_does_not_run_away_on_noise(seed):
+    real, placebo = (
+        Scores(*pair) for pair in np.random.default_rng(seed).beta(9, 9, (2, 2, 20_000))
+    )
+    assert densities.posteriors(real, placebo).mean() < 0.1
+
+
+def test_ks_tests_tell_parity_from_independence():
+    rng = np.random.default_rng(1)
+
+    def shifted(by):
+        return Scores(rng.normal(0.5 + by, 0.05, 5_000), rng.normal(0.5, 0.05, 5_000))
+
+    alike, unlike = (validation.checks([shifted(0), shifted(0.01), shifted(s)]) for s in (0.01, 0))
+    assert alike["independence_p"] < 1e-6 < 0.05 < alike["parity_p"]
+    assert unlike["parity_p"] < 1e-3
+
+
+def test_two_bid_tenders_take_the_nearest_winner_on_scaled_features():
+    known = np.array([[1, 0, 10, 0.001, 3], [1, 0, 900, 0.05, 3], [1, 0, 900, 0.05, 9]])
+    others = np.array([[1, 0, 500, 0.002, 2], [1, 0, 900, 0.05, 2]])
+    extend = neighbours.matcher(known, others)
+    assert extend(np.array([0.9, 0.1, 0.3])) == pytest.approx([0.9, 0.2])
+
+
+def test_the_whole_method_is_repeatable_and_storable(tmp_path):
+    made = simulate_market(tenders=3_000, leak_share=0.3, costs="uniform")
+    settings = paper.PaperSettings(repeats=2)
+    result = paper.estimate(prepare(made.bids), settings)
+    probability, leaked = result.tenders["probability"], made.truth["leaked"]
+    assert result.leak_share == pytest.approx(probability.mean()) == pytest.approx(0.3, abs=0.15)
+    assert probability[leaked].mean() > 2 * probability[~leaked].mean()
+    checks = result.checks()
+    assert checks.loc["auc_real", "mean"] > checks.loc["auc_placebo_23", "mean"] + 0.05
+    assert checks.loc["share", "deviation"] > 0
+    areas = result.densities.groupby("sample")["winners"].sum() * 0.01
+    assert areas.tolist() == pytest.approx([1, 1, 1])
+    codec.save(paper.estimate(prepare(made.bids[::-1]), settings), tmp_path / "result")
+    pd.testing.assert_frame_equal(codec.load(tmp_path / "result").tenders, result.tenders)
+
+
+@pytest.mark.parametrize("wrong", [{"repeats": 0}, {"classifier": "svm"}, {"assumption": "none"}])
+def test_wrong_settings_are_refused(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        paper.PaperSettings(**wrong)
