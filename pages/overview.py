@@ -40,7 +40,7 @@ waiting = queue[queue["flagged"] & (queue["status"] != "cleared")]
 if waiting.empty:
     text.say("No flagged tender is waiting.")
 else:
-    case_tables.table(cases.in_order(waiting), "first", length=8)
+    case_tables.table(cases.in_order(waiting), "first", length=5)
 
 screened, left_out = st.columns(2, gap="large")
 with screened:

@@ -30,4 +30,4 @@ if screening != "Either":
     listed = listed[listed["cartel_flagged" if screening == "Cartels" else "leak_flagged"]]
 if shown:
     listed = listed[listed["status"].isin(shown)]
-case_tables.table(cases.in_order(listed, order), "review", notes=True, length=15)
+case_tables.table(cases.in_order(listed, order), "review", notes=True, length=10)

@@ -63,7 +63,7 @@ def with_reasons(cases: pd.DataFrame) -> pd.DataFrame:
     """Add `signal` and `reason`, in words, from whichever screening raised the flag."""
     cartel, leak = cases["cartel_flagged"], cases["leak_flagged"]
     tested = cases["cartel_score"].notna() | cases["leak_probability"].notna()
-    words = np.array(["Not tested", "Not flagged", "Cartel", "Leakage", "Both"])
+    words = np.array(["Not tested", "Not flagged", "Prices", "Leakage", "Both"])
     signal = np.where(cartel | leak, 1 + cartel + 2 * leak, tested)
     reason = cases["cartel_reason"].astype("str").mask(leak, cases["leak_reason"].astype("str"))
     both = cases[cartel & leak]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from bidscreen import wording
 from bidscreen.cartels import CartelResult
+from bidscreen.cartels.model import Model
 from bidscreen.cases.findings import Finding
 from bidscreen.leakage import LeakageResult
 from bidscreen.market import Market
@@ -55,13 +56,13 @@ class Case:
 
 def case_of(market: Market, number: int, leakage: LeakageResult, cartels: CartelResult) -> Case:
     tender, bids = market.tenders.iloc[number], market.bids_of(number)
-    cartel = _cartel_finding(cartels.tenders.iloc[number])
+    cartel = _cartel_finding(cartels.tenders.iloc[number], cartels.settings.model)
     leak = _leak_finding(leakage.tenders.iloc[number])
     left = market.tenders["deadline"].array.take(bids["tender"]) - bids["submitted_at"]
     return Case(
         name=wording.tender_name(tender["tender_id"], tender["lot"]),
         tender=tender,
-        facts=_facts(tender),
+        facts=_facts(tender, bids["submitted_at"]),
         bids=bids.assign(
             above_lowest=bids["price"] / tender["lowest_price"] - 1,
             minutes_left=left.dt.total_seconds() / 60,
@@ -74,12 +75,17 @@ def case_of(market: Market, number: int, leakage: LeakageResult, cartels: Cartel
     )
 
 
-def _cartel_finding(row: pd.Series) -> Finding:
+def _cartel_finding(row: pd.Series, model: Model | None) -> Finding:
     headline = _CARTEL_VERDICTS[row["verdict"]]
     if row["verdict"] == "untestable":
         return Finding(headline, row["reason"], "untested")
-    headline += f" (cartel score {row['score']:.2f})"
-    return Finding(headline, row["reason"], "alert" if row["flagged"] else "clear")
+    score = f"Cartel score {row['score']:.3f}: "
+    score += (
+        f"the probability under “{model.name}”."
+        if model
+        else "a place in this market from 0 to 1, not a probability."
+    )
+    return Finding(headline, f"{row['reason']}\n{score}", "alert" if row["flagged"] else "clear")
 
 
 def _leak_finding(row: pd.Series) -> Finding:
@@ -90,7 +96,7 @@ def _leak_finding(row: pd.Series) -> Finding:
     return Finding(headline, row["reason"], "alert" if row["flagged"] else "clear")
 
 
-def _facts(tender: pd.Series) -> dict[str, str]:
+def _facts(tender: pd.Series, sent: pd.Series) -> dict[str, str]:
     known = tender.dropna()
     names = ("buyer", "region", "category", "procedure")
     facts = {FIELDS[name].label: known[name] for name in names if name in known}
@@ -101,4 +107,8 @@ def _facts(tender: pd.Series) -> dict[str, str]:
     for name, label in (("reserve_price", "Reserve price"), ("winning_price", "Awarded at")):
         if name in known:
             facts[label] = wording.money(known[name], known.get("currency"))
+    if len(sent) > 1 and sent.notna().all() and (sent != sent.dt.normalize()).any():
+        facts["From first to last bid"] = wording.duration(
+            (sent.max() - sent.min()).total_seconds() / 60
+        )
     return facts

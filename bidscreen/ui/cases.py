@@ -6,20 +6,20 @@ from bidscreen import cases
 from bidscreen.ui import links, tables
 
 
-def table(rows: pd.DataFrame, key: str, *, notes: bool = False, length: int = 10) -> None:
+def table(rows: pd.DataFrame, key: str, *, notes: bool = False, length: int = 8) -> None:
     """`rows` come from `cases.queue`, in the order to show."""
     columns = {
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
-        "signal": tables.words("Flag", 85),
-        "cartel_score": tables.decimal("Cartel score"),
+        "signal": tables.words("Flag", 80),
+        "cartel_score": tables.decimal("Cartel score", 3),
         "leak_probability": tables.share("Leakage"),
-        "winner": tables.words("Winner", 140),
+        "winner": tables.words("Winner", 125),
         "value": tables.decimal("Price", 0 if rows["value"].median() >= 1000 else 2),
         **({"currency": tables.words("Currency")} if rows["currency"].nunique() > 1 else {}),
-        "status": tables.words("Status", 75),
-        **({"note": tables.words("Note", 160)} if notes else {}),
-        "reason": tables.words("Why"),
+        "status": tables.words("Status", 68),
+        **({"note": tables.words("Note", 110)} if notes else {}),
+        "reason": tables.words("Why", 330 if notes else 430),
     }
     tables.show(
         cases.with_reasons(rows),
@@ -28,4 +28,5 @@ def table(rows: pd.DataFrame, key: str, *, notes: bool = False, length: int = 10
         on_click=links.go_to_tender,
         download="tenders",
         rows=length,
+        row_height=68,
     )

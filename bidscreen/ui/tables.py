@@ -48,10 +48,12 @@ def show(
     on_click: Callable[[pd.Series], object] | None = None,
     download: str = "",
     rows: int = 12,
+    row_height: int | None = None,
 ) -> None:
     """Show `columns`, leaving out those with no value. A click on a row calls `on_click`.
 
     `download` is a file name without ending; the file has every row and column of `table`.
+    Text wraps from a `row_height` of 64.
     """
     place = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -64,7 +66,8 @@ def show(
             downloads(table, download, key)
     shown = [name for name in columns if page.empty or _has_values(page[name])]
     event: Any = place.dataframe(
-        page[shown],
+        page[shown].round({name: 3 for name in shown if _is_share(columns[name])}),
+        row_height=row_height,
         key=f"{key}_rows_{first}",
         column_config=dict(columns),
         hide_index=True,
@@ -75,6 +78,11 @@ def show(
     )
     if on_click and event.selection.cells:
         on_click(page.iloc[event.selection.cells[0][0]])
+
+
+def _is_share(column: Any) -> bool:
+    """The grid would cut a share's digits off rather than round them."""
+    return isinstance(column, dict) and column["type_config"].get("format") == "percent"
 
 
 def _has_values(column: pd.Series) -> bool:

@@ -16,6 +16,8 @@ CHROMIUM = next(
 )
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 _BUSY = '[class*="st-key-working_"], [data-testid="stSpinner"], [data-testid="stSkeleton"]'
+# A page counts as settled once it has been idle for this long.
+CALM_SECONDS = 0.5
 expect.set_options(timeout=60_000)
 
 
@@ -61,19 +63,21 @@ class Tab:
         self.outside.append(route.request.url)
         route.abort()
 
-    def open(self, name="", **query):
+    def open(self, name="", seconds=120, **query):
         self.page.goto(f"{self.address}/{name}?{urlencode(query, doseq=True)}")
         self.page.wait_for_selector(".bs-title")
-        return self.settle()
+        return self.settle(seconds)
 
     def settle(self, seconds=120):
         """Wait until the page and its jobs have finished, and check that it shows no crash."""
-        calm, end = 0, time.monotonic() + seconds
-        while calm < 4:
+        busy_at = time.monotonic()
+        end = busy_at + seconds
+        while time.monotonic() < busy_at + CALM_SECONDS:
             assert time.monotonic() < end, "the page did not come to rest"
             state = self.page.get_by_test_id("stApp").get_attribute("data-test-script-state")
-            calm = calm + 1 if state == "notRunning" and not self.page.locator(_BUSY).count() else 0
-            self.page.wait_for_timeout(100)
+            if state != "notRunning" or self.page.locator(_BUSY).count():
+                busy_at = time.monotonic()
+            self.page.wait_for_timeout(50)
         assert not self.page.get_by_test_id("stException").count(), self.text
         return self
 
@@ -95,6 +99,37 @@ class Tab:
         box = grid.bounding_box()
         self.page.mouse.click(box["x"] + 40, box["y"] + 33 * (row + 1.5), delay=50)
         return self.settle()
+
+    def table_with(self, header):
+        """The position of the first table that has this column."""
+        grids = self.page.get_by_test_id("stDataFrame").locator("visible=true").all()
+        for position, grid in enumerate(grids):
+            grid.scroll_into_view_if_needed()
+            grid.locator("th").first.wait_for(state="attached")
+            if header in grid.locator("th").all_text_contents():
+                return position
+        raise AssertionError(f"no table has the column {header}")
+
+    def click_area(self, name):
+        """Click the region of a map whose hover text starts with this name."""
+        areas = self.page.locator(".choroplethlocation")
+        areas.first.wait_for(state="attached")
+        position = areas.evaluate_all(
+            "(areas, name) => areas.findIndex(a => JSON.stringify(a.__data__.data ?? '').includes(name))",
+            name,
+        )
+        box = areas.nth(position).bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
+        self.page.wait_for_timeout(300)
+        self.page.mouse.down()
+        self.page.mouse.up()
+        return self.settle()
+
+    def download(self, name, folder):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).first.click()
+        started.value.save_as(path := folder / started.value.suggested_filename)
+        return path
 
     @property
     def text(self):

@@ -1,0 +1,119 @@
+"""The Python API. A `source` is a pandas DataFrame, a file, or the name of a stored dataset.
+
+Further keywords say how to read a file or DataFrame; `ReadOptions` lists them. For example,
+`columns={"price": "Amount"}` names a field's column.
+"""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import pandas as pd
+
+from bidscreen import importing, intake, models, reporting, schema
+from bidscreen.cartels import CartelResult, CartelSettings, screen
+from bidscreen.cartels.training import Training, TrainSettings
+from bidscreen.checking import check_tender
+from bidscreen.errors import InputError
+from bidscreen.firms import GroupResult, GroupSettings
+from bidscreen.firms import find_groups as search_groups
+from bidscreen.importing import Origin
+from bidscreen.intake import ReadOptions, accounts
+from bidscreen.leakage import LeakageSettings, estimate, paper
+from bidscreen.leakage.result import Estimate
+from bidscreen.report import tables
+from bidscreen.simulate import simulate_market
+from bidscreen.store import contents
+from bidscreen.store.batches import OnChange, Outcome
+from bidscreen.store.datasets import Dataset
+from bidscreen.tasks import Source
+
+__all__ = ["InputError", "check_tender", "simulate_market"]
+
+
+def read_bids(source: Origin, **reading: Any) -> pd.DataFrame:
+    """The bids as understood, under the field names, including those that will not count."""
+    found = importing.locate(source)
+    if isinstance(found, Dataset):
+        return contents.bids(found)[list(schema.FIELDS)]
+    read = intake.read(found, ReadOptions(**reading))
+    _log(read.remarks)
+    return read.bids[list(schema.FIELDS)]
+
+
+def export_bids(source: Origin, out: str | Path, **reading: Any) -> None:
+    """Write the bids as understood to a .csv or .xlsx file."""
+    tables.write(accounts.exported(read_bids(source, **reading)), Path(out))
+
+
+def import_bids(
+    source: Origin | Sequence[str | Path], dataset: str, on_change: OnChange = "ask", **reading: Any
+) -> Outcome:
+    """Add a batch. To change stored tenders, `on_change` must be "add" or "replace"."""
+    if on_change not in get_args(OnChange):
+        raise InputError("on_change must be ask, add or replace.")
+    outcome = importing.import_files(source, dataset, ReadOptions(**reading), on_change)
+    if outcome.state == "needs_decision":
+        remedy = '"add" or "replace"' if outcome.can_add else '"replace"'
+        differences = outcome.differences.head(10).fillna("").to_string(index=False)
+        raise InputError(f"{outcome.summary} Pass on_change={remedy} to go ahead.\n{differences}")
+    return outcome
+
+
+def estimate_leakage(
+    source: Origin, method: Literal["default", "paper"] = "default", **reading: Any
+) -> Estimate:
+    """The share of leaked tenders, and each one's probability. The paper's method overstates it."""
+    if method == "paper":
+        return _open(source, reading).run(paper.estimate, paper.PaperSettings())
+    if method != "default":
+        raise InputError("The method must be default or paper.")
+    return _open(source, reading).run(estimate, LeakageSettings())
+
+
+def screen_cartels(source: Origin, model: str | None = None, **reading: Any) -> CartelResult:
+    """Rank the tenders within their own market, or score them with a named model."""
+    return _open(source, reading).run(screen, _scoring(model))
+
+
+def train_model(source: Origin, name: str, learner: str | None = None, **reading: Any) -> Training:
+    """Fit, evaluate and store a cartel model on the tenders labelled in `collusive`."""
+    return models.train_and_store(_open(source, reading), TrainSettings(name, learner))
+
+
+def find_groups(source: Origin, **reading: Any) -> GroupResult:
+    """Groups of firms whose conduct stands out from chance, strongest first."""
+    return _open(source, reading).run(search_groups, GroupSettings())
+
+
+def write_report(
+    source: Origin,
+    out: str | Path,
+    *,
+    model: str | None = None,
+    tender_id: str | None = None,
+    lot: str = "",
+    group: int | None = None,
+    **reading: Any,
+) -> None:
+    """An HTML report on the whole source, on one tender, or on a group (counted from 1)."""
+    reporting.write_report(
+        _open(source, reading), Path(out), _scoring(model), tender_id, lot, group
+    )
+
+
+def _scoring(model: str | None) -> CartelSettings:
+    return CartelSettings(None if model is None else models.load(model))
+
+
+def _open(source: Origin, reading: dict[str, Any]) -> Source:
+    opened, notes = importing.open_with_notes(source, ReadOptions(**reading))
+    _log(notes)
+    return opened
+
+
+def _log(notes: Sequence[str]) -> None:
+    """As warnings, which Python shows by default: a guess about a file must not go unseen."""
+    for note in notes:
+        logging.getLogger("bidscreen").warning(note)

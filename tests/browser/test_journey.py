@@ -1,0 +1,84 @@
+"""The dashboard as a whole, in a real browser."""
+
+import pandas as pd
+import pytest
+
+from bidscreen import importing
+from bidscreen.simulate import simulate_market
+from bidscreen.store import datasets, reviews
+from tests.browser import driver
+from tests.support import INPUTS, ROOT, stored
+
+PAGES = ["", *sorted(path.stem for path in (ROOT / "pages").glob("*.py"))]
+
+
+@pytest.mark.parametrize("with_data", [False, True])
+def test_every_page_opens_by_its_own_url(chromium, workspace, with_data):
+    if with_data:
+        stored(simulate_market("railway", tenders=600).bids)
+    with driver.server(workspace) as address:
+        # Deep links first, while the server has never run app.py.
+        for page in reversed(PAGES):
+            tab = driver.Tab(chromium, address).open(page)
+            assert tab.page.get_by_role("link", name="Check one tender").count(), page
+            assert len(tab.text) > 80, page
+            assert "not finished" not in tab.text, page
+            assert tab.outside == []
+            tab.page.close()
+
+
+def test_from_the_map_to_the_ring_to_a_referred_tender_and_its_report(tab, chromium, tmp_path):
+    made = simulate_market("railway")
+    rigged = made.truth.loc[made.truth["collusive"], "tender_id"]
+    canton = made.bids.loc[made.bids["tender_id"].isin(rigged), "region"].iloc[0]
+
+    tab.open().click("Open simulated railway works")
+    assert "Simulated data" in tab.text
+    tab.click("Where", "link")
+    tab.click_area(canton)
+    tab.click("See the firms there")
+    assert all(member in tab.text for member in made.ring)
+    tab.click_row(table=tab.table_with("Tender"))
+    tender_id = tab.page.locator(".bs-heading").first.inner_text()
+    assert tender_id in set(rigged)
+
+    tab.page.get_by_text("Referred", exact=True).click()
+    tab.page.get_by_role("textbox", name="Note").fill("Ask for the costings")
+    tab.click("Save review")
+    saved = reviews.of_tender(datasets.get("Simulated railway works"), tender_id, "")
+    assert saved == ("referred", "Ask for the costings")
+
+    report = tab.download("Download the report", tmp_path)
+    offline = driver.Tab(chromium, tab.address)
+    offline.page.goto(report.as_uri())
+    driver.expect(offline.page.locator(".scatterlayer .point").first).to_be_visible()
+    assert "Review: referred" in offline.page.inner_text("body")
+    assert offline.outside == []
+
+
+def test_a_filter_holds_across_pages_and_in_downloads(tab, tmp_path):
+    stored(simulate_market("railway").bids)
+    tab.open("overview").click("Filters").choose("Region", "Zürich")
+    tab.page.keyboard.press("Escape")
+    tab.click("Review list", "link")
+    assert "region Zürich" in tab.text
+    assert set(pd.read_csv(tab.download("CSV", tmp_path))["region"]) == {"Zürich"}
+
+
+def test_names_show_as_typed_and_fetch_nothing(tab, chromium, tmp_path):
+    dataset = importing.import_files(
+        INPUTS / "hostile_text.csv", "![d](http://127.0.0.1:9/d.png)"
+    ).dataset
+    typed = pd.read_csv(INPUTS / "hostile_text.csv")
+    for page in ("overview", "regions", "firms"):
+        assert dataset.name in tab.open(page, region="*North*").text
+    assert typed["bidder"][1] in tab.open("firm", name=typed["bidder"][1]).text
+    assert "<b>Works</b>" in tab.open("buyer", name="<b>Works</b>").text
+
+    tab.open("tender", tender="T1")
+    offline = driver.Tab(chromium, tab.address)
+    offline.page.goto(tab.download("Download the report", tmp_path).as_uri())
+    for page in (tab.page, offline.page):
+        driver.expect(page.locator(".ytick text")).to_have_text(list(typed["bidder"]))
+        assert "<b>Works</b>" in page.inner_text("body")
+    assert offline.outside == []
