@@ -145,12 +145,18 @@ def recalled(tables: Sequence[Table], options: ReadOptions) -> tuple[ReadOptions
     return options, notes
 
 
-def _choices(tables: Sequence[Table], options: ReadOptions) -> dict[str, Any]:
+def last_dataset(tables: Sequence[Table]) -> str | None:
+    """Where the last file with these columns went."""
+    return (LAYOUTS.get(_layout_key("columns", tables[0].header)) or {}).get("dataset")
+
+
+def _choices(tables: Sequence[Table], options: ReadOptions, dataset: str) -> dict[str, Any]:
     choices: dict[str, Any] = {}
     for table in tables:
         choices[_layout_key("columns", table.header)] = {
             "columns": mapping.stated(table, options.columns),
             "statuses": dict(options.statuses),
+            "dataset": " ".join(dataset.split()),
             **{name: getattr(options, name) for name in _LASTING},
         }
         if table.sheets and options.sheets:
@@ -180,7 +186,7 @@ def read_batch(
     if dataset and not options.time_zone:
         _check_clock(reading, dataset, zone)
     reading = replace(reading, notes=(*notes, *reading.notes))
-    return Pending(reading, bool(options.time_zone), _choices(tables, options))
+    return Pending(reading, bool(options.time_zone), _choices(tables, options, name))
 
 
 def _check_clock(reading: Reading, dataset: Dataset, zone: str | None) -> None:

@@ -20,6 +20,24 @@ def matches(text: pd.Series, pattern: str) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(pa.array(text), pattern).fill_null(False))
 
 
+def may_hold(text: pd.Series, characters: str) -> bool:
+    """A quick look at the column's bytes, which spares most columns a search cell by cell."""
+    chunks = pa.table({"text": pa.array(text)})["text"].chunks
+    stretches = (chunk.buffers()[2].to_pybytes() for chunk in chunks)
+    return any(mark.encode() in stretch for stretch in stretches for mark in characters)
+
+
+def all_like(column: pd.Series, pattern: str) -> pd.Series | None:
+    """The column as text if every cell is empty or like `pattern`, and so needs no tidying."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
+    text = column.astype("str")
+    like = matches(text, pattern)
+    if like.all():
+        return text
+    return text.where(like) if (text[~like].fillna("") == "").all() else None
+
+
 def replaced(text: pd.Series, pattern: str, by: str) -> pd.Series:
     return _series(pc.replace_substring_regex(pa.array(text), pattern, by), text)
 

@@ -151,7 +151,7 @@ class _Rows:
         mark = f"\\x{ord(self.separator):02x}"
         line = rf"[\r\n](?:[^\r\n{mark}]*{mark}){{{min(max(self.width - 1, 1), 50)}}}"
         texts = [frame[name] for name in frame] + [table.set_aside(aside)["text"]]
-        for text in texts:
+        for text in (text for text in texts if cells.may_hold(text, "\r\n")):
             if (swallowed := cells.matches(text, line)).any():
                 raise InputError(
                     f"Row {text.index[swallowed][0]} of {self.file} opens a quotation mark that "
@@ -167,7 +167,7 @@ def _misfit(found: int, expected: int) -> str:
 
 def _without_padded_quotes(column: pd.Series) -> pd.Series:
     """After “, ” Arrow takes a quotation mark for part of the text."""
-    padded = cells.matches(column, r'^ +".*" *$')
-    if not padded.any():
+    if not cells.may_hold(column, '"'):
         return column
+    padded = cells.matches(column, r'^ +".*" *$')
     return column.mask(padded, column.str.strip().str[1:-1].str.replace('""', '"'))

@@ -38,7 +38,7 @@ def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions) -> bool:
     if _are_line_totals(bids):
         return True
     if itemised or layout.wide or _everyone_repeats(bids, several):
-        first = (bids[key] == several.index[0]).all(axis=1)
+        first = (bids[key] == pd.Series(several.index[0], index=key)).all(axis=1)
         raise _ask(
             f"In {layout.table.name}, firms have several prices in one tender, such as "
             f"{example(bids, 'bidder', first)} with {several.iloc[0]}."

@@ -54,7 +54,10 @@ def plan(tables: Sequence[Table], options: ReadOptions, needs_prices: bool) -> l
     for layout in layouts:
         adds = set(layout.columns) - {"tender_id", "lot", "bidder", "bid_id"}
         if not layout.has_prices and not (prices_elsewhere and adds):
-            raise _which_column(layout.table, "price", "the price of each bid")
+            aside = (
+                " If it only adds details to bids, import it with their file or to their dataset."
+            )
+            raise _which_column(layout.table, "price", "the price", aside=aside * bool(adds))
     return layouts
 
 
@@ -110,6 +113,10 @@ def _one_tender(table: Table, columns: mapping.Columns) -> str:
     raise _which_column(table, "tender_id", "the tender", flag)
 
 
-def _which_column(table: Table, field: str, what: str, flag: str = "") -> OpenQuestions:
+def _which_column(
+    table: Table, field: str, what: str, flag: str = "", aside: str = ""
+) -> OpenQuestions:
     text = f"Which column of {table.name} holds {what}? It has {mapping.quoted(table.header)}."
-    return OpenQuestions(Question("columns", text, flag or f"--map {field}=COLUMN", (field,)))
+    return OpenQuestions(
+        Question("columns", text + aside, flag or f"--map {field}=COLUMN", (field,))
+    )

@@ -38,13 +38,13 @@ def parse(column: pd.Series, years: bool = False) -> pd.DataFrame:
         return _certain(clock, column.notna()).assign(offset=offset)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
         return _certain(column, column.notna())
-    text = cells.value_text(column)
-    if (cells.matches(text, _ISO) == text.notna()).all():
+    if (text := cells.all_like(column, _ISO)) is not None:
         # The usual case, and the quickest. An impossible day sends it the long way.
         with contextlib.suppress(pa.ArrowInvalid):
             clock = pd.Series(np.asarray(pa.array(text).cast(pa.timestamp("us"))), text.index)
             return _certain(clock, text.notna()).assign(timed=text.str.len() > 10)
-    return cells.on_distinct(text, lambda distinct: _of_text(distinct.str.lower(), years))
+    text = column if isinstance(column.dtype, pd.StringDtype) else cells.as_text(column)
+    return cells.on_distinct(text, lambda each: _of_text(cells.value_text(each).str.lower(), years))
 
 
 def _certain(clock: pd.Series, written: pd.Series) -> pd.DataFrame:

@@ -24,10 +24,15 @@ CURRENCIES = {
 
 _EXPONENT = r"(?:[eE][+-]?\d{1,2})?"
 _PLAIN = rf"^-?\d+(?:\.\d+)?{_EXPONENT}$"
+_DIGITS = rf"\d(?:[\d.,' ]*\d)?{_EXPONENT}"
+_RESPELLED = (
+    ("[’‘`´ʼ]", "'"),
+    (r"(\d[.,])[-–—]+", r"\100"),
+    (r"^([\p{Sc}-]*)([.,]\d)", r"\10\2"),
+)
 _DECORATED = (
     r"^(?P<open>[-−+(]?) ?(?P<before>[\p{L}\p{Sc}]*)(?:\. |\.?) ?(?P<minus>[-−]?)"
-    rf"(?P<digits>\d(?:[\d.,' ]*\d)?{_EXPONENT})(?:/-|[.,])? ?"
-    r"(?P<after>[\p{L}\p{Sc}]*)\.?(?P<close>[-)]?) ?(?P<footnote>[*^†‡¹²³]*)$"
+    r"0(?:/-|[.,])? ?(?P<after>[\p{L}\p{Sc}]*)\.?(?P<close>[-)]?) ?(?P<footnote>[*^†‡¹²³]*)$"
 )
 _NO_PRICE = r"(?i)^(?:no ?bid|no offer|not? (?:provided|quoted?)|kein angebot|\p{Sc} ?-)$"
 
@@ -49,8 +54,8 @@ def parse(column: pd.Series) -> pd.DataFrame:
     if column.dtype == object:
         typed = column.map(_is_number).astype(bool)
         exact = _exact(column[typed].astype("float64"))
-        return pd.concat([exact, _of_text(cells.value_text(column[~typed]))]).reindex(column.index)
-    return _of_text(cells.value_text(column))
+        return pd.concat([exact, _of_text(cells.as_text(column[~typed]))]).reindex(column.index)
+    return _of_text(column if isinstance(column.dtype, pd.StringDtype) else cells.as_text(column))
 
 
 def _is_number(cell: object) -> bool:
@@ -67,45 +72,62 @@ def _readings(point: pd.Series, comma: pd.Series, written: pd.Series) -> pd.Data
     return readings.assign(currency=pd.Series(dtype="str"), footnote=False)
 
 
-def _of_text(text: pd.Series) -> pd.DataFrame:
-    written = text.notna()
-    if (cells.matches(text, _PLAIN) == written).all():
-        point = cells.as_float(text)
-        comma = point.mask(text.str.contains(".", regex=False))
-        if (grouped := cells.matches(text, r"^-?[1-9]\d{0,2}\.\d{3}$")).any():
-            comma = comma.mask(grouped, (point * 1000).round())
-        return _readings(point, comma, written)
-    if (cells.matches(text, r"^\d(?:[\d.,' ]*\d)?$") == written).all():
-        return _readings(*_both_ways(text), written)
-    return _of_decorated(text.mask(cells.matches(text, _NO_PRICE)))
+def _of_text(column: pd.Series) -> pd.DataFrame:
+    if (text := cells.all_like(column, _PLAIN)) is None:
+        return cells.on_distinct(column, _of_spelled)
+    point = cells.as_float(text)
+    comma = point.mask(text.str.contains(".", regex=False))
+    if (grouped := cells.matches(text, r"^-?[1-9]\d{0,2}\.\d{3}$")).any():
+        comma = comma.mask(grouped, (point * 1000).round())
+    return _readings(point, comma, text.notna())
 
 
-def _both_ways(digits: pd.Series) -> tuple[pd.Series, pd.Series]:
-    point = digits.where(cells.matches(digits, _form(".", ",")))
-    comma = digits.where(cells.matches(digits, _form(",", ".")))
-    return (
-        cells.as_float(cells.replaced(point, "[,' ]", "")),
-        cells.as_float(cells.replaced(comma, "[.' ]", "").str.replace(",", ".")),
+def _of_spelled(column: pd.Series) -> pd.DataFrame:
+    if (text := cells.all_like(column, f"^{_DIGITS}$")) is not None:
+        return _readings(*_both_ways(text), text.notna())
+    text = cells.value_text(column)
+    text = text.mask(cells.matches(text, _NO_PRICE))
+    if (full_width := cells.matches(text, "[０-９]")).any():
+        text = text.mask(full_width, text[full_width].str.normalize("NFKC"))
+    for pattern, usual in _RESPELLED:
+        if cells.matches(text, pattern).any():
+            text = cells.replaced(text, pattern, usual)
+    # Whatever stands around the digits, there are few kinds of it.
+    frames = cells.replaced(text, _DIGITS, "0")
+    around = cells.on_distinct(frames, _decoration)
+    marks = "".join(set("".join(frames[around["sign"].notna()].unique())) - {"0"})
+    point, comma = _both_ways(text.where(around["sign"].notna()).str.strip(marks))
+    comma = comma.mask(around["groups_by_comma"] & (point > comma))
+    readings = _readings(point * around["sign"], comma * around["sign"], text.notna())
+    return readings.assign(currency=around["currency"], footnote=around["footnote"])
+
+
+def _decoration(frames: pd.Series) -> pd.DataFrame:
+    """No `sign` where there is an unknown word: "k" or "Mio" would change the amount."""
+    found = cells.parts(frames, _DECORATED)
+    mark = (found["before"] + found["after"]).str.upper()
+    currency = mark.map(CURRENCIES).astype("str")
+    negative = cells.matches(found["open"] + found["minus"] + found["close"], "[-−(]")
+    return pd.DataFrame(
+        {
+            "sign": np.where((mark == "") | currency.notna(), np.where(negative, -1, 1), np.nan),
+            "currency": currency,
+            "footnote": found["footnote"].fillna("") != "",
+            # Nobody writes three decimals after a comma with these signs.
+            "groups_by_comma": found["before"].isin(["$", "£", "₹"]),
+        }
     )
 
 
-def _of_decorated(text: pd.Series) -> pd.DataFrame:
-    if (full_width := cells.matches(text, "[０-９]")).any():
-        text = text.mask(full_width, text[full_width].str.normalize("NFKC"))
-    text = cells.replaced(text, "[’‘`´ʼ]", "'")
-    text = cells.replaced(text, r"(\d[.,])[-–—]+", r"\100")
-    text = cells.replaced(text, r"^([\p{Sc}-]*)([.,]\d)", r"\10\2")
-    found = cells.parts(text, _DECORATED)
-    mark = (found["before"] + found["after"]).str.upper()
-    currency = cells.on_distinct(mark, lambda marks: marks.map(CURRENCIES).astype("str"))
-    # An unknown word may be "k" or "Mio", which would change the amount.
-    point, comma = _both_ways(found["digits"].where((mark == "") | currency.notna()))
-    # Nobody writes three decimals after a comma with these signs.
-    comma = comma.mask(found["before"].isin(["$", "£", "₹"]) & (point > comma))
-    negative = cells.matches(found["open"] + found["minus"] + found["close"], "[-−(]")
-    sign = np.where(negative, -1, 1)
-    readings = _readings(point * sign, comma * sign, text.notna())
-    return readings.assign(currency=currency, footnote=found["footnote"].fillna("") != "")
+def _both_ways(digits: pd.Series) -> tuple[pd.Series, pd.Series]:
+    return _read(digits, ".", ","), _read(digits, ",", ".")
+
+
+def _read(digits: pd.Series, decimal: str, thousands: str) -> pd.Series:
+    digits = digits.where(cells.matches(digits, _form(decimal, thousands)))
+    for mark, usual in ((thousands, ""), ("'", ""), (" ", ""), (decimal, ".")):
+        digits = digits.str.replace(mark, usual)
+    return cells.as_float(digits)
 
 
 def undecided(readings: pd.DataFrame) -> pd.Series:

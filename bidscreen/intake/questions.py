@@ -18,7 +18,7 @@ class Question:
     subjects: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.text} State it with {self.flag}."
+        return f"{self.text} Answer with {self.flag}."
 
 
 class OpenQuestions(InputError):

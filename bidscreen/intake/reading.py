@@ -168,7 +168,7 @@ def _account(bids: pd.DataFrame, remarks: list[Remarks], notes: list[str]) -> Re
         fields=fields,
         rows_read=sum(one.table.rows_read for one in remarks),
         notes=(*own, *notes),
-        blanked=pd.concat(blanked, ignore_index=True),
+        blanked=pd.concat(blanked).sort_values(["file", "row"], kind="stable", ignore_index=True),
         questions=tuple(question for one in remarks for question in one.optional),
         files=tuple(one.table.name for one in remarks),
     )

@@ -73,8 +73,8 @@ def _fill_blank_ids(
         named_once = not rows[ids.notna()].filter(TENDER_KEY).duplicated().any()
         if blank.any() and named_once:
             text = (
-                f"In {remarks.table.name}, {wording.count(blank.sum(), 'row')} lack a tender id, "
-                f"first row {rows['row'][blank].iloc[0]}. Do they belong to the tender above?"
+                f"{remarks.table.name} has {wording.count(blank.sum(), 'row')} with no tender id, "
+                f"first row {rows['row'][blank].iloc[0]}. Do such rows belong to the tender above?"
             )
             raise OpenQuestions(Question("blank_ids", text, "--blank-ids fill or --blank-ids skip"))
         return rows

@@ -101,7 +101,7 @@ def _which_mark(rows: pd.DataFrame, parsed: dict[str, pd.DataFrame], layout: Lay
     small, large = sorted(parsed[name][undecided].iloc[0][["point", "comma"]], key=abs)
     text = (
         f"The number format of {layout.table.name} is unclear: {example(rows, name, undecided)} "
-        f"is about {small:.0f} or is {large:.0f}, depending on the decimal mark."
+        f"could be {small:g} or {large:.0f}, depending on the decimal mark."
     )
     return Question("decimal", text, "--decimal point or --decimal comma")
 

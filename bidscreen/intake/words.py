@@ -89,4 +89,4 @@ def names(column: pd.Series) -> pd.Series:
         numbered = cells.matches(text, r"^\d+$").sum() > 1
         return text.mask(cells.matches(text, _NOBODY) & ~(numbered & (text == "0")))
 
-    return cells.on_distinct(cells.as_text(column), real)
+    return cells.on_distinct(cells.as_text(column) if column.dtype == object else column, real)

@@ -43,6 +43,9 @@ def of(draft: Draft) -> Preview:
         if draft.choices.recalled is None:
             recalled, notes = importing.recalled(loaded, options)
             draft.choose(options=recalled, recalled=tuple(notes))
+            # Next month's file for the open dataset needs only the click that confirms it.
+            if (name := importing.last_dataset(loaded)) and name == st.query_params.get("dataset"):
+                draft.choose(dataset=name, is_new=False)
         choices = draft.choices
         name = "" if choices.is_new else choices.dataset or ""
         if choices.waiting:
@@ -82,8 +85,9 @@ def verdict(preview: Preview) -> None:
     if preview.reading and preview.market:
         bids = wording.count(len(preview.reading.bids), "bid")
         found = f"{bids} in {wording.count(len(preview.market.tenders), 'tender')}"
+        files = wording.listing(preview.reading.files)
         text.answer(
-            f"The first rows hold {found}." if preview.partial else f"Found {found}.",
+            f"Found {found} in {'the first rows of ' * preview.partial}{files}.",
             "Check the columns and the values below. Nothing is stored until you import."
             + " The import reads and checks every row." * preview.partial,
         )
@@ -91,7 +95,7 @@ def verdict(preview: Preview) -> None:
         text.problem(preview.problem, "This cannot be imported as it is.")
     else:
         of_columns = " ".join(one.text for one in preview.questions if one.option == "columns")
-        detail = of_columns or "A wrong guess could point at an honest firm, so there is none."
+        detail = of_columns or "Nothing is guessed, since a misread could point at an honest firm."
         count = wording.count(len(preview.questions), "question")
         text.answer(f"{count} to answer before these bids can be read.", detail, "caution")
 
@@ -146,6 +150,8 @@ def _bids(reading: Reading) -> None:
         columns[name] = kinds.get(kind, tables.words)(label)
         if kind == "number" and bids[name].median() < 10:
             columns[name] = tables.decimal(label, 4)
+        if kind == "text" and bids[name].head(1000).str.len().max() > 30:
+            columns[name] = tables.words(label, width=200)
         if kind == "flag":
             bids[name] = bids[name].map({True: "yes", False: "no"}).astype("str")
         if kind == "moment":

@@ -6,6 +6,7 @@ import streamlit as st
 
 from bidscreen import wording
 from bidscreen.cartels import ranking, screens
+from bidscreen.firms import pairs
 from bidscreen.leakage import eligibility
 from bidscreen.market import Market
 from bidscreen.ui import text
@@ -29,7 +30,7 @@ class Need:
     def detail(self) -> str:
         if self.lacking:
             return f"Needs a column for the {wording.listing(self.lacking)}."
-        short = f" It takes {self.fewest} in a dataset." * bool(0 < self.tenders < self.fewest)
+        short = f" It takes {self.fewest}." * bool(0 < self.tenders < self.fewest)
         return f"{wording.count(self.tenders, 'tender')} with {self.what}.{short}"
 
     @property
@@ -48,10 +49,16 @@ def needs(market: Market) -> list[Need]:
             "Bid leakage",
             market.lacks("submitted_at"),
             timed.sum(),
-            "timed rivals and a lowest bid that won",
+            "times and a clear lowest bid",
             eligibility.FEWEST_TENDERS,
         ),
-        Need("Firm groups", market.lacks("bidder"), rivals.sum(), "named rivals"),
+        Need(
+            "Firm groups",
+            market.lacks("bidder"),
+            rivals.sum(),
+            "named rivals",
+            pairs.FEWEST_MEETINGS,
+        ),
         Need("Regions", market.lacks("region"), placed.sum(), "a region"),
     ]
 
