@@ -204,10 +204,11 @@ def leaky() -> None:
 
 def _leaky_row(name: str, make: Leaky, count: int = 3) -> dict[str, object]:
     runs = pd.DataFrame(_both(*make(_FIRST_SEED + run)) for run in range(count))
+    share, low, high = (_mean(runs[name]) for name in ("share", "low", "high"))
     return {
         "Market": name,
         "Truth": _mean(runs["truth"]),
-        "Default's share": f"{_mean(runs['share'])} ({_mean(runs['low'])} to {_mean(runs['high'])})",
+        "Default's share": f"{share} ({low} to {high})",
         "`evidence`": _of(runs["evidence"]),
         "AUC": f"{runs['auc'].mean():.2f}" if runs["auc"].notna().any() else "",
         "Paper's share": _mean(runs.reindex(columns=["paper_share"])["paper_share"]),

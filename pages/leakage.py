@@ -27,7 +27,7 @@ if by_paper:
     result = paper_result(view, settings)
     if result is None:
         st.stop()
-    findings.beside_default(result)
+    findings.beside_default(result, view.filtered)
     study = replace(study, shown=result)
 
 sections = {

@@ -95,7 +95,7 @@ def missing_fields(market: Market, *needed: str) -> Obstacle | None:
     return Obstacle(
         f"the data has no {wording.listing(market.lacks(*needed), 'or')}",
         f"The test compares when the bids arrived. Missing from the data: {missing}. "
-        "Add them to the file, or join a file of timestamps to it, and import it again.",
+        "Add what is missing to the file, or upload it with a second file of timestamps.",
     )
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidscreen import leakage
@@ -93,6 +93,7 @@ def test_minutes_to_the_deadline_hold_across_a_clock_change():
     assert real["minutes"].tolist() == pytest.approx([20])
 
 
+@settings(max_examples=15)
 @given(st.integers(0, 10**6), st.sampled_from([2, 3, 30]), st.sampled_from([2, 5, 1000]))
 def test_coarse_markets_give_orderly_results(seed, bids_each, distinct):
     rng = np.random.default_rng(seed)

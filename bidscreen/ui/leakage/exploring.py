@@ -41,7 +41,14 @@ def _grid(count: int, across: int) -> list:
 
 
 def drivers(study: Study) -> None:
-    _say_if_noise(study)
+    if study.all_near_zero:
+        text.answer(
+            "The estimated share is zero, so no tender has a probability to explain.",
+            "The raw patterns show what the bids look like.",
+        )
+        return
+    if study.default.verdict != "evidence":
+        text.say("There is no evidence of leakage in this data, so what follows may be mere noise.")
     _tree(study)
     market, scored = study.view.market, study.shown.tenders
     found = study.remember(
@@ -58,11 +65,6 @@ def drivers(study: Study) -> None:
     for place, (name, table) in zip(_grid(len(found), 3), found.items(), strict=False):
         with place:
             charts.show(figures.profile(table, name, overall), f"profile_{name}")
-
-
-def _say_if_noise(study: Study) -> None:
-    if study.default.verdict != "evidence":
-        text.say("There is no evidence of leakage in this data, so what follows may be mere noise.")
 
 
 def _tree(study: Study) -> None:
@@ -92,24 +94,30 @@ def _tree(study: Study) -> None:
 def costs(study: Study) -> None:
     view, fit = study.view, study.default.fit
     assert fit is not None
+    evidence = study.default.verdict == "evidence"
+    if not evidence:
+        text.answer(
+            "With no evidence of leakage, no cost is put on it.",
+            "The paper's regression tends to find one even in markets without leaks.",
+        )
+    if study.all_near_zero:
+        return
     probability = study.shown.tenders["probability"]
     found = study.remember(
         "cost", lambda: cost.assess(view.market, probability, fit, view.selected)
     )
     if found is None:
-        text.answer(
-            "The cost cannot be estimated.",
-            f"It needs {cost.FEWEST_TENDERS} tested tenders in one currency with a reserve price.",
-            "untested",
+        needs = (
+            f"It needs {cost.FEWEST_TENDERS} tested tenders in one currency with a reserve price."
         )
+        text.answer("The effect on prices cannot be estimated.", needs, "untested")
         return
-    if study.default.verdict == "evidence":
+    if evidence:
         _excess(found)
-    else:
-        text.answer(
-            "With no evidence of leakage, no cost is put on it.",
-            "The regression below tends to find an effect even in markets without leaks.",
-        )
+    _regression(found)
+
+
+def _regression(found: cost.Cost) -> None:
     text.heading("The paper's regression of the price fall")
     text.hint(
         f"In {wording.count(found.tenders, 'tender')}. The first row is how much further below "

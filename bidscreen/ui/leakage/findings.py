@@ -6,24 +6,20 @@ import streamlit as st
 
 from bidscreen import wording
 from bidscreen.figures import leakage as figures
-from bidscreen.leakage import patterns, sentences
+from bidscreen.leakage import LeakageResult, patterns, sentences
 from bidscreen.leakage.duels import CLOSE
 from bidscreen.leakage.result import Estimate
 from bidscreen.ui import charts, links, tables, text
 from bidscreen.ui.leakage.study import Study
 
-_TONES: dict[str, text.Tone] = {
-    "evidence": "alert",
-    "no_evidence": "clear",
-    "untestable": "untested",
-}
+# A wider interval is no reassurance.
+_REASSURING_UP_TO = 0.1
 
 
 def answer(study: Study) -> None:
     result, view = study.default, study.view
     if not view.filtered or result.fit is None:
-        leads = result.verdict == "no_evidence" and result.buyers["significant"].any()
-        text.answer(result.headline, result.detail, "caution" if leads else _TONES[result.verdict])
+        text.answer(result.headline, result.detail, _tone(result))
     elif not study.tested.any():
         text.answer("None of the selected tenders could be tested for leakage.", tone="untested")
     else:
@@ -37,11 +33,19 @@ def answer(study: Study) -> None:
         text.hint(note)
 
 
-def beside_default(result: Estimate) -> None:
+def _tone(result: LeakageResult) -> text.Tone:
+    if result.verdict != "no_evidence":
+        return "alert" if result.verdict == "evidence" else "untested"
+    if result.buyers["significant"].any() or result.pairs["significant"].any():
+        return "caution"
+    return "clear" if result.ci_high <= _REASSURING_UP_TO else "plain"
+
+
+def beside_default(result: Estimate, filtered: bool) -> None:
     """The paper's figure, which never appears without its bias."""
     with st.container(border=True, gap="xsmall"):
-        text.say(result.headline)
-        text.hint(" ".join([result.detail, *result.notes, "It is run on the whole dataset."]))
+        text.say("In the whole dataset: " * filtered + result.headline)
+        text.hint(" ".join([result.detail, *result.notes]))
 
 
 def evidence(study: Study) -> None:
@@ -74,6 +78,12 @@ def evidence(study: Study) -> None:
     for column, by in zip(st.columns(len(shown)), shown, strict=True):
         with column:
             charts.show(figures.close_finishes(bands[by], by), f"finishes_{by}", *about[by])
+    above = any((table["low"] > table["chance"]).any() for table in bands.values())
+    if above and study.default.verdict == "no_evidence":
+        text.say(
+            "Some points lie above the line, but not by enough to count as evidence: "
+            "among this many points some stray by chance, and the line is itself an estimate."
+        )
     for remark in sentences.remarks(fit.among(study.view.selected)):
         text.say(remark)
 
@@ -89,13 +99,15 @@ def suspects(study: Study) -> None:
         f"{wording.count(pairs['significant'].sum(), 'pair')} of a buyer and a firm."
     )
     counts = {
-        "finding": tables.words("Finding", 150),
+        "finding": tables.words("Finding", 110),
         "close_wins": tables.whole("Close wins"),
         "close_losses": tables.whole("Close losses"),
         "fair_wins": tables.decimal("Wins by chance", 1),
         "expected_leaks": tables.decimal("Likely leaks" + " (paper)" * study.by_paper, 1),
     }
-    buyer = {"buyer": tables.words("Buyer", 260)}
+    if study.all_near_zero:
+        del counts["expected_leaks"]
+    buyer = {"buyer": tables.words("Buyer", 320)}
     text.heading("Buyers")
     text.hint(
         f"Finishes within {wording.percent(CLOSE, 0)} that the last bid won and lost, beside the "
@@ -108,7 +120,7 @@ def suspects(study: Study) -> None:
             "The same for one firm's last bids at one buyer. "
             "A firm that is simply always late loses close finishes as often as it wins them."
         )
-        _to_buyer(pairs, buyer | {"winner": tables.words("Firm", 180)} | counts, "leakage-pairs")
+        _to_buyer(pairs, buyer | {"winner": tables.words("Firm", 150)} | counts, "leakage-pairs")
 
 
 def _suspects(study: Study) -> list[pd.DataFrame]:

@@ -26,7 +26,7 @@ def show(study: Study) -> None:
     if result is None:
         return
     if not study.by_paper:
-        findings.beside_default(result)
+        findings.beside_default(result, study.view.filtered)
     if result.verdict != "untestable":
         _densities(result)
         _checks(result.checks())

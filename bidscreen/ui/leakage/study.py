@@ -35,6 +35,10 @@ class Study:
     def tested(self) -> np.ndarray:
         return self.view.selected & self.shown.tenders["probability"].notna().to_numpy()
 
+    @property
+    def all_near_zero(self) -> bool:
+        return self.shown.leak_share < 0.001
+
     def remember(self, name: str, compute: Callable[[], Value]) -> Value:
         """Compute once for this data, these filters and this method."""
         method = self.by_paper and self.paper_settings
