@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ def super_learner(inputs: Inputs, rigged: np.ndarray, seed: int) -> Predictor:
     """Four learners, blended with the weights that best fit their out-of-fold predictions."""
     from scipy.optimize import nnls
 
-    members: list[Learner] = [lambda *data: forest(*data, trees=60), lasso, boosting, network]
+    members: list[Learner] = [partial(forest, trees=60), lasso, boosting, network]
     unseen = [out_of_fold(member, inputs, rigged, seed, _INNER_FOLDS) for member in members]
     weights, _ = nnls(np.column_stack(unseen), rigged.astype(float))
     shares = weights / weights.sum() if weights.any() else np.full(len(members), 1 / len(members))

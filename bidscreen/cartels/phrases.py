@@ -1,7 +1,7 @@
 """A sentence for each of many tenders. Only distinct values are formatted, which is quick."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 # A sentence per tender, or null where there is nothing to say.
-Sentences = pa.Array
+Sentences: TypeAlias = pa.Array
 _MATERIAL = 0.15
 
 

@@ -1,4 +1,4 @@
-"""The default: a market's tenders ranked against each other, with no labels and nothing fitted."""
+"""The default: a market's tenders ranked against each other, with no labels and fixed weights."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ FEWEST_TENDERS = peers.FEWEST_VALUES
 # Degrees of freedom for how much the true spread of costs differs from tender to tender.
 _UNEVENNESS = 4
 _STRIKING = 0.9
-_COMMON = 0.1
+_COMMON_SHARE_IDENTICAL = 0.1
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ def own_evidence(
     table["isolation_standing"] = like.standing(-table["skew"].round(9), -market["skew"].round(9))
     table["level_standing"] = like.standing(table["level"], market["level"])
     closeness, majority = ndtri(table["closeness_standing"]), table["majority_standing"]
+    # Some bids are always closest: only a striking group counts, for what it adds.
+    beyond = (ndtri(majority.where(majority >= _STRIKING)) - closeness).clip(0)
     parts = {
         "closeness_part": closeness,
-        # Some bids are always closest: only a striking group counts, for what it adds.
-        "majority_part": weights.majority
-        * (ndtri(majority[majority >= _STRIKING]) - closeness).clip(0),
+        "majority_part": weights.majority * beyond,
         "isolation_part": weights.isolation * ndtri(table["isolation_standing"]),
         "level_part": weights.level * ndtri(table["level_standing"]),
     }
@@ -69,7 +69,7 @@ def with_context(surroundings: Surroundings, weights: Weights) -> pd.DataFrame:
     """Add the parts that come from other tenders, and the `total`."""
     own = surroundings.tenders["own"].to_numpy()
     record = surroundings.pairs.mean_elsewhere(own)
-    # Squared, because honest firms differ a little for good, and only a strong record should count.
+    # Squared with its sign: honest firms also differ a little, so only a strong record counts.
     bidders = weights.bidders * record * np.abs(record)
     period = weights.period * surroundings.of_period(own)
     total = own + np.nan_to_num(bidders) + np.nan_to_num(period)
@@ -89,4 +89,4 @@ def score(tenders: pd.DataFrame, market: pd.DataFrame, top_share: float) -> np.n
 
 
 def identical_are_common(market: pd.DataFrame) -> bool:
-    return bool((market["cv"] == 0).mean() > _COMMON)
+    return bool((market["cv"] == 0).mean() > _COMMON_SHARE_IDENTICAL)

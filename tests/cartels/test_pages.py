@@ -3,15 +3,16 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from bidscreen import models, tasks
-from bidscreen.cartels import screen
+from bidscreen import codec, models, tasks
+from bidscreen.cartels import screen, training
+from bidscreen.jobs import Job
 from bidscreen.store import contents
 from bidscreen.store.documents import MODELS
 from bidscreen.ui.cartels import choice
 from tests.support import ROOT, stored
 
 
-def page(name, dataset=None, tab=None, **query):
+def opened(name, dataset=None, tab=None, **query):
     if dataset:
         tasks.Source("", contents.market(dataset), dataset).run(screen, choice.settings(dataset))
     app = AppTest.from_file(ROOT / "app.py", default_timeout=60).switch_page(f"pages/{name}.py")
@@ -19,6 +20,14 @@ def page(name, dataset=None, tab=None, **query):
     if tab:
         app.session_state[f"{name}_tab"] = tab
     app.run()
+    return app
+
+
+def page(*where, **query):
+    return words_on(opened(*where, **query))
+
+
+def words_on(app):
     assert not app.exception
     return " ".join(element.proto.body for element in app.get("html"))
 
@@ -27,7 +36,7 @@ def test_each_tab_of_the_cartels_page(labelled_bids):
     dataset = stored(labelled_bids)
     expected = {
         "Look at these first": "20 flagged tenders",
-        "All tenders": "Rows 1 to 10 of 400",
+        "All tenders": "Rows 1 to 12 of 400",
         "Patterns": "How much bids varied over time",
         "Not tested": "Every tender here was tested",
         "Method": "Against your labels",
@@ -67,3 +76,23 @@ def test_the_bundled_card_opens_without_a_dataset(tab, words):
 def test_training_without_labels_says_what_is_missing(railway):
     stored(railway.bids)
     assert "This data has no labels" in page("models", train="1")
+
+
+def test_the_form_trains_in_a_job_and_replaces_nothing_unasked(labelled_bids, trained, monkeypatch):
+    def at_once(job, task, *arguments):
+        job.folder.mkdir(parents=True)
+        codec.save((task, arguments), job.request_file)
+        task, arguments = codec.load(job.request_file)
+        codec.save(task(*arguments), job.result_file)
+
+    def submit():
+        app = opened("models", train="1")
+        app.text_input[0].set_value("roads")
+        return words_on(next(b for b in app.button if b.label == "Train").click().run())
+
+    monkeypatch.setattr(Job, "start", at_once)
+    monkeypatch.setattr(training, "train", lambda *_: training.Training(trained, "", ""))
+    stored(labelled_bids, "My bids")
+    submit()
+    assert "My bids" in models.load("roads").card["source"]
+    assert "already a model “roads”" in submit()

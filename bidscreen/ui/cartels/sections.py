@@ -1,5 +1,7 @@
 """The tabs of the Cartels page."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -11,7 +13,7 @@ from bidscreen.figures import cartels as figures
 from bidscreen.ui import charts, links, tables, text
 from bidscreen.ui.shell import View
 
-_DRAWN, _TOLD = 10, 3
+_DRAWN = 8
 _MEANINGS = {
     "cv": "How much the bids vary around their mean. Agreed bids tend to vary little.",
     "spd": "How far the highest bid lies above the lowest.",
@@ -26,16 +28,12 @@ _MEANINGS = {
 
 
 def first(view: View, result: CartelResult) -> None:
-    """The flagged tenders: the first few in words, some more drawn, and all of them listed."""
+    """The flagged tenders: the first few drawn, and all of them listed with their reasons."""
     tenders = result.tenders
     flagged = _by_score(tenders[tenders["flagged"].to_numpy() & view.selected])
     if flagged.empty:
         text.say("No tender here is flagged. “All tenders” lists the scores.")
         return
-    text.bullets(
-        f"{wording.tender_name(row.tender_id, row.lot)}: {row.reason}"
-        for row in flagged.head(_TOLD).itertuples()
-    )
     typical = tenders["spd"][tenders["score"].notna()].median()
     point = charts.clicked(
         figures.bids_on_lines(view.market, flagged.head(_DRAWN), typical),
@@ -46,9 +44,9 @@ def first(view: View, result: CartelResult) -> None:
     if point:
         links.go_to_tender(tenders.loc[point["customdata"][0]])
     text.heading(wording.count(len(flagged), "flagged tender"))
-    columns = {"winner": tables.words("Winner", 150), "reason": tables.words("Why", 1100)}
+    columns = {"winner": tables.words("Winner", 130), "reason": tables.words("Why", 560)}
     rows = flagged.assign(winner=view.market.tenders["winner"][flagged.index])
-    _table(rows, result, columns, "flagged-tenders")
+    _table(rows, result, columns, "flagged-tenders", rows=_DRAWN, row_height=78)
 
 
 def everything(view: View, result: CartelResult) -> None:
@@ -80,7 +78,7 @@ def _by_score(tenders: pd.DataFrame) -> pd.DataFrame:
     return tenders.sort_values(["score", "n_bids"], ascending=False).drop(columns="flagged")
 
 
-def _table(rows: pd.DataFrame, result: CartelResult, more: dict, name: str) -> None:
+def _table(table: pd.DataFrame, result: CartelResult, more: dict, name: str, **shape: Any) -> None:
     columns = {
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
@@ -88,9 +86,9 @@ def _table(rows: pd.DataFrame, result: CartelResult, more: dict, name: str) -> N
         "score": tables.share("Probability" if result.settings.model else "Ranks above"),
         "n_bids": tables.whole("Bids"),
     }
-    codes, verdicts = pd.factorize(rows["verdict"])
-    rows = rows.assign(verdict=verdicts.map(VERDICTS).take(codes))
-    tables.show(rows, columns | more, name, on_click=links.go_to_tender, download=name, rows=10)
+    codes, verdicts = pd.factorize(table["verdict"])
+    table = table.assign(verdict=verdicts.map(VERDICTS).take(codes))
+    tables.show(table, columns | more, name, on_click=links.go_to_tender, download=name, **shape)
 
 
 def patterns(view: View, result: CartelResult) -> None:
