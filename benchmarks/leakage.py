@@ -18,8 +18,8 @@ from bidscreen.wording import percent
 
 _GRID = list(itertools.product(("uniform", "normal", "skewed"), (0, 0.12, 0.3), (0, 0.09, 0.2)))
 _RUNS = {500: 20, 3_000: 10, 10_000: 5, 30_000: 3}
-# The method was developed on seeds below 1,000.
-_FIRST_SEED = 10_000
+# Seeds that played no part in developing the method.
+_FIRST_SEED = 200_000
 _ONCE = paper.PaperSettings(repeats=1)
 
 Leaky = Callable[[int], tuple[Market, np.ndarray]]
@@ -150,7 +150,7 @@ def small() -> None:
 
 def clean() -> None:
     rows = []
-    for name, draw in markets.CLEAN.items():
+    for name, draw in (markets.CLEAN | markets.LIKE_A_LEAK).items():
         figures = []
         for run, tenders in enumerate([1_000] * 12 + [5_000] * 12 + [30_000] * 6):
             market = prepare(draw(tenders, np.random.default_rng(_FIRST_SEED + run)))

@@ -89,6 +89,13 @@ def late_by_rank(count: int, rng: np.random.Generator) -> pd.DataFrame:
     return _table(bids, -0.35 * score + bids["noise"], rng)
 
 
+def only_winners_late(count: int, rng: np.random.Generator) -> pd.DataFrame:
+    """As when the time of a winner's later correction is recorded in place of its bid's."""
+    bids = _seats(count, rng)
+    wins = bids.groupby("tender")["cost"].rank() == 1
+    return _table(bids, 0.15 * wins + bids["noise"], rng)
+
+
 def uneven_spreads(count: int, rng: np.random.Generator) -> pd.DataFrame:
     bids = _seats(count, rng)
     spread = rng.lognormal(np.log(0.05), 0.9, count)[bids["tender"]]
@@ -155,6 +162,8 @@ CLEAN: dict[str, Draw] = {
     "Awards on merit": awards_on_merit,
     "Lots that share their times": lots,
 }
+# Clean, but with the very trace that a leak leaves.
+LIKE_A_LEAK: dict[str, Draw] = {"Only winners are late, at any margin": only_winners_late}
 
 
 def plant_leaks(

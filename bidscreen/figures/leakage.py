@@ -170,7 +170,7 @@ def tree(nodes: pd.DataFrame) -> go.Figure:
     leaves, depth = nodes["is_leaf"].sum(), nodes["depth"].max()
     figure = theme.figure(
         go.Scatter(x=x, y=y, mode="lines", line_color=theme.GREY, hoverinfo="skip"),
-        height=int(40 + 66 * leaves),
+        height=int(40 + (54 + 6 * depth) * leaves),
         xaxis={"visible": False, "range": [-0.5, depth + 0.5], "fixedrange": True},
         yaxis={"visible": False, "range": [leaves - 0.5, -0.5], "fixedrange": True},
     )

@@ -14,7 +14,7 @@ from bidscreen.leakage.duels import CLOSE, LAST_HOUR, WIDE, outcomes
 
 # Prior deviations of the coefficients, in units of the market's own confounding: a step per
 # rank, a slope in the margin, a further slope for winners, and one for winners in the last hour.
-_PRIOR = np.array([0.6, 2.0, 1.0, 2.0])
+_PRIOR = np.array([1.0, 2.0, 1.0, 2.0])
 # A step that only honest winners have looks exactly like leakage, so no data can measure it.
 # The interval allows for one whose deviation is this part of their lead in wide wins.
 _UNSEEN_STEP = 0.2
@@ -60,7 +60,8 @@ def fit(real: pd.DataFrame, placebos: list[pd.DataFrame]) -> tuple[FairModel, Fa
     )
     strength = _confounding(losers, winners)
     late_strength = max(strength, _link(winners[_in_last_hour(wins)])[0])
-    prior = _PRIOR * np.array([strength, strength, strength, late_strength])
+    # The step takes the larger scale: with two bids a tender, no placebo can measure it.
+    prior = _PRIOR * np.array([late_strength, strength, strength, late_strength])
     unseen = (_UNSEEN_STEP * strength, _UNSEEN_STEP * late_strength)
     both = FairModel(*_logit(np.vstack([losers, _level_only(winners)]), prior), usual, wide, unseen)
     coefficients, covariance = _logit(losers, prior)

@@ -181,7 +181,7 @@ def _explain(
         f"Paper's method: the winner {order} and won by {lead}{source}."
         for order in ("did not bid last", "bid last")
         for lead in ("2% or more", "under 2%")
-        for source in ("", "; scored like the most similar larger tender")
+        for source in ("", "; scored like a larger tender")
     ]
     code = np.ravel_multi_index((last > 0, margin < 0.02, n_bids == 2), (2, 2, 2))
     return pd.array(phrases, dtype="str").take(code)

@@ -162,8 +162,8 @@ def tender_table(study: Study, rows: np.ndarray, key: str) -> None:
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
         "probability": tables.share("Paper's probability" if study.by_paper else "Probability"),
-        "buyer": tables.words("Buyer", 140),
-        "winner": tables.words("Winner", 140),
+        "buyer": tables.words("Buyer", 130),
+        "winner": tables.words("Winner", 135),
         "reason": tables.words("Why"),
     }
     tables.show(table, columns, f"leakage_{key}", on_click=links.go_to_tender, download="leakage")
