@@ -25,6 +25,7 @@ _LASTING = {
     "date_order": "date order",
     "shape": "shape",
     "blank_ids": "blank ids",
+    "bidder_columns": "bidders' columns",
 }
 
 
@@ -125,7 +126,11 @@ def recalled(tables: Sequence[Table], options: ReadOptions) -> tuple[ReadOptions
         statuses = {
             w: s for w, s in before.get("statuses", {}).items() if w not in options.statuses
         }
-        single = {n: before[n] for n in _LASTING if before.get(n) and not getattr(options, n)}
+        single: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name in _LASTING
+            if (value := before.get(name)) and not getattr(options, name)
+        }
         options = replace(
             options,
             columns={**options.columns, **{f"{table.name}:{f}": c for f, c in columns.items()}},
@@ -135,7 +140,10 @@ def recalled(tables: Sequence[Table], options: ReadOptions) -> tuple[ReadOptions
         used = [
             *["columns"] * bool(columns),
             *["status words"] * bool(statuses),
-            *(f"{_LASTING[name]} “{value}”" for name, value in single.items()),
+            *(
+                _LASTING[name] + f" “{value}”" * isinstance(value, str)
+                for name, value in single.items()
+            ),
         ]
         if used:
             notes.append(

@@ -36,7 +36,7 @@ if seen.tables:
         choosing.more(draft, table, found)
         picking.uploader(draft, "Add a file to this batch")
     preview.values(seen, table)
-    if seen.market and "price" in seen.market.fields:
+    if seen.market and not seen.market.lacks("price"):
         support.show(seen.market, seen.partial)
 elif seen.problem:
     st.button(

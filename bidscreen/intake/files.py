@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import ijson
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
@@ -57,11 +56,13 @@ def _checked(path: Path, options: ReadOptions, most: int | None, progress: Progr
     try:
         return _tables(path, options, most, progress)
     except (CalamineError, zipfile.BadZipFile) as error:
+        if "Cell limit" in str(error):
+            raise limits.SHEET_CELLS.refusal(path.name) from error
         raise InputError(
             f"{path.name} cannot be opened as a workbook ({error}). If it is an archive, unpack "
             "it. If it has a password, save a copy without one."
         ) from error
-    except (pa.ArrowException, ijson.JSONError, UnicodeError, OSError) as error:
+    except (pa.ArrowException, UnicodeError, OSError) as error:
         if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
             text = f"{path.name} has characters that do not fit its encoding. Which is it in?"
             flag = "--encoding NAME, such as windows-1252"

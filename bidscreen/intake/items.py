@@ -5,7 +5,7 @@ import pandas as pd
 
 from bidscreen import wording
 from bidscreen.errors import InputError
-from bidscreen.intake import cells, rows, words
+from bidscreen.intake import cells, rows, vocabulary, words
 from bidscreen.intake.layout import Layout
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import OpenQuestions, Question
@@ -19,7 +19,7 @@ _FLAG = (
 
 
 def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions) -> bool:
-    if options.shape or layout.table.standard:
+    if options.shape in ("items", "bids") or layout.table.standard:
         return options.shape == "items"
     itemised = any(name in bids and bids[name].nunique() > 1 for name in ("item", "quantity"))
     if "bidder" not in bids:
@@ -105,9 +105,22 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
 def without_labelled_totals(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:
     table = layout.table.cells
     labelled = np.zeros(len(table), dtype=bool)
-    for column in (column for column in table if column != layout.columns.get("bidder")):
-        labelled |= cells.matches(cells.as_text(table[column]), words.TOTAL)
-    return remarks.without(items, items["row"].isin(table.index[labelled]), rows.A_TOTAL)
+    for column in table:
+        # A firm may be called Total, and the unit of a lump sum is "sum".
+        if column != layout.columns.get("bidder") and not vocabulary.words(column).startswith(
+            "unit"
+        ):
+            labelled |= cells.matches(cells.as_text(table[column]), words.TOTAL)
+    totals = items["row"].isin(table.index[labelled]) & items.filter(["unit_price"]).isna().all(
+        axis=1
+    )
+    items = remarks.without(items, totals, rows.A_TOTAL)
+    if (copies := table.index[table.duplicated()].intersection(items["row"].unique())).size:
+        remarks.notes.append(
+            f"{wording.count(len(copies), 'row')} the same as an earlier one, first row "
+            f"{copies[0]}, added to the bid all the same."
+        )
+    return items
 
 
 def _repeats_sum(items: pd.DataFrame, bid: pd.Series) -> pd.Series:

@@ -68,7 +68,8 @@ def _layout(
     guessed = "price" not in stated and columns.get("price", "").casefold() != "price"
     per_tender = "bidder" not in columns and wide.one_row_per_tender(table, columns)
     prices = None
-    if options.shape == "wide" or options.bidder_columns:
+    items_by_bidder = options.shape == "items" and not (_priced(columns) or "bidder" in columns)
+    if options.shape == "wide" or options.bidder_columns or (items_by_bidder and not beside_bids):
         prices = wide.price_columns(table, columns, options)
     elif per_tender and guessed and beside_bids:
         # In a list of tenders, an "amount" is the contract's and no bid.

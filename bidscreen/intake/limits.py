@@ -13,12 +13,15 @@ class Limit:
 
     def check(self, amount: int, file: str) -> None:
         if amount > self.most:
-            raise InputError(f"{file} has more than {self.most:,} {self.unit}. {self.remedy}")
+            raise self.refusal(file)
+
+    def refusal(self, file: str) -> InputError:
+        return InputError(f"{file} has more than {self.most:,} {self.unit}. {self.remedy}")
 
 
 BYTES = Limit(8_000_000_000, "bytes")
 UNPACKED_BYTES = Limit(8_000_000_000, "bytes when unpacked")
 ROWS = Limit(50_000_000, "rows")
 COLUMNS = Limit(5_000, "columns", "Remove the columns that are not needed.")
-SHEET_CELLS = Limit(100_000_000, "cells in one sheet", "Save the sheet as CSV.")
+SHEET_CELLS = Limit(100_000_000, "cells in one sheet", "Delete any far-off cell, or use CSV.")
 JSON_DEPTH = Limit(100, "levels of nesting", "Open Contracting data has far fewer.")

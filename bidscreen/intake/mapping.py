@@ -80,6 +80,10 @@ def suggest(table: Table, given: Mapping[str, str]) -> Columns:
         free = [c for c in named if field in named[c] and c not in [*found.values(), *clocks]]
         if field not in found and (best := _best(field, free, named, sample, found)):
             found[field] = best
+    if "status" not in found:
+        # Whatever its name: withdrawn bids must not count for want of it.
+        unused = (column for column in named if column not in found.values())
+        found["status"] = next((column for column in unused if _rules_out(sample[column])), "")
     _pair_clocks(found, [c for c in clocks if c not in found.values()], named, sample)
     if "date" in found and "date" not in given and "submitted_at" not in found:
         days = sample[found["date"]]
@@ -128,6 +132,14 @@ def _fits(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -
         read = moments.parse(column, years=field == "date")[list(moments.ORDERS)]
         return read.notna().any(axis=1).sum() * 2 > text.count()
     return True
+
+
+def _rules_out(column: pd.Series) -> bool:
+    text = cells.as_text(column)
+    if text.nunique() > 30:
+        return False
+    out = words.statuses(text, {}).isin(["withdrawn", "disqualified"])
+    return out.any() and not out.all()
 
 
 def is_numeric(column: pd.Series) -> bool:

@@ -93,11 +93,18 @@ def _check_depth(path: Path, encoding: str) -> None:
 
 
 def _releases(path: Path, encoding: str) -> Iterator[Any]:
-    with _open(path, encoding) as stream:
-        prefix = _prefix(stream)
-    with _open(path, encoding) as stream:
-        for entry in ijson.items(stream, prefix, multiple_values=True, use_float=True):
-            yield from _unwrapped(entry)
+    sound = 0
+    try:
+        with _open(path, encoding) as start, _open(path, encoding) as stream:
+            for entry in ijson.items(stream, _prefix(start), multiple_values=True, use_float=True):
+                yield from _unwrapped(entry)
+                sound += 1
+    except ijson.JSONError as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise InputError(
+            f"Entry {sound + 1} of {path.name} is not valid JSON ({cause}). The file may be "
+            "damaged or cut off; export it again."
+        ) from error
 
 
 def _prefix(stream: pa.NativeFile) -> str:

@@ -15,6 +15,8 @@ HELPERS = {
     "quantity": "Quantity",
     "unit_price": "Unit price",
     "bid_id": "Bid id",
+    "withdrawn": "Withdrawn, yes or no",
+    "disqualified": "Disqualified, yes or no",
 }
 LABELS = {name: one.label for name, one in schema.FIELDS.items()} | HELPERS
 

@@ -18,8 +18,9 @@ def understand(
 ) -> dict[str, pd.Series]:
     parsed = {name: _parse(rows, name) for name in (*mapping.TIME_OF, "date") if name in rows}
     order = moments.date_order(parsed.values(), options.date_order)
-    if order is None:
-        _ask_order(rows, parsed, layout, remarks)
+    if order is None and _ask_order(rows, parsed, layout, remarks):
+        del parsed["date"]
+        order = moments.date_order(parsed.values(), options.date_order)
     clocks = {}
     for name, readings in parsed.items():
         clock, written = readings[order or "dmy"], readings["written"]
@@ -46,18 +47,19 @@ def _parse(rows: pd.DataFrame, name: str) -> pd.DataFrame:
 
 def _ask_order(
     rows: pd.DataFrame, parsed: dict[str, pd.DataFrame], layout: Layout, remarks: Remarks
-) -> None:
+) -> bool:
+    """True if the reading can go on without an answer, and without the date."""
     unclear = [name for name in parsed if moments.undecided(parsed[name]).any()]
     value = example(rows, unclear[0], moments.undecided(parsed[unclear[0]]))
     text = f"The date order of {layout.table.name} is unclear: {value} can be read in two ways."
     flag = "--date-order dmy (day first), mdy (month first) or ymd"
     dispensable = "date" not in layout.stated and layout.columns.get("date") != "date"
-    if list(parsed) == ["date"] and dispensable:
-        del parsed["date"]
+    if unclear == ["date"] and dispensable:
         text += f" Until it is known, “{layout.columns['date']}” is not used."
         remarks.optional.append(Question("date_order", text, flag))
-    else:
-        remarks.blocking.append(Question("date_order", text, flag))
+        return True
+    remarks.blocking.append(Question("date_order", text, flag))
+    return False
 
 
 def _of_field(

@@ -25,6 +25,9 @@ def understand(
     found |= times.understand(rows, layout, options, remarks)
     found |= _statuses(rows, options, remarks)
     found |= _flags(rows, found, remarks)
+    for status in (name for name in schema.STATUSES if name in found):
+        before = found.get("status", pd.Series(index=rows.index, dtype="str"))
+        found["status"] = before.mask(found.pop(status).fillna(False), status)
     remarks.ask_now()
     return pd.DataFrame(found, copy=False)
 
@@ -32,6 +35,8 @@ def understand(
 def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
     found = {name: rows[name] for name in ("row", "tender_id", "bid_id") if name in rows}
     found["lot"] = rows["lot"].fillna("") if "lot" in rows else pd.Series("", rows.index, "str")
+    if "tender_id" in found:
+        _note_lookalike_ids(found["tender_id"], remarks)
     for name in ("category", "procedure", "currency", "item"):
         if name in rows:
             found[name] = cells.value_text(rows[name])
@@ -51,6 +56,16 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
         joint = found["members"].str.replace(schema.MEMBER_SEPARATOR, " + ")
         found["bidder"] = found.get("bidder", joint).fillna(joint)
     return found
+
+
+def _note_lookalike_ids(ids: pd.Series, remarks: Remarks) -> None:
+    distinct = ids.drop_duplicates()
+    folded = distinct.str.lower()
+    if len(again := folded[folded.duplicated()]):
+        remarks.notes.append(
+            "Tender ids that differ only in letter case are separate tenders, such as "
+            f"{mapping.quoted(distinct[folded == again.iloc[0]].tolist())}."
+        )
 
 
 def _currency_codes(text: pd.Series) -> pd.Series:
@@ -155,7 +170,9 @@ def _statuses(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Val
 
 def _flags(rows: pd.DataFrame, texts: Values, remarks: Remarks) -> Values:
     found: Values = {}
-    for name in (name for name in ("won", "collusive") if name in rows):
+    for name in (
+        name for name in ("won", "collusive", "withdrawn", "disqualified") if name in rows
+    ):
         text = cells.value_text(rows[name])
         flags = words.flags(text)
         unread = text.notna() & flags.isna()

@@ -10,7 +10,7 @@ _TENDER = """tender, auction, procurement, solicitation, rfq, ausschreibung, ver
     appel d'offres, marché, consultation, gara, appalto, licitación, expediente, licitação,
     processo, pregão, закупка, закупки, тендер, тендера, извещения, аукцион, аукциона, contract,
     project, projekt, projet, progetto, proyecto, projeto, notice, letting"""
-_LOT = "lot, los, lotto, lote, лот, лота"
+_LOT = "lot, package, los, teillos, lotto, lote, лот, лота"
 _BIDDER = """bidder, tenderer, supplier, vendor, contractor, firm, company, participant, offeror,
     anbieter, bieter, firma, unternehmen, unternehmer, lieferant, soumissionnaire, candidat,
     entreprise, fournisseur, offerente, concorrente, impresa, ditta, operatore economico,
@@ -114,6 +114,9 @@ _NAMES = {
     "unit_price": """unit cost, unit rate, einheitspreis, einzelpreis, prix unitaire,
         prezzo unitario, precio unitario, preço unitário, valor unitário, цена за единицу""",
     "bid_id": "offer id, bid reference, angebotsnummer, номер заявки",
+    "withdrawn": "is withdrawn, zurückgezogen, retirée, ritirata, retirada, отозвана",
+    "disqualified": """is disqualified, excluded, non-responsive, ausgeschlossen, exclue, esclusa,
+        excluida, desclassificada, отклонена""",
 }
 _LINKS = {"de", "del", "della", "di", "da", "do", "du", "d", "l", "la", "of", "the"}
 _UNITS = re.compile(

@@ -171,3 +171,24 @@ def test_files_that_overlap_hold_each_bid_once(read):
 def test_options_are_checked(options):
     with pytest.raises(InputError, match="Use "):
         intake.ReadOptions(**options)
+
+
+def test_pay_items_with_a_column_per_bidder(read, asked):
+    text = "Item,Alder,Birch\nPaving,60,70\nSigns,40,32\nTotal,100,102"
+    assert asked(text, tender="T", shape="wide") == ["shape"]
+    assert bids(read(text, tender="T", shape="items")) == [["Alder", 100], ["Birch", 102]]
+
+
+def test_a_lump_sum_is_an_item(read):
+    text = "Tender,Bidder,Item,Unit,Price\nT,A,1,Sum,60\nT,A,2,m,40"
+    assert bids(read(text, shape="items")) == [["A", 100]]
+
+
+@pytest.mark.parametrize(("name", "word"), [("Remarks", "Withdrawn"), ("Withdrawn", "x")])
+def test_a_withdrawn_bid_is_noticed_under_any_column_name(read, name, word):
+    reading = read(f"Tender,Price,{name}\nT,100,\nT,60,{word}")
+    assert bids(reading, "status") == [["valid"], ["withdrawn"]]
+
+
+def test_ids_that_differ_only_in_case_are_pointed_out(read):
+    assert "“T1” and “t1”" in read("tender_id,price\nT1,1\nt1,2").notes[0]
