@@ -62,7 +62,10 @@ def _series(values: pa.Array, like: pd.Series) -> pd.Series:
 def on_distinct(values: pd.Series, parse: Callable[[pd.Series], Parsed]) -> Parsed:
     """Names, days and statuses repeat, so each is worked out once."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    return parse(pd.Series(distinct, dtype=values.dtype)).take(codes).set_axis(values.index)
+    each = pd.Series(distinct, dtype=values.dtype)
+    parsed = parse(each)
+    # Most columns are tidy already, and a copy of one can be a gigabyte.
+    return values if each.equals(parsed) else parsed.take(codes).set_axis(values.index)
 
 
 def as_text(column: pd.Series) -> pd.Series:

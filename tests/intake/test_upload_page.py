@@ -1,0 +1,140 @@
+import io
+import os
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from bidscreen import codec, importing
+from bidscreen.errors import InputError
+from bidscreen.intake import streams
+from bidscreen.jobs import Job
+from bidscreen.progress import silent
+from bidscreen.store import datasets
+from bidscreen.ui import links
+from bidscreen.ui.upload import drafts, preview
+from tests.support import INPUTS, ROOT
+
+BIDS = "tender_id,bidder,price\nT1,Alder,100\nT1,Birch,102\n"
+
+
+@pytest.fixture(autouse=True)
+def visited(monkeypatch):
+    """Jobs run at once, and moves to other pages are recorded instead of made."""
+
+    def start(job, task, *arguments):
+        job.folder.mkdir()
+        codec.save(task(*arguments, progress=silent), job.result_file)
+
+    pages = []
+    monkeypatch.setattr(Job, "start", start)
+    monkeypatch.setattr(drafts, "keep_sweeping", lambda: None)
+    monkeypatch.setattr(links, "go", lambda page, dataset: pages.append((page, dataset)))
+    return pages
+
+
+class Page:
+    def __init__(self, *contents, **query):
+        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=60)
+        self.app.switch_page("pages/upload.py").query_params.update(query)
+        self.app.run()
+        if contents:
+            files = [(f"f{n}.csv", text.encode(), "text/csv") for n, text in enumerate(contents)]
+            self.app.file_uploader[0].set_value(files).run()
+
+    def widget(self, kind, label):
+        return next(one for one in getattr(self.app, kind) if one.label.startswith(label))
+
+    def choose(self, label, value, kind="selectbox"):
+        self.widget(kind, label).set_value(value).run()
+        return self
+
+    def click(self, label):
+        self.widget("button", label).click().run()
+        return self
+
+    @property
+    def ready(self):
+        return not self.widget("button", "Confirm").disabled
+
+    @property
+    def text(self):
+        assert not self.app.exception
+        return " ".join(element.proto.body for element in self.app.get("html"))
+
+
+def copies(workspace):
+    return [path for path in workspace.glob("uploads/**/*") if path.is_file()]
+
+
+def test_questions_become_widgets_and_answers_outlive_a_reload(workspace, visited):
+    ambiguous = (INPUTS / "ambiguous.csv").read_text()
+    page = Page(ambiguous)
+    assert "2 questions" in page.text and not page.ready
+    assert all(path.stat().st_mode & 0o077 == 0 for path in copies(workspace))
+    page.choose("Decimal mark", "comma").choose("Date order", "mdy")
+    page = Page(**page.app.query_params)
+    assert "Found 3 bids" in page.text and datasets.list_all() == []
+    page.choose("Name of the new", "Spring", "text_input").click("Confirm")
+    assert visited == [("overview", "Spring")] and copies(workspace) == []
+    assert importing.bids_of("Spring")["submitted_at"].dt.month.tolist() == [3, 4, 5]
+
+    page = Page(ambiguous.replace("T1", "T2"), dataset="Spring")
+    assert "choices made for that one apply" in page.text
+    page.click("Confirm")
+    assert visited[-1] == ("datasets", "Spring")
+    assert importing.bids_of("Spring")["price"].tolist() == [1200, 1250, 1300] * 2
+
+
+def test_columns_and_status_words_are_mapped_by_hand():
+    page = Page("Job,Cost,Status\nT,100,gone\nT,102,ok")
+    assert "Which column" in page.text
+    page.choose("Tender (needed)", "Job").choose("Price (needed)", "Cost")
+    page.choose("Status word 1", "withdrawn")
+    assert "Needs a column for the submission time" in page.text
+    page.click("Confirm")
+    assert importing.bids_of("f0")["status"].tolist() == ["withdrawn", "valid"]
+
+
+def test_differences_are_shown_before_anything_changes(write, workspace):
+    importing.import_files(write(BIDS), "d")
+    page = Page(BIDS.replace("102", "103"), dataset="d").click("Confirm")
+    assert "differs from" in page.text and page.widget("button", "Add to").disabled
+    assert importing.bids_of("d")["price"].max() == 102
+    page.click("Replace")
+    assert importing.bids_of("d")["price"].max() == 103 and copies(workspace) == []
+
+
+def test_a_question_that_only_the_whole_file_raises(monkeypatch):
+    monkeypatch.setattr(preview, "ROWS", 10)
+    monkeypatch.setattr(streams, "BLOCK", 1024)
+    page = Page("tender_id,price,status\n" + "T,100,valid\n" * 500 + "T,5,gone\n")
+    assert "in the first rows" in page.text
+    assert "“gone”" in page.click("Confirm").text and not page.ready
+    page.choose("Status word 1", "withdrawn").click("Confirm")
+    assert len(importing.bids_of("f0")) == 501
+
+
+def test_an_empty_file_gets_a_message_and_leaves_nothing(workspace):
+    assert "f0.csv is empty" in Page("").text
+    assert datasets.list_all() == [] and copies(workspace) == []
+
+
+def test_a_failed_import_leaves_nothing(workspace, monkeypatch):
+    def disk_full(*arguments):
+        raise InputError("Is the disk full?")
+
+    monkeypatch.setattr(importing, "store", disk_full)
+    assert "disk full" in Page(BIDS).click("Confirm").text
+    assert datasets.list_all() == [] and copies(workspace) == []
+
+
+def test_only_abandoned_uploads_are_swept_and_names_stay_inside():
+    abandoned, open_ = drafts.create(), drafts.create()
+    open_.add("../../x.csv", io.BytesIO(b"1"))
+    for draft in (abandoned, open_):
+        os.utime(draft.folder, (0, 0))
+    open_.keep_alive()
+    drafts.sweep()
+    assert not abandoned.folder.exists()
+    assert [path.name for path in open_.files] == ["_.._x.csv"]
+    assert drafts.find("..") is None
