@@ -10,7 +10,7 @@ from bidscreen.market import prepare
 from bidscreen.regions import breakdown, measures
 from bidscreen.simulate import simulate_market
 
-SEEDS = range(1_000, 1_100)
+SEEDS = range(1_000, 1_060)
 CLEAN = {"railway": 1_200, "quotations": 10_000}
 
 

@@ -45,8 +45,7 @@ with result:
     text.heading("What to do next")
     text.bullets(check.next_steps)
     keeping.offer_note(check)
-    with st.expander("Save to a dataset"):
-        keeping.offer_saving(check, typed, records.dataset if records else None)
+    keeping.offer_saving(check, typed, records.dataset if records else None)
     with st.expander("The bids as they were read"):
         verdict.as_read(check)
     text.hint("A flag is a reason to look more closely. It is never a finding of guilt.")

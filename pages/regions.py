@@ -61,7 +61,7 @@ if by == "region" and placement.map:
     with right:
         comparison.show_ranking(compared)
 else:
-    comparison.show_ranking(compared)
+    comparison.show_ranking(compared, wide=True)
 
 if compared.chosen:
     text.heading("Its tenders to look at first")

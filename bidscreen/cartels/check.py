@@ -14,7 +14,12 @@ from bidscreen.cartels.rule import Branch, Condition, Rule
 Light = Literal["green", "amber", "red", "grey"]
 LIGHTS = {"green": "Green", "amber": "Amber", "red": "Red", "grey": "No light"}
 # The tones of a page's and a report's opening sentence.
-TONES = {"green": "clear", "amber": "caution", "red": "alert", "grey": "untested"}
+TONES: dict[Light, Literal["clear", "caution", "alert", "untested"]] = {
+    "green": "clear",
+    "amber": "caution",
+    "red": "alert",
+    "grey": "untested",
+}
 # A slipped digit makes a bid ten times too large or small. Honest bids seldom differ fourfold.
 _TYPO_FACTOR = 4
 
@@ -151,7 +156,7 @@ class RuleBenchmark:
 
 
 PAPER = RuleBenchmark(
-    "the paper's rule for Swiss construction (CV under 5.3%)",
+    "the paper's rule for Swiss construction (CV under 0.053, or 5.3%)",
     # A tree asks "at most", and the paper "under".
     Rule.of_tree([screens.NAMES.index("cv"), 0.053 - 1e-12, 1.0, 0.0]),
     (

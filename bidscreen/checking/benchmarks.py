@@ -51,7 +51,7 @@ def rule_named(name: str) -> RuleBenchmark:
 def own_data(
     preferred: Dataset | None = None, market_of: "Callable[[Dataset], Market] | None" = None
 ) -> Dataset | None:
-    """The real dataset with enough tenders that was added to last, unless `preferred` has enough."""
+    """Of the real datasets with enough tenders, `preferred` or else the last one added to."""
     real = [dataset for dataset in datasets.list_all() if not dataset.simulated]
     if not real:
         return None

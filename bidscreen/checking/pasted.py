@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
@@ -11,21 +12,26 @@ from bidscreen.intake import cells, numbers, vocabulary, words
 
 COLUMNS = ["price", "bidder", "submitted_at", "status", "currency"]
 MOST_BIDS = 2_000
-_LONGEST_LINE = 2_000
+_LONGEST_LINE = 1_000
 
 _CURRENCY = "|".join(map(re.escape, sorted(numbers.CURRENCIES, key=len, reverse=True)))
 _DAY = r"\d{1,4}[-/.]\d\d?[-/.](?:\d{4}|\d\d?)"
 _CLOCK = r"\d\d?:\d\d"
-_TIME_AT_END = re.compile(rf"[\s,]+({_DAY},?[ T]{_CLOCK}.*)$")
+_TIME_AT_END = re.compile(rf"[\s,=]+({_DAY},?[ T]{_CLOCK}.*)$")
 _PRICE_AT_END = re.compile(
     rf"(?i)(?P<firm>.*?[^\W\d_].*?)[\s,:=]+"
     rf"(?P<price>(?:(?:{_CURRENCY})\.? ?)?-?\d[\d.,'’\s]*[-–—]*(?: ?(?:{_CURRENCY})\.?)?)"
 )
+_SET_APART = re.compile(r"^(?P<firm>.*[^\s=])(?:\s*=|:\s|,\s|\s\s)\s*(?P<price>[^\s=:,][^=:]*)$")
+# A spreadsheet puts quotes around a cell with a line break in it.
+_CELL_OF_LINES = re.compile(r'(?<![^\t\n])"([^"\t\n]*\n[^"\t]*)"(?![^\t\r\n])')
 _ONE_PER_LINE = "Put each bid on a line of its own."
 
 
 def of_text(text: str) -> tuple[pd.DataFrame, list[str]]:
     """The bids under `COLUMNS`, and remarks on what was left aside."""
+    if "\t" in text:
+        text = _CELL_OF_LINES.sub(lambda cell: " ".join(cell[1].split()), text)
     lines = [line for line in text.splitlines() if line.strip(" \t;|")]
     if len(lines) == 1 and len(listed := _listed(lines[0])) > 1:
         return of_lines(listed)[0], [f"The line was read as {len(listed)} separate bids."]
@@ -33,9 +39,29 @@ def of_text(text: str) -> tuple[pd.DataFrame, list[str]]:
     amounts = _are_amounts(grid)
     if len(grid) <= 3 and (amounts.sum(axis=1) > 0).sum() == 1 and amounts.sum(axis=None) >= 3:
         grid = grid.T.reset_index(drop=True)
-    if len(grid) > 1 and not grid.iloc[0].str.contains(r"\d").any() and _is_header(grid.iloc[0]):
-        return _named(grid.iloc[1:], grid.iloc[0])
-    return _named(grid)
+    return _below_header(grid)
+
+
+def _below_header(grid: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    wordy = [n for n, row in grid[:-1].iterrows() if not any(map(_has_digit, row.dropna()))]
+    header = next((n for n in wordy if _is_header(grid.loc[n])), None)
+    if header is not None:
+        remarks = [f"Not used: {wording.count(header, 'line')} above the headers."] * (header > 0)
+    elif 0 in wordy:
+        header = 0
+        remarks = [f"The first line, “{' '.join(grid.loc[0].dropna())}”, was taken as a heading."]
+    else:
+        return _named(grid)
+    table, more = _named(grid[header + 1 :], grid.loc[header])
+    return table, remarks + more
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _is_header(row: pd.Series) -> bool:
+    return any("price" in vocabulary.fields_named(cell) for cell in row.dropna())
 
 
 def of_lines(lines: Iterable[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -47,7 +73,7 @@ def _listed(line: str) -> list[str]:
     """A single line may hold all the bids."""
     for separator in (r"[\t;|]", r",\s+", r"\s+", ","):
         parts = [part.strip() for part in re.split(separator, line.strip()) if part.strip()]
-        if len(parts) > 1 and _are_amounts(pd.DataFrame(parts, dtype="str")).all(axis=None):
+        if len(parts) > 1 and _all_amounts(parts):
             # Pieces such as 1 and 000 come from amounts with a mark between their thousands.
             sizes = {len(re.split(r"\D", part)[0]) for part in parts}
             cut = any(re.match(r"0\d", part) for part in parts) or {1, 3} <= sizes
@@ -63,35 +89,41 @@ def _grid(lines: list[str]) -> pd.DataFrame:
     if len(lines) > MOST_BIDS or max(map(len, lines)) > _LONGEST_LINE:
         raise InputError("That is too much text for one tender. Upload it as a file instead.")
     mark = next((mark for mark in "\t;|" if any(mark in line for line in lines)), None)
-    if mark and all(mark in line or not re.search(r"\d", line) for line in lines):
+    if mark and all(mark in line or not _has_digit(line) for line in lines):
         rows = [line.split(mark) for line in lines]
     else:
-        bare = _are_amounts(pd.DataFrame(lines, dtype="str"))[0]
-        rows = [_typed(line.strip(), alone) for line, alone in zip(lines, bare, strict=True)]
+        rows = _typed(lines)
     grid = pd.DataFrame(rows, dtype="str").apply(cells.as_text)
     return grid.dropna(axis="columns", how="all")
 
 
-def _typed(line: str, is_amount: bool) -> list[str | None]:
-    """The firm, price and time of a line without columns."""
-    sent = _TIME_AT_END.search(line)
-    rest = re.sub(r"[\t;|]+", " = ", line[: sent.start()] if sent else line).strip(" =")
-    time = sent[1] if sent else None
-    if sent:
-        is_amount = bool(_are_amounts(pd.DataFrame([rest], dtype="str")).all(axis=None))
-    if is_amount:
-        return [None, rest, time]
-    if stated := re.fullmatch(r"(.+?)\s*(?:=|:\s|,\s|\s\s)\s*([^\s=:,][^=:]*)", rest):
-        if _are_amounts(pd.DataFrame([stated[2]], dtype="str")).all(axis=None):
-            return [stated[1], stated[2], time]
-    if not (found := _PRICE_AT_END.fullmatch(rest)):
-        return [None, rest, time]
-    if re.match(r"\d+\s+\d", found["price"]):
+def _typed(lines: list[str]) -> list[list[Any]]:
+    """The firm, price and time of each line, where the lines have no columns."""
+    spaced = pd.Series(lines, dtype=object).str.replace(r"[\t;|]+", " = ", regex=True)
+    sent = spaced.str.extract(_TIME_AT_END)[0]
+    rest = spaced.str.replace(_TIME_AT_END, "", regex=True).str.strip().str.strip(" =")
+    parts = rest.str.extract(_SET_APART).assign(whole=rest)
+    amounts = _are_amounts(parts[["whole", "price"]])
+    pairs = (
+        (None, whole) if bare else (firm, price) if set_apart else _firm_and_price(whole)
+        for (firm, price, whole), (bare, set_apart) in zip(
+            parts.values, amounts.values, strict=True
+        )
+    )
+    return [[*pair, time] for pair, time in zip(pairs, sent, strict=True)]
+
+
+def _firm_and_price(line: str) -> tuple[str | None, str]:
+    if not (found := _PRICE_AT_END.fullmatch(line)):
+        return None, line
+    if re.match(r"\d+(?:\s+\d|,\d{4})", found["price"]) or re.search(
+        r"\d,$", line[: found.start("price")]
+    ):
         raise InputError(
             f"In “{line}” it is not clear where the name ends and the price begins. "
             "Put a semicolon between them."
         )
-    return [found["firm"], found["price"], time]
+    return found["firm"], found["price"]
 
 
 def _are_amounts(grid: pd.DataFrame) -> pd.DataFrame:
@@ -100,9 +132,8 @@ def _are_amounts(grid: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(readable.to_numpy().reshape(grid.shape), grid.index, grid.columns)
 
 
-def _is_header(row: pd.Series) -> bool:
-    """Not a firm that declined to bid."""
-    return any(vocabulary.fields_named(cell) for cell in row.dropna()) or row.count() > 1
+def _all_amounts(texts: list[str]) -> bool:
+    return bool(_are_amounts(pd.DataFrame(texts, dtype="str")).all(axis=None))
 
 
 def _named(grid: pd.DataFrame, header: pd.Series | None = None) -> tuple[pd.DataFrame, list[str]]:
@@ -110,10 +141,15 @@ def _named(grid: pd.DataFrame, header: pd.Series | None = None) -> tuple[pd.Data
     titles = {} if header is None else header.dropna().to_dict()
     amounts = _are_amounts(grid)
     found: dict[str, list[int]] = {name: [] for name in COLUMNS}
-    aside = []
+    aside: list[int] = []
     for place, column in grid.items():
         kind = _kind(column.dropna(), amounts[place], titles.get(place), grid.shape[1])
         (found[kind] if kind else aside).append(place)
+    if titled := [
+        p for p in found["price"] if "price" in vocabulary.fields_named(titles.get(p, ""))
+    ]:
+        aside += set(found["price"]) - set(titled)
+        found["price"] = titled
     if len(found["price"]) != 1:
         raise InputError(_no_single_price(grid[found["price"]]))
     table = pd.DataFrame({name: grid[places[0]] for name, places in found.items() if places})

@@ -44,7 +44,7 @@ def read(
     }
     rows = zip(*([None if pd.isna(v) else v for v in c] for c in columns.values()), strict=True)
     return Tender(
-        bids=tuple(Bid(**dict(zip(columns, row, strict=True))) for row in rows),  # type: ignore[arg-type]
+        bids=tuple(Bid(**dict(zip(columns, row, strict=True))) for row in rows),
         deadline=closing,
         reserve_price=amounts[-1] if amounts[-1] > 0 else None,
         scale_known=scale_known,
@@ -74,7 +74,9 @@ def _only_bids(table: pd.DataFrame) -> tuple[pd.DataFrame, str | None, list[str]
     """Without the rows for an estimate, a total and firms that named no price."""
     estimate = cells.matches(table["bidder"], words.ESTIMATE)
     total = cells.matches(table["bidder"], words.TOTAL)
-    declined = table["bidder"].notna() & ~numbers.parse(table["price"])["written"].astype(bool)
+    readings = numbers.parse(table["price"])
+    declined = table["bidder"].notna() & ~readings["written"].astype(bool)
+    marked = table["price"][readings["footnote"].astype(bool) & ~estimate & ~total]
     remarks = [
         f"“{name}” {what}."
         for rows, what in (
@@ -83,6 +85,9 @@ def _only_bids(table: pd.DataFrame) -> tuple[pd.DataFrame, str | None, list[str]
             (declined & ~estimate & ~total, "has no price, and was left out"),
         )
         for name in table["bidder"][rows]
+    ]
+    remarks += [
+        f"{price} has a footnote mark. Remove this bid if it does not count." for price in marked
     ]
     return (
         table[~(estimate | total | declined)],

@@ -64,6 +64,8 @@ def region_map(
         height=height,
         geo=_frame(shapes),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        # A map ignores this mode. In the usual one, it would take the wheel from the page.
+        dragmode="zoom",
         showlegend=False,
     )
 
@@ -134,11 +136,16 @@ def _middle(shape: list[Polygon]) -> np.ndarray:
 
 
 def ranked(
-    rows: pd.DataFrame, measure: Measure, overall: float, chosen: Collection[str] = ()
+    rows: pd.DataFrame,
+    measure: Measure,
+    overall: float,
+    chosen: Collection[str] = (),
+    wide: bool = False,
 ) -> go.Figure:
     """`rows` are those to show, from the top down."""
     rows = rows.reset_index(drop=True)
-    names = [f"<b>{_label(name)}</b>" if name in chosen else _label(name) for name in rows["group"]]
+    labels = {name: _label(name, _LONGEST_LABEL * (1 + wide)) for name in rows["group"]}
+    names = [f"<b>{label}</b>" if name in chosen else label for name, label in labels.items()]
     down = {"range": [len(rows) - 0.5, -0.5], "tickvals": list(rows.index), "fixedrange": True}
     down |= {"showgrid": False, "zeroline": False}
     figure = theme.figure(

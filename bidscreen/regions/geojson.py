@@ -63,7 +63,7 @@ def best_property(areas: list[Area], tenders: Mapping[str, int]) -> str:
 
 def as_map(areas: list[Area], name_property: str) -> Map:
     """Areas with the same name are one region, and those without one are left out."""
-    outlines = defaultdict(list)
+    outlines: dict[str, list[Polygon]] = defaultdict(list)
     for area in areas:
         if name := area["properties"].get(name_property):
             outlines[name] += area["polygons"]

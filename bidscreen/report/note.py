@@ -1,5 +1,7 @@
 """A checked tender as a one-page note for a superior."""
 
+from collections.abc import Sequence
+
 from bidscreen import wording
 from bidscreen.cartels.check import TONES, Check
 from bidscreen.figures import check as figures
@@ -18,18 +20,24 @@ def render(check: Check) -> str:
         # Beyond this the line cannot name every bid, and a list is the better record.
         few = len(check.counted) <= _MOST_LISTED
         blocks.append(page.Chart(figures.bids_on_a_line(check)) if few else _listed(check))
-    blocks += [page.Paragraph(remark) for remark in check.remarks[:_MOST_LINES]]
+    if check.remarks:
+        blocks.append(page.Paragraph(" ".join(_first(check.remarks))))
     if judgement.gauges:
         nearness = [gauge.sentence for gauge in judgement.gauges]
         blocks += [page.Heading("The rule"), page.Paragraph(" ".join([*nearness, *judgement.rule]))]
     if check.leak:
         blocks.append(page.Paragraph(f"{check.leak.headline} {check.leak.reason}"))
     if check.history:
-        blocks += [page.Heading("These firms before"), page.Bullets(check.history[:_MOST_LINES])]
+        blocks += [page.Heading("These firms before"), page.Bullets(_first(check.history))]
     blocks += [page.Heading("What to do next"), page.Bullets(check.next_steps)]
     name = wording.tender_name(tender.tender_id, tender.lot)
     title = f"Check of tender {name}" if tender.tender_id else "Check of a tender"
     return page.render(title, blocks, check.simulated)
+
+
+def _first(lines: Sequence[str]) -> list[str]:
+    rest = len(lines) - _MOST_LINES
+    return [*lines[:_MOST_LINES], f"({rest:,} more in bidscreen.)"] if rest > 1 else list(lines)
 
 
 def _details(check: Check) -> str:

@@ -94,9 +94,9 @@ def read(entry: Entry, **answers: Any) -> Tender:
     return replace(reading.read(entry.bids, **known, **answers), **entry.details)
 
 
-def ask(entry: Entry, question: Question) -> str | None:
+def ask(entry: Entry, question: Question, headline: str = "One question first.") -> str | None:
     options, key = CHOICES[question.option], entry.key(question.option)
     if st.session_state.get(key) is None:
-        text.answer("One question first.", question.text, "untested")
+        text.answer(headline, question.text, "untested")
     label = "Decimal mark" if question.option == "decimal" else "Order of dates"
     return st.radio(label, options, None, options.__getitem__, key=key, horizontal=True)

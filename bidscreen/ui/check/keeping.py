@@ -39,10 +39,16 @@ def offer_note(check: Check) -> None:
 
 def offer_saving(check: Check, typed: Entry, suggested: Dataset | None) -> None:
     if not check.tender.tender_id:
-        text.hint("To save it, give the tender's number under “More about the tender”.")
+        text.hint(
+            "To save it to a dataset, give the tender's number under “More about the tender”."
+        )
         return
     if not check.tender.scale_known:
-        mark = entry.ask(typed, reading.decimal_question(check.tender.bids[0].written))
+        mark = entry.ask(
+            typed,
+            reading.decimal_question(check.tender.bids[0].written),
+            "To save it, one question.",
+        )
         if mark is None:
             return
         order = st.session_state.get(typed.key("date_order"))
@@ -50,7 +56,7 @@ def offer_saving(check: Check, typed: Entry, suggested: Dataset | None) -> None:
     names = [one.name for one in datasets.list_all() if not one.simulated]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
-            "Save to",
+            "Save to a dataset",
             names,
             names.index(suggested.name) if suggested and suggested.name in names else None,
             key="check_save_to",

@@ -1,7 +1,6 @@
 """Groups of tenders side by side, and the click that narrows the filters to one of them."""
 
 from dataclasses import dataclass, replace
-from datetime import date
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -73,15 +72,17 @@ def show_map(it: Comparison) -> None:
     )
 
 
-def show_ranking(it: Comparison) -> None:
+def show_ranking(it: Comparison, wide: bool = False) -> None:
     rows = it.table
     if it.by == "year":
         rows = rows.sort_values("group").tail(3 * _ROWS_IN_CHART)
     else:
         rows = rows[(rows.index < _ROWS_IN_CHART) | rows["group"].isin(it.chosen[:5])]
     everyone = wording.count(len(it.table), it.by, measures.GROUPINGS[it.by])
-    text.heading(everyone if len(rows) == len(it.table) else f"The first {len(rows)} of {everyone}")
-    _clickable(it, figures.ranked(rows, it.measure, it.overall, it.chosen), "ranking")
+    text.heading(
+        f"By {it.by}" if len(rows) == len(it.table) else f"The first {len(rows)} of {everyone}"
+    )
+    _clickable(it, figures.ranked(rows, it.measure, it.overall, it.chosen, wide), "ranking")
     reading = "Lines are 95% intervals. A red diamond stands out from chance. "
     left_out = f" {wording.count(it.ungrouped, 'tender')} without a {it.by} left out."
     text.hint(
@@ -122,7 +123,7 @@ def choose(it: Comparison, group: str | None) -> None:
         st.query_params.pop(name, None)
     if group is not None and [group] != it.chosen:
         if it.by == "year":
-            st.query_params.update(start=date(int(group), 1, 1), end=date(int(group), 12, 31))
+            st.query_params.update(start=f"{group}-01-01", end=f"{group}-12-31")
         else:
             spellings = it.placement.spellings_of(group) if it.by == "region" else [group]
             st.query_params[it.by] = spellings

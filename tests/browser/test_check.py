@@ -1,0 +1,34 @@
+import re
+
+from playwright.sync_api import expect
+
+from bidscreen.simulate import simulate_market
+from bidscreen.store import contents
+from tests.support import stored
+
+
+def test_pasted_bids_get_a_light_a_one_page_note_and_a_place_in_the_dataset(tab, tmp_path):
+    bids = simulate_market("railway", tenders=200).bids
+    dataset = stored(bids, "ours")
+    firms = ["<b>Bold</b> *Works*", *bids["bidder"].value_counts().index[:7]]
+    rows = [f"{firm}\t1'00{n}'000.–\t2024-03-1{n} 09:15" for n, firm in enumerate(firms)]
+    page = tab.open("check").page
+    page.get_by_text("More about the tender").click()
+    page.get_by_role("textbox", name="Tender number").fill("NEW-1")
+    page.get_by_role("textbox", name="The bids").fill("\n".join(rows))
+    tab.click("Check")
+    expect(page.get_by_text("Amber: the bids are unusual.")).to_be_visible()
+    expect(page.locator(".annotation-text").first).to_contain_text("<b>Bold</b> *Works*")
+    assert "the 200 tenders of “ours”" in tab.settle().text and "These firms before" in tab.text
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the note").click()
+    download.value.save_as(tmp_path / "note.html")
+
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("1 new tender and 8 bids added")).to_be_visible()
+    assert contents.market(dataset).find("NEW-1") is not None
+
+    page.goto((tmp_path / "note.html").as_uri())
+    expect(page.locator(".scatterlayer .point")).to_have_count(8)
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 1

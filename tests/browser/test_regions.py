@@ -1,0 +1,46 @@
+import json
+from urllib.parse import parse_qs, urlparse
+
+import numpy as np
+from playwright.sync_api import expect
+
+from bidscreen.simulate import simulate_market
+from tests.support import stored
+
+
+def click_middle(tab, shape):
+    box = shape.bounding_box()
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    tab.page.mouse.move(*middle)
+    expect(tab.page.locator(".hovertext")).to_be_visible()
+    tab.page.mouse.click(*middle, delay=50)
+
+
+def test_a_canton_is_clicked_a_name_assigned_and_own_areas_loaded(tab):
+    bids = simulate_market("railway", tenders=200).bids
+    spellings = np.array(["Zürich", "ZH", "zurich", "Depot 7"])
+    stored(bids.assign(region=spellings[bids["tender_id"].factorize()[0] % 4]))
+    page = tab.open("regions").page
+    assert "Switzerland" in tab.text and "1 name with 50 tenders" in tab.text
+    expect(page.locator(".choroplethlocation")).to_have_count(26)
+
+    click_middle(tab, page.locator(".choroplethlocation").last)
+    expect(page.get_by_role("button", name="See the firms there")).to_be_visible()
+    assert sorted(parse_qs(urlparse(page.url).query)["region"]) == ["ZH", "Zürich", "zurich"]
+    assert "150 of 200 tenders" in tab.settle().text
+
+    tab.click("Map and names", "tab").choose("Belongs to", "Bern").click("Assign")
+    assert "Not on the map" not in tab.open("regions").text
+
+    def load(content):
+        file = {"name": "areas.geojson", "mimeType": "application/json", "buffer": content}
+        page.locator("input[type=file]").set_input_files(file)
+
+    tab.click("Map and names", "tab")
+    load(b"not a map")
+    expect(page.get_by_text("The file is not JSON")).to_be_visible()
+    outline = {"type": "Polygon", "coordinates": [[[8, 47], [9, 47], [9, 48], [8, 47]]]}
+    area = {"type": "Feature", "properties": {"name": "DEPOT 7"}, "geometry": outline}
+    load(json.dumps(area).encode())
+    expect(page.locator(".choroplethlocation")).to_have_count(1)
+    assert "3 names with 150 tenders" in tab.settle().text
