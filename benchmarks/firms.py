@@ -1,6 +1,6 @@
 """How often a planted ring comes first, and how often an honest market yields a group.
 
-python -m benchmarks.firms [RUNS] [FIRST_SEED] [PART_OF_A_NAME]
+python -m benchmarks.firms [RUNS] [FIRST_SEED]
 """
 
 import sys
@@ -75,19 +75,20 @@ def outcome(make: Maker, seed: int) -> list[bool]:
     return [set(first.members) == ring, nearly, nearly and first.significant, bool(named - ring)]
 
 
-def main(runs: str = "100", first_seed: str = "1000", only: str = "") -> None:
-    seeds = range(int(first_seed), int(first_seed) + int(runs))
+def main(runs: str = "100", first_seed: str = "1000") -> None:
+    """The railway markets get every run, and the others a third of them."""
     tables = [
-        ("Market with a ring | First, exactly | Give or take one firm | And significant | "
+        ("Market with a ring | Runs | First, exactly | Give or take one firm | And significant | "
          "An honest firm named", RINGS, slice(None)),
-        ("Honest market | A significant group", HONEST, slice(3, None)),
+        ("Honest market | Runs | A significant group", HONEST, slice(3, None)),
     ]  # fmt: skip
     for heading, markets, columns in tables:
         print(f"\n| {heading} |\n{'|---' * (heading.count('|') + 1)}|")
         for name, make in markets.items():
-            if only in f"{heading} {name}":
-                shares = np.mean([outcome(make, seed) for seed in seeds], axis=0)[columns]
-                print(f"| {name} | {' | '.join(f'{share:.0%}' for share in shares)} |", flush=True)
+            count = int(runs) if name.startswith("Railway") else -(-int(runs) // 3)
+            outcomes = [outcome(make, int(first_seed) + run) for run in range(count)]
+            counts = " | ".join(map(str, np.sum(outcomes, axis=0)[columns]))
+            print(f"| {name} | {count} | {counts} |", flush=True)
 
 
 if __name__ == "__main__":

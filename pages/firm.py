@@ -32,7 +32,7 @@ queue = seen.queue(firm.tenders)
 text.facts(
     {
         "Share of bids won": wording.percent(firm.wins / len(firm.tenders), 0),
-        "With equal chances": wording.percent(firm.fair_wins / len(firm.tenders), 0),
+        "If all bids had equal odds": wording.percent(firm.fair_wins / len(firm.tenders), 0),
         "Rivals met": f"{len(firm.rivals):,}",
         **({"Buyers": f"{len(firm.buyers):,}"} if len(firm.buyers) else {}),
         **profiles.period(queue),

@@ -41,7 +41,7 @@ def firms(
 
 
 def _tell(result: "GroupResult") -> None:
-    output.say("\n".join([result.headline, result.detail, *result.notes]))
+    output.say(f"{result.headline}\n{result.detail}\n{result.timing_note}".rstrip())
     told = (result.significant or result.groups[:1])[:_MOST_TOLD]
     for number, group in enumerate(told, 1):
         output.say(f"\nGroup {number}: {group.headline}")

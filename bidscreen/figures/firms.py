@@ -10,6 +10,7 @@ from bidscreen import wording
 from bidscreen.figures import theme
 from bidscreen.firms import Group
 from bidscreen.firms.matrix import Matrix
+from bidscreen.firms.pairs import FEWEST_MEETINGS
 
 READING_NETWORK = (
     "A dot is a firm, and a line joins two that bid against each other: the thicker, the more "
@@ -17,7 +18,8 @@ READING_NETWORK = (
 )
 READING_MATRIX = (
     "A cell gives the share of flagged tenders among those in which two firms met, with both "
-    "counts. The diagonal is each firm's own. Look for dark blocks. Click a cell for its tenders."
+    "counts. The diagonal is each firm's own. Look for dark blocks: a high share of very few "
+    "tenders stays pale. Click a cell for its tenders."
 )
 _COLUMNS, _CELL_WIDTH, _CELL_HEIGHT = 3, 5.6, 3.9
 _LINE_WIDTHS = 4
@@ -28,11 +30,11 @@ _ROOM_FOR_COUNTS, _ROOM_FOR_SHARE = 16, 24
 def network(groups: Mapping[int, Group], history: pd.DataFrame) -> go.Figure:
     """A circle per numbered group. `history` is the shared history of all their members."""
     firms, titles = _circles(groups)
-    history = history[history["meetings"] > 0]
     in_group = pd.Series(theme.GRID, index=history.index)
     for group in reversed(list(groups.values())):
         both = history["firm_a"].isin(group.members) & history["firm_b"].isin(group.members)
         in_group[both] = _colour(group)
+    history = history[history["meetings"] >= np.where(in_group == theme.GRID, FEWEST_MEETINGS, 1)]
     width = np.ceil(history["meetings"] / history["meetings"].max() * _LINE_WIDTHS)
     lines = [
         _lines(firms, pairs, colour, thickness)
@@ -78,7 +80,15 @@ def _circles(groups: Mapping[int, Group]) -> tuple[pd.DataFrame, list[dict]]:
         x, y = cell % _COLUMNS * _CELL_WIDTH, -(cell // _COLUMNS) * _CELL_HEIGHT
         verdict = "stands out" if group.significant else "within chance"
         title = {"text": f"<b>Group {number}</b>: {verdict}", "font": {"color": _colour(group)}}
-        titles.append(title | {"x": x, "y": y + 1.6, "showarrow": False, "bgcolor": "white"})
+        titles.append(
+            title
+            | {
+                "x": x,
+                "y": y + 1.7 - 1.2 / -(-len(group.members) // 2),
+                "showarrow": False,
+                "bgcolor": "white",
+            }
+        )
         # Half on each side at even heights, so that no two names collide.
         for side, members in ((-1, group.members[::2]), (1, group.members[1::2])):
             for place, name in enumerate(members):
@@ -100,10 +110,11 @@ def _lines(firms: pd.DataFrame, pairs: pd.DataFrame, colour: str, width: float) 
 
 def interaction_matrix(matrix: Matrix) -> go.Figure:
     size = len(matrix.names)
-    share = matrix.flagged / np.where(matrix.tenders, matrix.tenders, np.nan)
+    # As if each cell had three more unflagged tenders, so that one of one is no hot spot.
+    shade = matrix.flagged / np.where(matrix.tenders, matrix.tenders + 3, np.nan)
     heat = go.Heatmap(
-        z=share, zmin=0, zmax=1, colorscale=theme.HEAT, xgap=2, ygap=2, hoverinfo="skip",
-        colorbar={"title": "Flagged", "tickformat": ".0%", "thickness": 10, "outlinewidth": 0},
+        z=shade, zmin=0, zmax=0.9, colorscale=theme.HEAT, showscale=False, xgap=2, ygap=2,
+        text=_words(matrix), texttemplate="%{text}", textfont={"size": 11}, hoverinfo="skip",
     )  # fmt: skip
     cell = 40 if size <= _ROOM_FOR_COUNTS else 20
     labels = [_label(name, 24) for name in matrix.names]
@@ -114,32 +125,42 @@ def interaction_matrix(matrix: Matrix) -> go.Figure:
         _cells(matrix, cell),
         height=170 + cell * size,
         showlegend=False,
+        margin={"r": 70},
         xaxis=axis | {"side": "top", "tickangle": -40, "range": [-0.5, size - 0.5]},
         yaxis=axis | {"range": [size - 0.5, -0.5]},
     )
 
 
+def _words(matrix: Matrix) -> list[list[str]]:
+    size = len(matrix.names)
+
+    def words(row: int, column: int) -> str:
+        flagged, tenders = matrix.flagged[row, column], matrix.tenders[row, column]
+        if not tenders or size > _ROOM_FOR_SHARE:
+            return ""
+        share = wording.percent(flagged / tenders, 0)
+        cell = f"{share}<br>{flagged:,}/{tenders:,}" if size <= _ROOM_FOR_COUNTS else share
+        return f"<b>{cell}</b>" if row == column else cell
+
+    return [[words(row, column) for column in range(size)] for row in range(size)]
+
+
 def _cells(matrix: Matrix, height: int) -> go.Scatter:
-    """A heat map cannot be clicked, so unseen markers over it carry the words and the clicks."""
+    """A heat map cannot be selected, so unseen markers over it take the clicks."""
     row, column = np.nonzero(matrix.tenders)
-    flagged, tenders, names = matrix.flagged[row, column], matrix.tenders[row, column], matrix.names
-    words, hovers = [], []
-    for a, b, marked, total in zip(names[row], names[column], flagged, tenders, strict=True):
-        share = wording.percent(marked / total, 0)
-        counts = f"<br>{marked:,}/{total:,}" if len(names) <= _ROOM_FOR_COUNTS else ""
-        shown = f"<b>{share}</b>" if a == b else share
-        words.append(shown + counts if len(names) <= _ROOM_FOR_SHARE else "")
-        firms = "<br>".join(_label(name, 80) for name in dict.fromkeys([a, b]))
-        hovers.append(f"<b>{firms}</b><br>{marked:,} of {wording.count(total, 'tender')} flagged")
-    ink = np.where(flagged / tenders > 0.7, "white", theme.INK)
+    pairs = [[a, b] for a, b in zip(matrix.names[row], matrix.names[column], strict=True)]
+    counts = zip(pairs, matrix.flagged[row, column], matrix.tenders[row, column], strict=True)
+    hovers = [
+        f"<b>{'<br>'.join(_label(name, 80) for name in dict.fromkeys(pair))}</b><br>"
+        f"{flagged:,} of {wording.count(tenders, 'tender')} flagged"
+        for pair, flagged, tenders in counts
+    ]
     return go.Scatter(
         x=column,
         y=row,
-        mode="markers+text",
+        mode="markers",
         marker={"symbol": "square", "size": height - 2, "color": "rgba(0, 0, 0, 0)"},
-        text=words,
-        textfont={"size": 11, "color": ink},
-        customdata=[[a, b] for a, b in zip(names[row], names[column], strict=True)],
+        customdata=pairs,
         hovertext=hovers,
         hoverinfo="text",
     )

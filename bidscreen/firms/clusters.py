@@ -2,7 +2,9 @@
 
 import heapq
 from dataclasses import dataclass
-from itertools import combinations
+from functools import reduce
+from itertools import combinations, islice
+from operator import or_
 
 import numpy as np
 import pandas as pd
@@ -47,13 +49,8 @@ class _Tenders:
                 there[a] & there[b] & (side[a] != side[b])
             )
 
-    def joined_by(self, firm: int, cluster: Cluster, tenders: int) -> int:
-        for member in cluster:
-            tenders |= self.of_pair[member, firm]
-        return tenders
-
-    def all_meet_one(self, cluster: Cluster) -> bool:
-        return all(any(self.of_pair[a, b] for b in cluster if b != a) for a in cluster)
+    def meetings(self, firm: int, cluster: Cluster) -> int:
+        return reduce(or_, (self.of_pair[firm, other] for other in cluster if other != firm))
 
 
 def _bits(mask: np.ndarray) -> int:
@@ -66,12 +63,13 @@ def rank_clusters(
     counted: np.ndarray,
     flagged: np.ndarray,
     diagonal: bool = False,
-    fewest_tenders: int = 1,
+    fewest_meetings: int = 1,
 ) -> Ranking:
     """With the diagonal a tender counts if one member bid, and without it if two met.
 
-    Few firms are ranked exactly. Of more, the first `MOST_FIRMS` are searched: only the best
-    clusters of each size are grown further.
+    Without it, each member must also meet the others `fewest_meetings` times: a firm that meets
+    none changes nothing and would only repeat the cluster. Few firms are ranked exactly. Of more,
+    the first `MOST_FIRMS` are searched, and only the best clusters of each size grow further.
     """
     exact, firms = len(firms) <= EXACT_UP_TO, firms[:MOST_FIRMS]
     sets = _Tenders(seats, firms, counted, flagged)
@@ -80,35 +78,35 @@ def rank_clusters(
 
     def merit(cluster: Cluster) -> tuple[float, int, int]:
         marked, total = counts[cluster]
-        return marked / max(total, fewest_tenders, 1), marked, -len(cluster)
+        return marked / max(total, 1), marked, len(cluster)
+
+    def is_listed(cluster: Cluster) -> bool:
+        met = (sets.meetings(firm, cluster).bit_count() >= fewest_meetings for firm in cluster)
+        return counts[cluster][0] > 0 and (diagonal or all(met))
 
     for _ in range((len(firms) if exact else LARGEST_SEARCHED) - 1):
-        level = _grown(level, sets, diagonal)
+        level = _grown(level, sets, diagonal, 0 if exact or diagonal else fewest_meetings)
         for cluster, tenders in level.items():
             counts[cluster] = (tenders & sets.flagged).bit_count(), tenders.bit_count()
         if not exact:
             level = {cluster: level[cluster] for cluster in heapq.nlargest(_BEAM, level, merit)}
-    # A firm that meets no other member changes nothing, and would only repeat the cluster.
-    listed = [
-        cluster
-        for cluster, (marked, total) in counts.items()
-        if marked and total >= fewest_tenders and (diagonal or sets.all_meet_one(cluster))
-    ]
     names = seats.names[firms].tolist()
     rows = [
         (tuple(sorted(names[firm] for firm in cluster)), *counts[cluster], merit(cluster)[0])
-        for cluster in heapq.nlargest(_LISTED, listed, merit)
+        for cluster in islice(filter(is_listed, sorted(counts, key=merit, reverse=True)), _LISTED)
     ]
     table = pd.DataFrame(rows, columns=["members", "flagged", "tenders", "share"])
     return Ranking(table, len(firms), exact)
 
 
-def _grown(level: dict[Cluster, int], sets: _Tenders, diagonal: bool) -> dict[Cluster, int]:
+def _grown(
+    level: dict[Cluster, int], sets: _Tenders, diagonal: bool, fewest_brought: int
+) -> dict[Cluster, int]:
     larger: dict[Cluster, int] = {}
     for cluster, tenders in level.items():
         for firm, own in enumerate(sets.of_firm):
             if firm not in cluster and (grown := tuple(sorted([*cluster, firm]))) not in larger:
-                larger[grown] = (
-                    tenders | own if diagonal else sets.joined_by(firm, cluster, tenders)
-                )
+                brought = own if diagonal else sets.meetings(firm, cluster)
+                if brought.bit_count() >= fewest_brought:
+                    larger[grown] = tenders | brought
     return larger

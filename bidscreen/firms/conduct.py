@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammaincc
 
 from bidscreen.firms import signals
-from bidscreen.firms.norms import Norms
+from bidscreen.firms.norms import Norms, Yardstick
 from bidscreen.firms.search import by_quorum
 from bidscreen.firms.seats import Meetings, Seats
 from bidscreen.firms.signals import Signal
@@ -37,15 +37,17 @@ class Examiner:
 
     def conduct(self, members: Sequence[int]) -> Conduct:
         """The most telling quorum, at the price of having tried each."""
-        meetings = self.seats.separate(self.seats.meetings(members))
-        tried = [self._at(quorum, attended) for quorum, attended in by_quorum(meetings)]
+        everywhere = self.seats.meetings(members)
+        yardstick = self.norms.contexts.without(everywhere.tenders)
+        quorums = by_quorum(self.seats.separate(everywhere))
+        tried = [self._at(quorum, attended, yardstick) for quorum, attended in quorums]
         best = max(tried, key=lambda conduct: conduct.surprise, default=Conduct(2, 0, {}))
         return Conduct(best.quorum, max(best.surprise - log(len(tried) or 1), 0), best.signals)
 
-    def _at(self, quorum: int, meetings: Meetings) -> Conduct:
+    def _at(self, quorum: int, meetings: Meetings, yardstick: Yardstick) -> Conduct:
         prices = meetings.values(self.log_price)
         tested = {
-            "close_prices": signals.close_prices(meetings, prices, self.norms),
+            "close_prices": signals.close_prices(meetings, prices, self.norms, yardstick),
             "cover_prices": signals.cover_prices(meetings, prices, self.norms),
             "turns": signals.turns(meetings, prices, self.seats.won),
             "sent_together": self.clock and sent_together(meetings, self.clock),

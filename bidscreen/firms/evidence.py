@@ -10,9 +10,9 @@ from bidscreen.firms.conduct import Conduct, Examiner
 from bidscreen.firms.norms import LEAST_SPREAD
 from bidscreen.firms.pairs import Pairs
 from bidscreen.firms.result import Group
-from bidscreen.firms.search import Candidate
 from bidscreen.firms.seats import Meetings, Seats
 from bidscreen.firms.signals import Signal
+from bidscreen.firms.timing import Clock
 
 SIGNS = {
     "close_prices": "close prices",
@@ -20,9 +20,9 @@ SIGNS = {
     "turns": "taking turns",
     "sent_together": "sent together",
 }
-_STANDS_OUT = -np.log(0.01)
+_UNUSUAL = -np.log(0.01)
 _FEWEST_LOSSES = 5
-_FEWEST_COINCIDING = 100
+_FEWEST_COINCIDING = 50
 
 
 def describe(
@@ -47,7 +47,7 @@ def describe(
         p_value=p_value,
         quorum=conduct.quorum,
         tenders=meetings.tenders,
-        signs=tuple(SIGNS[name] for name, signal in ranked if signal.surprise >= _STANDS_OUT),
+        signs=tuple(SIGNS[name] for name, signal in ranked if signal.surprise >= _UNUSUAL),
         evidence=tuple(evidence),
         firms=firms,
         pairs=links,
@@ -90,16 +90,18 @@ def _attendance(meetings: Meetings, quorum: int, links: pd.DataFrame, seats: Sea
         sentence += f", counted as {occasions:,} because lots and same-day lettings count once"
     if links.empty:
         return f"{sentence}."
+    mean = links["expected"].mean()
+    expected = f"{mean:,.1f}" if mean >= 0.1 else "less than 0.1"
     pair = "The two met" if size == 2 else "A pair of them met on average"
     return (
         f"{sentence}. {pair} {links['occasions'].mean():,.0f} times, against "
-        f"{links['expected'].mean():,.1f} expected from how often, where and when each bids."
+        f"{expected} expected from how often, where and when each bids."
     )
 
 
 def _sentence(name: str, signal: Signal, minutes: float) -> str:
     seen, usual = (wording.percent(share, 0) for share in (signal.observed, signal.usual))
-    verdict = "stands out" if signal.surprise >= _STANDS_OUT else "within chance"
+    verdict = "unusual" if signal.surprise >= _UNUSUAL else "not clearly unusual"
     if name == "close_prices":
         floor = "at most " if signal.observed < 1.01 * LEAST_SPREAD else ""
         finding = (
@@ -129,7 +131,7 @@ def _sentence(name: str, signal: Signal, minutes: float) -> str:
 def _wins(firms: pd.DataFrame, tenders: int) -> Iterator[str]:
     """Told but not tested, since high costs make a firm lose as surely as a pact does."""
     winners = firms[firms["met_wins"] > 0].sort_values("met_wins", ascending=False, kind="stable")
-    shares = wording.listing(f"{row.firm} {row.met_wins:,}" for row in winners.itertuples())
+    shares = wording.listing(f"{row.met_wins:,} by {row.firm}" for row in winners.itertuples())
     yield f"Wins in these {tenders:,} tenders: {shares or 'none'}."
     losers = firms[(firms["met_wins"] == 0) & (firms["met"] >= _FEWEST_LOSSES)]
     if len(losers) and len(winners):
@@ -137,17 +139,14 @@ def _wins(firms: pd.DataFrame, tenders: int) -> Iterator[str]:
         yield f"Never won one of them: {names}. That fits cover bids, and also high costs."
 
 
-def about_market(examiner: Examiner, pairs: Pairs, tested: list[Candidate]) -> Iterator[str]:
-    clock = examiner.clock
-    if clock and clock.close.sum() >= _FEWEST_COINCIDING and clock.usual > 2 * clock.by_rush:
-        yield (
-            f"Across this market, {wording.percent(clock.usual)} of pairs of bids in one tender "
-            f"came within {wording.duration(clock.window)} of each other, where the rush before "
-            f"deadlines explains {wording.percent(clock.by_rush)}. Shared offices, bidding agents "
-            "or many small rings can cause that. A group has to stand out even from this."
-        )
-    if rest := len(pairs.met) - sum(len(group.members) == 2 for group in tested):
-        yield (
-            f"Of {len(pairs.met):,} pairs of firms that met repeatedly, the {rest:,} whose "
-            "meetings are best explained by chance were not tested as pairs."
-        )
+def about_timing(clock: Clock | None) -> str:
+    if not clock or np.count_nonzero(clock.close) < _FEWEST_COINCIDING:
+        return ""
+    if clock.per_tender < 3 * clock.by_rush:
+        return ""
+    return (
+        f"In this market's average tender, {wording.percent(clock.per_tender)} of pairs of bids "
+        f"came within {wording.duration(clock.window)} of each other, where the rush before "
+        f"deadlines explains {wording.percent(clock.by_rush)}. Shared offices, bidding agents or "
+        "many small rings can cause that. Firms that seldom meet cannot be singled out for it."
+    )

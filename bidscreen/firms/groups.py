@@ -54,16 +54,17 @@ def find_groups(
         price_norms(market, settings.largest, np.random.default_rng(settings.seed)),
         clock_of(market, seats, settings.minutes),
     )
-    if not examiner.norms.spread.values and not examiner.clock:
-        return GroupResult(reason="there are too few tenders to tell what is usual")
+    if not examiner.norms.spread.values:
+        return GroupResult(reason="too few tenders have rival bids to tell what is usual")
     leads = _test(listed, examiner, settings.level, part(progress, 0.55, 0.95))
     chosen = _distinct(leads, examiner, company, settings)
     groups = tuple(
         evidence.describe(one.members, one.conduct, one.p_value, one.significant, examiner, pairs)
         for one in chosen
     )
-    notes = tuple(evidence.about_market(examiner, pairs, listed))
-    return GroupResult(groups, len(listed), examiner.clock is not None, notes)
+    untested = len(pairs.met) - sum(len(group.members) == 2 for group in listed)
+    note = evidence.about_timing(examiner.clock)
+    return GroupResult(groups, len(listed), untested, examiner.clock is not None, note)
 
 
 def _test(

@@ -7,17 +7,19 @@ So each firm is weighed on its own bids: do they go with the others' as those go
 import numpy as np
 
 from bidscreen.firms.conduct import Examiner
-from bidscreen.firms.norms import LEAST_SPREAD
+from bidscreen.firms.norms import LEAST_SPREAD, Yardstick
 from bidscreen.firms.pairs import FEWEST_MEETINGS
 from bidscreen.firms.search import Company
 from bidscreen.firms.seats import Meetings
 from bidscreen.firms.timing import Clock
 
 # In log odds. Honest neighbours are often there too, so presence alone cannot get a firm named.
-_MOST_FOR_PRESENCE = 1.5
+_FOR_PRESENCE = (-1.5, 1.5)
 _FOR_WINNING = 2.0
 _TO_JOIN = 3.0
 _NEARLY_ALWAYS = 0.7
+# Where fewer of the others are there, even a member meets them partly by chance.
+_WITH_FEWER = 0.6
 _MOST_JOINERS = 5
 
 
@@ -50,31 +52,34 @@ def _odds(
 ) -> float:
     """The log odds that `firm` acts with `rest`, and not on its own."""
     seats = examiner.seats
-    own = seats.meetings((firm, *rest)).with_at_least(3)
+    everywhere = seats.meetings((firm, *rest))
+    own = everywhere.with_at_least(3)
     own = seats.separate(own.take(own.present[:, 0]))
     theirs = seats.separate(seats.meetings(rest))
     if len(fuller := theirs.with_at_least(3)) >= FEWEST_MEETINGS:
         theirs = fuller
-    presence = min(ties.get(firm, -company.choice), _MOST_FOR_PRESENCE)
+    presence = float(np.clip(ties[firm], *_FOR_PRESENCE)) if firm in ties else -company.choice
     if not len(own) or not len(theirs):
         return presence
-    return presence + _by_price(own, theirs, examiner) + _by_time(own, theirs, examiner.clock)
+    by_price = _by_price(own, theirs, examiner, examiner.norms.contexts.without(everywhere.tenders))
+    return presence + by_price + _by_time(own, theirs, examiner.clock)
 
 
-def _by_price(own: Meetings, theirs: Meetings, examiner: Examiner) -> float:
+def _by_price(own: Meetings, theirs: Meetings, examiner: Examiner, yardstick: Yardstick) -> float:
     prices = own.values(examiner.log_price)
     lowest = np.count_nonzero(prices[:, 0] <= np.fmin.reduce(prices, axis=1))
     # The one firm that the others always lose to keeps its distance from their covers.
     if lowest >= _NEARLY_ALWAYS * max(len(own), len(theirs)):
         return _FOR_WINNING
-    pattern = max(np.nanmean(_closeness(theirs, examiner)), 0)
-    scores = np.nanmean(_closeness(own, examiner)[:, 0], axis=1)
+    pattern = max(np.nanmean(_closeness(theirs, examiner, yardstick)), 0)
+    pattern *= np.where(own.sizes > theirs.sizes.min(), 1, _WITH_FEWER)
+    scores = np.nanmean(_closeness(own, examiner, yardstick)[:, 0], axis=1)
     return float((pattern * scores - pattern**2 / 2).sum())
 
 
-def _closeness(meetings: Meetings, examiner: Examiner) -> np.ndarray:
+def _closeness(meetings: Meetings, examiner: Examiner, yardstick: Yardstick) -> np.ndarray:
     """Per meeting, a normal score for each two members' prices."""
-    usual, _ = examiner.norms.contexts.without(meetings.tenders)
+    usual = yardstick.at(meetings.tenders)
     spread = _apart(meetings.values(examiner.log_price)) / np.sqrt(2)
     spread = np.log(np.maximum(spread, LEAST_SPREAD)) - usual[:, None, None]
     scores = examiner.norms.spread.scores(spread.ravel(), np.full(spread.size, 2))

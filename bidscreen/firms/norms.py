@@ -35,17 +35,26 @@ class Contexts:
         effect = (self.total / self.weight)[self.cell].sum(axis=1)
         return np.where(np.isnan(self.crowded), effect, self.crowded)
 
-    def without(self, tenders: np.ndarray) -> tuple[np.ndarray, float]:
-        """What other tenders say of these, and the variance of that on average.
-
-        Otherwise a ring would set the standard of the region that it rules.
-        """
+    def without(self, tenders: np.ndarray) -> "Yardstick":
+        """What the other tenders say of these, so that a ring does not set its own standard."""
         cells, at, own = np.unique(self.cell[tenders], return_inverse=True, return_counts=True)
         total = self.total[cells] - np.bincount(at.ravel(), self.rest[tenders].ravel())
         weight = self.weight[cells] - own
         effect, crowded = (total / weight)[at].sum(axis=1), self.crowded[tenders]
-        doubt = self.noise * ((own / len(tenders)) ** 2 / weight).sum()
-        return np.where(np.isnan(crowded), effect, crowded), doubt * np.isnan(crowded).mean()
+        doubt = self.noise * ((own / len(tenders)) ** 2 / weight).sum() * np.isnan(crowded).mean()
+        return Yardstick(tenders, np.where(np.isnan(crowded), effect, crowded), doubt)
+
+
+@dataclass(frozen=True, eq=False)
+class Yardstick:
+    """The usual log spread in some sorted tenders. `doubt` is the variance of its mean."""
+
+    tenders: np.ndarray
+    usual: np.ndarray
+    doubt: float
+
+    def at(self, tenders: np.ndarray) -> np.ndarray:
+        return self.usual[self.tenders.searchsorted(tenders)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,7 +45,7 @@ class Group:
     """
     p_value: of its conduct, allowing for every group that was tested.
     tenders: the numbers of those in which at least `quorum` members bid against each other.
-    signs: in a few words each, the kinds of conduct that stand out taken alone.
+    signs: in a few words each, the kinds of conduct that are unusual taken alone.
     firms: a row per member: `firm`, `tenders` and `wins` in all, `met` and `met_wins` in the group.
     pairs: a row per pair that met often: `firm_a`, `firm_b`, `occasions`, `expected`.
     """
@@ -65,20 +65,22 @@ class Group:
         firms = wording.listing(self.members)
         if self.significant:
             return f"{firms} bid in a way that chance does not explain."
-        return f"{firms} meet repeatedly, but their conduct does not stand out from chance."
+        return f"{firms} meet repeatedly. Among so many groups, conduct like theirs can be chance."
 
 
 @dataclass(frozen=True, eq=False)
 class GroupResult:
     """`groups` are strongest first. `reason` says why nothing could be tested, if so.
 
-    notes: what holds for the market as a whole, and where the search stopped short.
+    pairs_untested: those that met repeatedly, but too unsurprisingly to make the list.
+    timing_note: set where bids are sent together all over the market.
     """
 
     groups: tuple[Group, ...] = ()
     groups_tested: int = 0
+    pairs_untested: int = 0
     has_times: bool = False
-    notes: tuple[str, ...] = ()
+    timing_note: str = ""
     reason: str = ""
 
     @property
@@ -104,7 +106,10 @@ class GroupResult:
         conduct = "prices, wins and submission times" if self.has_times else "prices and wins"
         tested = f"Tested: the {conduct} of {wording.count(self.groups_tested, 'group')} of firms."
         if not self.significant:
-            return f"{tested} A ring that seldom meets, or that prices like rivals, would not show."
+            return (
+                f"{tested} A ring would not show if it seldom meets, prices like honest rivals, "
+                "or takes in the whole market."
+            )
         return f"{strongest(self.groups[0])} {tested} {CAUTION}"
 
     def among(self, selected: np.ndarray) -> dict[int, Group]:
@@ -118,7 +123,7 @@ class GroupResult:
             {name: getattr(group, name) for name in told} | {"tenders": len(group.tenders)}
             for group in self.groups
         ]
-        names = ("verdict", "headline", "detail", "notes", "groups_tested")
+        names = ("verdict", "headline", "detail", "timing_note", "groups_tested", "pairs_untested")
         return {name: getattr(self, name) for name in names} | {"groups": groups}
 
     def table(self) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -85,11 +86,11 @@ class Meetings:
     def __len__(self) -> int:
         return len(self.tenders)
 
-    @property
+    @cached_property
     def present(self) -> np.ndarray:
         return self.seat >= 0
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         return self.present.sum(axis=1)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_ndtr
 
-from bidscreen.firms.norms import Norms, lead, log_spread
+from bidscreen.firms.norms import Norms, Yardstick, lead, log_spread
 from bidscreen.firms.seats import Meetings
 
 # By how much the log spread of an honest niche's prices may differ from the market's.
@@ -34,17 +34,16 @@ def _surprise(scores: np.ndarray, allowance: float) -> float:
     return float(-log_ndtr(-scores.mean() / np.sqrt(1 / len(scores) + allowance**2)))
 
 
-def close_prices(meetings: Meetings, prices: np.ndarray, norms: Norms) -> Signal | None:
+def close_prices(
+    meetings: Meetings, prices: np.ndarray, norms: Norms, yardstick: Yardstick
+) -> Signal:
     """The members' prices lie closer together than as many bids in comparable tenders."""
     sizes = meetings.sizes
-    if not norms.spread.values:
-        return None
-    usual, doubt = norms.contexts.without(meetings.tenders)
-    spread = log_spread(prices)
+    usual, spread = yardstick.at(meetings.tenders), log_spread(prices)
     scores = -norms.spread.scores(spread - usual, sizes)
     # One firm just under one other, time after time, is a leak or a price match and no pact.
     undercutting = _dominance(prices) * (sizes == 2).mean()
-    allowance = np.sqrt((_NICHE**2 + doubt) * (sizes.mean() - 1)) + undercutting
+    allowance = np.sqrt((_NICHE**2 + yardstick.doubt) * (sizes.mean() - 1)) + undercutting
     typical = np.exp([spread, usual + norms.spread.medians(sizes)])
     return Signal(_surprise(scores, allowance), len(sizes), *np.median(typical, axis=1))
 

@@ -39,6 +39,11 @@ class Clock:
     usual: float
     by_rush: float
 
+    @property
+    def per_tender(self) -> float:
+        """Like `usual`, but a few tenders with hundreds of bids do not decide it."""
+        return float(np.mean(self.close[self.pairs > 0] / self.pairs[self.pairs > 0]))
+
 
 def clock_of(market: Market, seats: Seats, window: float) -> Clock | None:
     tender, count = market.bids["tender"].to_numpy(), len(market.tenders)

@@ -39,6 +39,8 @@ def answer(view: View, result: GroupResult) -> None:
         elsewhere = f"Clear the filters to see the {len(result.significant):,} found elsewhere."
         detail = f"{strongest(found[0])} {CAUTION}" if found else elsewhere
     text.answer(headline, detail, "alert" if found else "clear")
+    if result.timing_note:
+        text.answer("Bids here are often sent together.", result.timing_note, "caution")
 
 
 def show_list(
@@ -52,7 +54,7 @@ def show_list(
     columns = {
         "group": tables.whole("Group"),
         "verdict": tables.words("Conduct"),
-        "tenders": tables.whole("Met in"),
+        "tenders": tables.whole("Meetings"),
         "signs": tables.words("Signs"),
         "members": tables.words("Firms"),
     }
@@ -75,14 +77,21 @@ def show_for_profile(view: View, result: GroupResult, groups: dict[int, Group]) 
 def show(seen: Scene, result: GroupResult) -> None:
     groups = result.among(seen.view.selected)
     if not groups:
-        text.say("None of the listed groups met in these tenders.")
+        _none(result)
     else:
         show_list(seen.view, result, groups, _open)
         number = _opened(groups)
-        with st.container(border=True):
-            _show_group(seen, number, groups[number])
+        _show_group(seen, number, groups[number])
+        st.divider()
     text.heading("How groups are found")
-    text.bullets([*_METHOD, *result.notes])
+    text.bullets(_METHOD)
+    if result.pairs_untested:
+        pairs = wording.count(result.pairs_untested, "pair")
+        text.hint(f"Not tested: the {pairs} whose meetings are best explained by chance.")
+
+
+def _none(result: GroupResult) -> None:
+    text.say("No listed group met in these tenders." if result.groups else "No group to show.")
 
 
 def _open(number: int) -> None:
@@ -130,7 +139,7 @@ def open_firm(row: pd.Series) -> None:
 def show_network(view: View, result: GroupResult) -> None:
     active = result.among(view.selected)
     if not active:
-        text.say("None of the listed groups met in these tenders.")
+        _none(result)
         return
     opened = _opened(active)
     others = islice((number for number in active if number != opened), _IN_NETWORK - 1)

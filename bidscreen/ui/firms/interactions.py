@@ -55,20 +55,18 @@ def show_matrix(seen: Scene) -> None:
     if len(firms) > most:
         title = f"The {most} most closely tied of {len(firms):,} firms that meet the rule"
     figure, key = figures.interaction_matrix(table), scene.key(seen.view, shown)
-    if cell := charts.clicked(figure, f"matrix_{key}", title, figures.READING_MATRIX):
+    cell = charts.clicked(figure, f"matrix_{key}", title, figures.READING_MATRIX)
+    text.hint(_NO_TEST)
+    with st.container(horizontal=True):
+        tables.downloads(table.table(), "firm-interactions", "matrix")
+    if cell:
         names = tuple(dict.fromkeys(cell["customdata"]))
         _show_tenders(seen, names, as_rivals=len(names) > 1)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.hint(_NO_TEST)
-        tables.downloads(table.table(), "firm-interactions", "matrix")
 
 
 def show_clusters(seen: Scene) -> None:
     with st.container(horizontal=True):
         firms = _included(seen)
-        fewest = st.number_input(
-            "Tenders per cluster, at least", 1, value=5, width=220, help="The paper allows one."
-        )
         counting = st.segmented_control(
             "Count a tender when",
             list(_COUNTING),
@@ -76,10 +74,17 @@ def show_clusters(seen: Scene) -> None:
             required=True,
             help="The first leaves out the diagonal of the matrix, and the second includes it.",
         )
+        diagonal = _COUNTING[counting]
+        fewest = (
+            1
+            if diagonal
+            else st.number_input(
+                "Meetings per member, at least", 1, value=3, width=220, help="The paper allows one."
+            )
+        )
     if not len(firms):
         _nobody(seen)
         return
-    diagonal = _COUNTING[counting]
     asked = ("clusters", firms[: clusters.MOST_FIRMS].tolist(), diagonal, fewest)
     ranking = seen.remember(
         asked,
@@ -90,7 +95,7 @@ def show_clusters(seen: Scene) -> None:
     text.heading("Sets of firms by their share of flagged tenders")
     text.hint(f"{_extent(ranking, len(firms))} {_NO_TEST}")
     if ranking.table.empty:
-        text.say("No set of firms has that many tenders and a flag among them.")
+        text.say("No set of firms met that often and has a flagged tender. Try fewer meetings.")
         return
     members = ranking.table["members"]
     columns = {

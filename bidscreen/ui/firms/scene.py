@@ -52,7 +52,7 @@ class Scene:
         return everything.iloc[tenders[view.selected[tenders]]]
 
     def show_tenders(self, tenders: np.ndarray, key: str) -> None:
-        case_tables.table(cases.in_order(self.queue(tenders), "Cartel score"), key, length=8)
+        case_tables.table(cases.in_order(self.queue(tenders), "Cartel score"), key, length=6)
 
 
 def seats(view: View) -> Seats:

@@ -72,8 +72,8 @@ def _grounds(row: Any) -> str:
         f"{row.reason}. They bid in {row.spelling_tenders:,} and {row.firm_tenders:,} tenders."
     )
     if row.meetings:
-        times = wording.count(row.meetings, "time")
-        return f"{grounds} They bid against each other {times}, so they may well be two firms."
+        met = wording.count(row.meetings, "tender")
+        return f"{grounds} They were rivals in {met}, so they may well be two firms."
     return grounds
 
 

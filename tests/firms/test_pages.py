@@ -1,0 +1,96 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from bidscreen import cartels, firms, importing, leakage
+from bidscreen.store import merges
+from bidscreen.ui import screenings
+from tests.support import INPUTS, ROOT, stored
+
+
+@pytest.fixture(autouse=True)
+def results_at_once(monkeypatch):
+    """Analyses run in the page, since a test has no job to wait for."""
+    analyses = {
+        "leakage": (leakage.estimate, leakage.LeakageSettings()),
+        "cartels": (cartels.screen, cartels.CartelSettings()),
+        "groups": (firms.find_groups, firms.GroupSettings(most_tested=60)),
+    }
+    for name, steps in analyses.items():
+        monkeypatch.setattr(
+            screenings,
+            name,
+            lambda view, steps=steps: importing.open_source(view.dataset.name).run(*steps),
+        )
+
+
+def opened(page, tab=None, **query):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=60).switch_page(f"pages/{page}.py")
+    app.query_params.update(query)
+    if tab:
+        app.session_state["who" if page == "firms" else page] = tab
+    return app.run()
+
+
+def words(app):
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_the_groups_follow_the_filters_and_the_link(railway):
+    stored(railway.bids)
+    theirs = railway.bids[railway.bids["bidder"].isin(railway.ring)]
+    there = words(opened("firms", region=theirs["region"].mode()[0]))
+    assert "1 group of firms stands out from chance in these tenders" in there
+    assert "Group 1: stands out" in there
+    away = min(set(railway.bids["region"]) - set(theirs["region"]))
+    assert "Clear the filters to see" in words(opened("firms", region=away))
+    assert "Group 2: within chance" in words(opened("firms", group="2"))
+    assert "Group 1: stands out" in words(opened("firms", group="none"))
+    ranked = opened("firms", "Cluster ranking").dataframe[0].value["members"]
+    assert set(ranked.iloc[0].split(", ")) <= set(railway.ring)
+
+
+def test_profiles_and_their_choosers(railway):
+    stored(railway.bids)
+    name = railway.ring[0]
+    page = words(opened("firm", name=name))
+    assert f"{name} bid in {(railway.bids['bidder'] == name).sum()} tenders" in page
+    assert "It is in group 1" in page
+    assert opened("firm", "Rivals", name=name).dataframe[-1].value["firm"][0] in railway.ring
+    chooser = opened("firm", name="Nobody")
+    assert "There is no firm “Nobody”" in words(chooser)
+    assert chooser.text_input[0].input(name.upper()).run().dataframe[0].value["name"].item() == name
+    busiest = opened("buyer").dataframe[0].value.iloc[0]
+    assert f"held {busiest['tenders']} tenders" in words(opened("buyer", name=busiest["name"]))
+
+
+def test_spellings_merge_on_a_click_and_split_again(railway):
+    bids = railway.bids.head(40).copy()
+    bids.loc[[0, 10, 20, 30, 39], "bidder"] = ["Alder AG", "Alder AG", "ALDER AG", "Elm", "ELM"]
+    dataset = stored(bids)
+
+    def click(label):
+        app = opened("firms", "Spellings")
+        next(button for button in app.button if button.label == label).click().run()
+
+    assert "2 names may be" in words(opened("firms", "Spellings")) and not merges.of(dataset)
+    click("Merge")
+    assert merges.of(dataset) == {"ALDER AG": "Alder AG"}
+    assert "Alder AG bid in 3 tenders" in words(opened("firm", name="ALDER AG"))
+    click("Keep apart")
+    assert "No two names" in words(opened("firms", "Spellings"))
+    click("Split")
+    assert not merges.of(dataset)
+
+
+@pytest.mark.parametrize("tab", ["Groups", "Network", "Interaction matrix", "Cluster ranking"])
+def test_one_tender_is_not_testable(tab):
+    importing.import_files(INPUTS / "hostile_text.csv", "few")
+    assert "could not be tested" in words(opened("firms", tab))
+
+
+def test_without_names_the_pages_say_so(railway):
+    stored(railway.bids[["tender_id", "price"]].head(20))
+    assert "no valid bid names its bidder" in words(opened("firms"))
+    assert "name no firm" in words(opened("firm"))
+    assert "name no buyer" in words(opened("buyer"))
