@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from bidscreen import wording
 from bidscreen.cartels.rule import Rule
 from bidscreen.errors import InputError
 
@@ -19,7 +18,8 @@ LEARNERS = {
     "tree": "Pruned tree",
 }
 FEATURE_SETS = {"screens": "Screens alone", "context": "Screens and context"}
-_HARDLY_BETTER = 0.6
+# An AUC below this is too near chance to act on.
+HARDLY_BETTER = 0.6
 _FEW_LABELS = 50
 
 
@@ -59,7 +59,7 @@ class Model:
 
     @property
     def headline(self) -> str:
-        false_alarms, hits = (wording.percent(rate, 0) for rate in self.rates_at(0.5))
+        false_alarms, hits = (roughly(rate) for rate in self.rates_at(0.5))
         return (
             f"On tenders held out of its training, “{self.name}” flagged {hits} of the rigged "
             f"and {false_alarms} of the honest."
@@ -72,11 +72,11 @@ class Model:
             f"It is a {LEARNERS[card['learner']].lower()} on the "
             f"{FEATURE_SETS[card['features']].lower()}, fitted on {sample['rigged']:,} rigged and "
             f"{sample['honest']:,} honest tenders. It ranks a rigged tender above an honest one "
-            f"{wording.percent(card['auc'], 0)} of the time."
+            f"{roughly(card['auc'])} of the time."
         ]
-        rigged = wording.percent(sample["rigged"] / (sample["rigged"] + sample["honest"]), 0)
+        rigged = roughly(sample["rigged"] / (sample["rigged"] + sample["honest"]))
         sentences.append(f"Its probabilities assume that {rigged} of tenders are rigged.")
-        if card["auc"] < _HARDLY_BETTER:
+        if card["auc"] < HARDLY_BETTER:
             sentences.append("That is hardly better than chance: do not rely on it.")
         if min(sample["rigged"], sample["honest"]) < _FEW_LABELS:
             sentences.append("With so few labels, these figures are rough.")
@@ -95,3 +95,9 @@ class Model:
             for name in ("false_alarms", "hits")
         )
         return false_alarms, hits
+
+
+def roughly(share: float) -> str:
+    """A whole percentage. Rounding must not claim all, or none."""
+    whole = round(share * 100)
+    return {0: "under 1%", 100: "over 99%"}.get(whole, f"{whole}%")

@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bidscreen.cartels.model import roughly
+
 # A sentence per tender, or null where there is nothing to say.
 Sentences: TypeAlias = pa.Array
 _MATERIAL = 0.15
@@ -34,9 +36,7 @@ def percent(shares: Any) -> Sentences:
 
 
 def share_of_peers(shares: Any) -> Sentences:
-    """Rounding must not claim all of them, or none."""
-    ends = {0: "under 1%", 100: "over 99%"}
-    return _formatted(np.round(np.asarray(shares) * 100), lambda n: ends.get(n, f"{n:.0f}%"))
+    return _formatted(np.round(np.asarray(shares) * 100) / 100, roughly)
 
 
 def against(standing: Any, more: str, less: str, peers: str) -> Sentences:

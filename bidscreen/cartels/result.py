@@ -7,7 +7,7 @@ import pandas as pd
 
 from bidscreen import wording
 from bidscreen.cartels import ranking
-from bidscreen.cartels.model import Model
+from bidscreen.cartels.model import Model, roughly
 from bidscreen.errors import InputError
 
 VERDICTS = {
@@ -18,6 +18,8 @@ VERDICTS = {
     "untestable": "Not tested",
 }
 FLAGS = ("very_suspicious", "suspicious", "unusual")
+# A rate measured on fewer is too rough to multiply by a whole market.
+_FEWEST_FALSE_ALARMS = 5
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,9 @@ class CartelResult:
             return None
         flagged, tested = self._flagged_and_tested(selected)
         false_alarms, hits = self.settings.model.rates_at(self.settings.suspicious)
-        if hits <= false_alarms:
+        sample = self.settings.model.card["sample"]
+        seen = false_alarms * min(sample["honest"], sample["used"])
+        if hits <= false_alarms or seen < _FEWEST_FALSE_ALARMS:
             return None
         # The number of honest tenders under which these rates give the flags that were seen.
         honest = np.clip((hits * tested - flagged) / (hits - false_alarms), 0, tested)
@@ -155,7 +159,7 @@ class CartelResult:
 
     def _about_errors(self, model: Model, flagged: int, selected: np.ndarray | None) -> str:
         threshold = self.settings.suspicious
-        false_alarms, hits = (wording.percent(rate, 0) for rate in model.rates_at(threshold))
+        false_alarms, hits = (roughly(rate) for rate in model.rates_at(threshold))
         sentences = [
             f"In its tests, a threshold of {threshold:g} flagged {hits} of rigged and "
             f"{false_alarms} of honest tenders."

@@ -18,7 +18,7 @@ from bidscreen.cartels import (
     screens,
 )
 from bidscreen.cartels.features import Scales
-from bidscreen.cartels.model import FORMAT, LEARNERS, Model
+from bidscreen.cartels.model import FORMAT, HARDLY_BETTER, LEARNERS, Model
 from bidscreen.cartels.predictors import Inputs
 from bidscreen.errors import InputError
 from bidscreen.market import Market
@@ -125,7 +125,7 @@ def train(market: Market, settings: TrainSettings, progress: Progress = silent) 
         "card": card,
         "market": likeness.profile(table, market),
         "features": scales.quantiles,
-        "tree": learners.tree(chosen, rigged, settings.seed)["tree"],
+        "tree": _rule(chosen, rigged, card["random"], settings.seed),
         "predictor": predictor,
     }
     model = Model.of(settings.name, document)
@@ -186,6 +186,14 @@ def _fit(
         "errors": evaluation.error_rates(rigged, calibrated),
     }
     return {"kind": "calibrated", **line, "inner": learner(inputs, rigged, seed)}, measured
+
+
+def _rule(
+    inputs: Inputs, rigged: np.ndarray, tests: list[dict[str, Any]], seed: int
+) -> predictors.Tree:
+    """A bare leaf where trees failed their tests, so that nobody is handed a rule made of noise."""
+    auc = next(row["auc"][0] for row in tests if row["learner"] == "tree")
+    return learners.tree(inputs, rigged, seed)["tree"] if auc >= HARDLY_BETTER else 0.0
 
 
 def _period(dates: pd.Series) -> dict[str, int]:

@@ -11,6 +11,7 @@ from bidscreen.market import Market
 
 _MOST_BIDS_DRAWN = 60
 _BINS = 30
+_FEWEST_IN_PERIOD = 10
 _LONGEST_NAME = 28
 
 
@@ -19,6 +20,7 @@ def bids_on_lines(market: Market, tenders: pd.DataFrame, typical_spread: float) 
     figure = theme.figure(
         x="Above the lowest bid", height=110 + 28 * len(tenders), showlegend=False
     )
+    widest = max(typical_spread * 1.25, tenders["spd"].max() * 1.03, 0.01)
     for line, number in enumerate(tenders.index):
         price = market.bids_of(number)["price"].to_numpy()
         price = price[np.unique(np.linspace(0, len(price) - 1, _MOST_BIDS_DRAWN).astype(int))]
@@ -31,10 +33,10 @@ def bids_on_lines(market: Market, tenders: pd.DataFrame, typical_spread: float) 
             marker={"color": theme.RED, "size": 10, "opacity": 0.75},
             hovertemplate="%{x:.2%} above the lowest bid<extra></extra>",
         )
-        if price[0] == price[-1]:
-            same = f"all {tenders['n_bids'][number]:,} bids"
+        if price[-1] / price[0] - 1 < widest / 50:
+            note = {"showarrow": False, "xanchor": "left", "xshift": 24}
             figure.add_annotation(
-                x=0, y=line, text=same, showarrow=False, xanchor="left", xshift=10
+                x=0, y=line, text=f"all {tenders['n_bids'][number]:,} bids", **note
             )
     figure.add_vline(
         typical_spread,
@@ -50,7 +52,6 @@ def bids_on_lines(market: Market, tenders: pd.DataFrame, typical_spread: float) 
         showgrid=False,
         zeroline=False,
     )
-    widest = max(typical_spread * 1.25, tenders["spd"].max() * 1.03, 0.01)
     return figure.update_xaxes(tickformat=".1~%", range=[-widest / 40, widest])
 
 
@@ -65,9 +66,7 @@ def distribution(values: pd.Series, flagged: pd.Series) -> go.Figure:
     low, high = known[known < screens.CEILING].quantile([0.005, 0.97]).fillna(0)
     edges = np.linspace(low, max(high, low + 0.01), _BINS + 1)
     unit = ".1~%" if name in screens.SHARES else ".3~r"
-    figure = theme.figure(
-        x=screens.LABELS[name], y="Share of the group", barmode="overlay", bargap=0.05
-    )
+    figure = theme.figure(x=screens.LABELS[name], y="Share of the group", bargap=0.1)
     for label, colour, members in (
         ("Not flagged", theme.BLUE, ~flagged),
         ("Flagged", theme.RED, flagged),
@@ -77,7 +76,7 @@ def distribution(values: pd.Series, flagged: pd.Series) -> go.Figure:
                 x=(edges[:-1] + edges[1:]) / 2,
                 y=np.histogram(group.clip(edges[0], edges[-1]), edges)[0] / len(group),
                 name=f"{label} ({len(group):,})",
-                marker={"color": colour, "opacity": 0.6},
+                marker_color=colour,
                 hovertemplate=f"Around %{{x:{unit}}}: %{{y:.1%}}<extra></extra>",
             )
     return figure.update_layout(showlegend=True, xaxis_tickformat=unit, yaxis_tickformat=".0%")
@@ -88,7 +87,9 @@ def variation_over_time(dates: pd.Series, cv: pd.Series) -> go.Figure:
     moments = dates.dropna().to_numpy().astype("datetime64[M]").astype(int)
     months = next((m for m in (1, 3, 6) if len(moments) / len(np.unique(moments // m)) >= 40), 12)
     start = (moments // months * months).astype("datetime64[M]").astype("datetime64[s]")
-    low, middle, high = (cv[dates.notna()].groupby(start).quantile(q) for q in (0.25, 0.5, 0.75))
+    periods = cv[dates.notna()].groupby(start)
+    enough = periods.size() >= min(_FEWEST_IN_PERIOD, periods.size().max() / 4)
+    low, middle, high = (periods.quantile(q)[enough] for q in (0.25, 0.5, 0.75))
     edge = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
     return theme.figure(
         go.Scatter(x=low.index, y=low, showlegend=False, **edge),

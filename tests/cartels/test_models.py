@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,13 +28,12 @@ def test_context_lifts_a_model_above_the_screens(trained):
     assert "recognise known firms" in trained.detail
 
 
-def test_a_model_is_calibrated_on_a_fresh_market_and_counts_its_false_leads(trained):
+def test_a_model_is_calibrated_on_a_fresh_market(trained):
     made = simulate_market("railway", tenders=400, ring_tenders=90, ring_incomplete=0.6, seed=4)
     result = screen(prepare(made.bids), CartelSettings(trained))
     rigged, tenders = made.truth["collusive"], result.tenders
     assert evaluation.auc(rigged.to_numpy(), tenders["score"].to_numpy()) > 0.9
     assert tenders["score"].mean() == pytest.approx(rigged.mean(), abs=0.06)
-    assert result.false_leads() == pytest.approx((tenders["flagged"] & ~rigged).sum(), abs=10)
 
 
 def test_a_model_of_bidders_names_the_missing_field(trained, railway):
@@ -43,11 +44,12 @@ def test_a_model_of_bidders_names_the_missing_field(trained, railway):
     assert "needs the bidder" in result.detail
 
 
-def test_random_labels_give_a_model_that_says_it_is_useless(railway, monkeypatch):
-    monkeypatch.setattr(evaluation, "repeated_splits", lambda *_: [])
+def test_random_labels_give_a_model_that_says_it_is_useless(railway):
     bids = railway.bids[railway.bids["tender_id"] <= "SIM-0300"]
     market = prepare(bids.assign(collusive=pd.array(bids["tender_id"].str[-1] < "5", "boolean")))
-    assert "hardly better than chance" in train(market, TrainSettings(context=False)).detail
+    model = train(market, TrainSettings(learner="logit", context=False, splits=2)).model
+    assert "hardly better than chance" in model.detail
+    assert not model.rule.is_informative
 
 
 def test_too_few_labels_are_counted(labelled_bids):
@@ -103,6 +105,20 @@ def test_the_traffic_light_follows_its_thresholds(swiss, railway_market):
     bands = result.tenders.groupby("verdict")["score"].agg(["min", "max"])
     assert bands["max"]["not_flagged"] < 0.4 <= bands["min"]["suspicious"]
     assert bands["max"]["suspicious"] < 0.8 <= bands["min"]["very_suspicious"]
+
+
+def test_false_leads_follow_from_the_error_rates(swiss, railway_market):
+    result = screen(railway_market, CartelSettings(swiss))
+    flagged, (false_alarms, hits) = result.tenders["flagged"].to_numpy(), swiss.rates_at(0.5)
+    assert "all may be false leads" in result.detail
+    # Were 100 of these 200 tenders rigged, this many would be flagged.
+    count = round(100 * (false_alarms + hits))
+    rows = [*np.flatnonzero(flagged)[:count], *np.flatnonzero(~flagged)[: 200 - count]]
+    assert result.false_leads(np.isin(range(1200), rows)) == pytest.approx(
+        100 * false_alarms, abs=1
+    )
+    strict = CartelSettings(swiss, suspicious=0.99, very_suspicious=1)
+    assert replace(result, settings=strict).false_leads() is None
 
 
 def test_a_model_needs_no_market_around_a_tender(swiss):
