@@ -75,7 +75,7 @@ def outcome(make: Maker, seed: int) -> list[bool]:
     return [set(first.members) == ring, nearly, nearly and first.significant, bool(named - ring)]
 
 
-def main(runs: str = "100", first_seed: str = "1000") -> None:
+def main(runs: str = "100", first_seed: str = "2000") -> None:
     """The railway markets get every run, and the others a third of them."""
     tables = [
         ("Market with a ring | Runs | First, exactly | Give or take one firm | And significant | "

@@ -1,6 +1,6 @@
 """Groups that stand out from chance: chosen by who bids with whom, judged by their conduct."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,13 +22,19 @@ _TENDERS_PER_TEST = 25
 _TESTED_PER_LISTED = 40
 # Conduct this surprising is a pattern that single firms can be held against.
 _STRIKING = -np.log(0.02)
+# By how much one more member may weaken a group that is not significant.
+_WEAKENING = 2.0
+_MOST_SETTLED = 400
 
 
 @dataclass(frozen=True)
 class _Lead:
+    """`factor` is Bonferroni's for the candidate. `members` may come to differ from its own."""
+
     members: tuple[int, ...]
     candidate: Candidate
     conduct: Conduct
+    factor: float
     p_value: float
     significant: bool
 
@@ -76,8 +82,10 @@ def _test(
     for place, candidate, factor in zip(places, listed, places * (1 / places).sum(), strict=True):
         progress(place / len(listed), "Testing the groups' conduct")
         conduct = examiner.conduct(candidate.members)
-        p_value = float(min(np.exp(-conduct.surprise) * factor, 1))
-        leads.append(_Lead(candidate.members, candidate, conduct, p_value, p_value <= level))
+        p_value = _adjusted(conduct, factor)
+        leads.append(
+            _Lead(candidate.members, candidate, conduct, factor, p_value, p_value <= level)
+        )
     return leads
 
 
@@ -93,9 +101,9 @@ def _distinct(
         return len(shared) == len(set(shared))
 
     for lead in sorted(leads, key=_fit, reverse=True):
-        if is_new(lead.members) and lead.conduct.surprise >= _STRIKING:
-            members = membership.settle(lead.members, examiner, company, settings.largest)
-            lead = replace(lead, members=members, conduct=examiner.conduct(members))
+        worth_it = lead.significant or len(kept) < _MOST_SETTLED
+        if worth_it and lead.conduct.surprise >= _STRIKING and is_new(lead.members):
+            lead = _settled(lead, examiner, company, settings)
         if is_new(lead.members) and lead.conduct.signals:
             kept.append(lead)
             for firm in lead.members:
@@ -103,6 +111,20 @@ def _distinct(
     others = max(len(leads), _FEWEST_TESTED) // _TESTED_PER_LISTED
     kept.sort(key=_strength, reverse=True)
     return kept[: sum(lead.significant for lead in kept) + others]
+
+
+def _settled(lead: _Lead, examiner: Examiner, company: Company, settings: GroupSettings) -> _Lead:
+    """The firms that are finally named must pass the test that the candidate passed."""
+    needed = np.log(lead.factor / settings.level)
+    least = needed if lead.significant else lead.conduct.surprise - _WEAKENING
+    members = membership.settle(lead.members, examiner, company, settings.largest, least)
+    conduct = examiner.conduct(members)
+    p_value = max(lead.p_value, _adjusted(conduct, lead.factor))
+    return _Lead(members, lead.candidate, conduct, lead.factor, p_value, p_value <= settings.level)
+
+
+def _adjusted(conduct: Conduct, factor: float) -> float:
+    return float(min(np.exp(-conduct.surprise) * factor, 1))
 
 
 def _fit(lead: _Lead) -> tuple[bool, float]:

@@ -14,9 +14,9 @@ from bidscreen.firms.seats import Meetings
 from bidscreen.firms.timing import Clock
 
 # In log odds. Honest neighbours are often there too, so presence alone cannot get a firm named.
-_FOR_PRESENCE = (-1.5, 1.5)
+_ATTENDANCE, _FOR_ATTENDANCE = (0.25, 1.0), (-1.5, 3.5)
 _FOR_WINNING = 2.0
-_TO_JOIN = 3.0
+_TO_JOIN = 4.0
 _NEARLY_ALWAYS = 0.7
 # Where fewer of the others are there, even a member meets them partly by chance.
 _WITH_FEWER = 0.6
@@ -24,9 +24,12 @@ _MOST_JOINERS = 5
 
 
 def settle(
-    members: tuple[int, ...], examiner: Examiner, company: Company, largest: int
+    members: tuple[int, ...], examiner: Examiner, company: Company, largest: int, least: float
 ) -> tuple[int, ...]:
-    """Drop or add one firm at a time, until no change is called for."""
+    """Drop or add one firm at a time, until no change is called for.
+
+    No firm is added that would leave the group's conduct less surprising than `least`.
+    """
     seen = set()
     while members not in seen:
         seen.add(members)
@@ -43,7 +46,8 @@ def settle(
         closest = sorted(ties, key=ties.__getitem__, reverse=True)[:_MOST_JOINERS]
         joining = {firm: _odds(firm, members, ties, examiner, company) for firm in closest}
         if max(joining.values(), default=0) > _TO_JOIN:
-            members = tuple(sorted([*members, max(joining, key=joining.__getitem__)]))
+            larger = tuple(sorted([*members, max(joining, key=joining.__getitem__)]))
+            members = larger if examiner.conduct(larger).surprise >= least else members
     return members
 
 
@@ -56,11 +60,13 @@ def _odds(
     own = everywhere.with_at_least(3)
     own = seats.separate(own.take(own.present[:, 0]))
     theirs = seats.separate(seats.meetings(rest))
-    if len(fuller := theirs.with_at_least(3)) >= FEWEST_MEETINGS:
-        theirs = fuller
-    presence = float(np.clip(ties[firm], *_FOR_PRESENCE)) if firm in ties else -company.choice
     if not len(own) or not len(theirs):
-        return presence
+        return -company.choice
+    attendance = len(own) / len(theirs)
+    if len(fuller := theirs.with_at_least(3)) >= FEWEST_MEETINGS:
+        theirs, attendance = fuller, max(attendance, len(own.with_at_least(4)) / len(fuller))
+    most = float(np.interp(attendance, _ATTENDANCE, _FOR_ATTENDANCE))
+    presence = min(max(ties[firm], _FOR_ATTENDANCE[0]), most) if firm in ties else -company.choice
     by_price = _by_price(own, theirs, examiner, examiner.norms.contexts.without(everywhere.tenders))
     return presence + by_price + _by_time(own, theirs, examiner.clock)
 

@@ -10,9 +10,9 @@ from scipy.special import rel_entr
 from bidscreen.firms.seats import Seats, spans
 
 FEWEST_MEETINGS = 3
-# Pairs grow with the square of a tender's bids, so the very largest tenders suggest no pairs.
+# Pairs grow with the square of a tender's bids, so beyond a budget the largest suggest none.
 _PAIRS_PER_SEAT = 8
-_PAIRS_ANYWAY = 2_000_000
+_PAIRS_ANYWAY = 4_000_000
 _CHUNK = 2_000_000
 
 
@@ -71,10 +71,10 @@ def frequent_pairs(seats: Seats, tenders: pd.DataFrame) -> Pairs:
 def _encounters(seats: Seats) -> tuple[np.ndarray, np.ndarray]:
     """Each occasion and pair of rivals once. A pair is `lower firm * firms + higher firm`."""
     size = np.diff(seats.tender_start)
-    sizes = np.arange(size.max() + 1)
-    total = (np.bincount(size) * sizes * (sizes - 1) // 2).cumsum()
-    largest = sizes[total <= _PAIRS_ANYWAY + _PAIRS_PER_SEAT * len(seats.firm)].max()
-    one = np.flatnonzero(size[seats.tender] <= largest)
+    smallest_first = np.argsort(size, kind="stable")
+    total = np.empty_like(size)
+    total[smallest_first] = (size * (size - 1) // 2)[smallest_first].cumsum()
+    one = np.flatnonzero(total[seats.tender] <= _PAIRS_ANYWAY + _PAIRS_PER_SEAT * len(seats.firm))
     ends = seats.tender_start[seats.tender[one] + 1]
     one, other = np.repeat(one, ends - one - 1), spans(one + 1, ends)
     rivals = seats.side[one] != seats.side[other]
