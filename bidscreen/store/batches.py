@@ -160,6 +160,8 @@ def _apply(
         )
         database.register("merged", _without_zone(merge.bids, "UTC"))
         database.execute("INSERT INTO bids BY NAME SELECT * FROM merged")
+    if "price" not in fields:
+        return 0, 0, merge
     fresh = f"{batch} ANTI JOIN known USING (tender_id, lot)"
     database.execute(f"INSERT INTO bids SELECT * FROM {fresh}")
     counted = f"SELECT count(DISTINCT (tender_id, lot)), count(*) FROM {fresh}"

@@ -26,12 +26,17 @@ class Merge:
 def merge(
     stored: pd.DataFrame, incoming: pd.DataFrame, fields: Collection[str], replace: bool
 ) -> Merge:
-    """Fields that the batch does not have keep their stored values, even when it replaces."""
+    """Fields that the batch does not have keep their stored values, even when it replaces.
+
+    A batch without prices only describes stored bids: it adds none and removes none.
+    """
+    priced = "price" in fields
+    replace = replace and priced
     old_rows, new_rows = _pair(stored, incoming)
     before = stored.take(old_rows).reset_index(drop=True)
     offered = incoming.take(new_rows).reset_index(drop=True)
     after = before.copy()
-    differences = []
+    differences = [pd.DataFrame(columns=DIFFERENCE_COLUMNS, dtype="str")]
     touched = np.zeros(len(before), dtype=bool)
     for name in (name for name in FIELDS if name in fields and name not in TENDER_KEY):
         after[name] = offered[name] if replace else offered[name].fillna(before[name])
@@ -43,8 +48,11 @@ def merge(
         change = np.where(before[name][differs].isna(), FILLED, CHANGED)
         differences.append(_listed(after[differs], change, name, before[name], after[name]))
     added, absent = incoming.drop(index=new_rows), stored.drop(index=old_rows)
-    differences.append(_listed(added, ADDED, "price", None, added["price"]))
-    differences.append(_listed(absent, ABSENT, "price", absent["price"], None))
+    if priced:
+        differences.append(_listed(added, ADDED, "price", None, added["price"]))
+        differences.append(_listed(absent, ABSENT, "price", absent["price"], None))
+    else:
+        added = added.iloc[:0]
     return Merge(
         bids=pd.concat([after, added] if replace else [after, added, absent], ignore_index=True),
         differences=pd.concat(differences).sort_values(TENDER_KEY).reset_index(drop=True),

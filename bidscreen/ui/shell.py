@@ -10,7 +10,6 @@ from bidscreen import wording
 from bidscreen.errors import InputError
 from bidscreen.filters import Filters
 from bidscreen.market import Market
-from bidscreen.paths import SITE
 from bidscreen.store import contents, datasets
 from bidscreen.store.datasets import Dataset
 from bidscreen.ui import filter_bar, launcher, links, samples, text
@@ -138,10 +137,9 @@ def _switch_dataset() -> None:
 
 
 def _menu() -> None:
-    with st.container(gap=None):
+    with st.container(gap="xsmall"):
         for section, pages in _MENU.items():
             if section:
                 st.html(f'<div class="bs-section">{section}</div>')
             for page, label, icon in pages:
-                if page == "start" or (SITE / "pages" / f"{page}.py").exists():
-                    links.link(page, label, f":material/{icon}:")
+                links.link(page, label, f":material/{icon}:")

@@ -63,7 +63,7 @@ class Tab:
         self.outside.append(route.request.url)
         route.abort()
 
-    def open(self, name="", seconds=120, **query):
+    def open(self, name="", /, seconds=120, **query):
         self.page.goto(f"{self.address}/{name}?{urlencode(query, doseq=True)}")
         self.page.wait_for_selector(".bs-title")
         return self.settle(seconds)
@@ -111,13 +111,11 @@ class Tab:
         raise AssertionError(f"no table has the column {header}")
 
     def click_area(self, name):
-        """Click the region of a map whose hover text starts with this name."""
+        """Click the region of a map whose hover text has this name."""
         areas = self.page.locator(".choroplethlocation")
         areas.first.wait_for(state="attached")
-        position = areas.evaluate_all(
-            "(areas, name) => areas.findIndex(a => JSON.stringify(a.__data__.data ?? '').includes(name))",
-            name,
-        )
+        labels = areas.evaluate_all("areas => areas.map(area => area.__data__.htx ?? '')")
+        position = next(n for n, label in enumerate(labels) if name in label)
         box = areas.nth(position).bounding_box()
         self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
         self.page.wait_for_timeout(300)

@@ -65,10 +65,18 @@ def test_times_reach_known_bids_and_outlive_a_price_correction(dataset):
     assert held("bidder", "price", "submitted_at") == [("A", 101, NOON)]
 
 
-def test_times_reach_every_variant_of_a_firm():
+def test_a_time_goes_to_the_variant_that_counts():
     add(bidder=["A", "A"], price=[100, 130])
     add("add", bidder=["A"], submitted_at=[NOON])
     assert held("price", "submitted_at")[0] == (100, NOON)
+
+
+def test_a_batch_without_prices_neither_removes_nor_makes_bids(dataset):
+    add("add", bidder=["A", "B"], submitted_at=NOON)
+    add("replace", bidder=["A"], submitted_at=NOON - pd.Timedelta("1h"))
+    assert [time.hour for (time,) in held("submitted_at")] == [11, 12]
+    batches.undo(dataset, 1)
+    assert held() == []
 
 
 def test_a_file_without_statuses_does_not_revive_a_withdrawn_bid():
