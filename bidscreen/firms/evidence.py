@@ -122,7 +122,7 @@ def _sentence(name: str, signal: Signal, minutes: float) -> str:
         finding = (
             f"in {signal.meetings:,} separate sittings, {seen} of their bids after the first came "
             f"within {wording.duration(minutes)} of another member's, against {usual} expected "
-            "from their habits and the rush before a deadline"
+            "from their habits, the rush before a deadline and other bidders' timing"
         )
     topic = {"close_prices": "Prices", "cover_prices": "Losing bids", "turns": "Turns"}
     return f"{topic.get(name, 'Timing')} ({verdict}): {finding}."

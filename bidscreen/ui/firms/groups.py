@@ -56,7 +56,7 @@ def show_list(
         "verdict": tables.words("Conduct"),
         "tenders": tables.whole("Meetings"),
         "signs": tables.words("Signs"),
-        "members": tables.words("Firms"),
+        "members": tables.words("Firms", 520),
     }
     tables.show(
         rows,

@@ -24,7 +24,7 @@ def choose(kind: str, asked: str, listed: pd.DataFrame) -> NoReturn:
     if found.empty:
         text.say("No name contains that.")
         st.stop()
-    columns = {"name": tables.words(kind.capitalize()), "tenders": tables.whole("Tenders")}
+    columns = {"name": tables.words(kind.capitalize(), 820), "tenders": tables.whole("Tenders")}
     if "wins" in listed:
         columns["wins"] = tables.whole("Wins")
     tables.show(
