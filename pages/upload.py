@@ -43,4 +43,4 @@ elif seen.problem:
         "Undo my choice of sheet, header row and encoding", on_click=preview.reset, args=[draft]
     )
 
-storing.destination(draft, ready=seen.reading is not None)
+storing.destination(draft, seen.ready)

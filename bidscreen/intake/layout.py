@@ -88,7 +88,7 @@ def _prices_by_bidder(
     if len(prices) < 2:
         return None
     comparable = wide.comparable(table, prices)
-    if comparable and "price" not in columns:
+    if comparable and "price" not in columns and not any(map(wide.names_an_amount, prices)):
         return prices
     if comparable or "price" not in columns:
         text = (

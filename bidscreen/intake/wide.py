@@ -35,6 +35,14 @@ def _describes_tender(column: str) -> bool:
     )
 
 
+def names_an_amount(column: str) -> bool:
+    """“Initial cost” and “Final cost” are of like size too, and are no bidders."""
+    stem, number = _numbered(column)
+    words_of = vocabulary.words(stem).split()
+    amounts = ({"price", "reserve_price"} & set(vocabulary.fields_named(w)) for w in words_of)
+    return not number and (any(amounts) or bool({"cost", "sum", "kosten"} & set(words_of)))
+
+
 def one_row_per_tender(table: Table, columns: mapping.Columns) -> bool:
     key = [columns[name] for name in ("tender_id", "lot") if name in columns]
     sample = table.cells.head(mapping.SAMPLE_ROWS)[key].apply(cells.as_text).dropna(how="all")

@@ -53,7 +53,7 @@ def load(path: Path, options: ReadOptions, most: int | None) -> list[Table]:
             raise _which_sheet(f"Which sheet of {path.name} holds the bids?", shown)
     others = wording.listing(f"“{name}”" for name in sheets if name not in chosen)
     notes = (f"Read the sheet “{chosen[0]}”, and not {others}.",) if others else ()
-    names = {name: f"{path.name}, {name}" if len(chosen) > 1 else path.name for name in chosen}
+    names = {name: f"{path.name} ({name})" if len(chosen) > 1 else path.name for name in chosen}
     tables = (_table(names[name], sheets[name], options, most) for name in chosen)
     return [replace(one, notes=notes, sheets=tuple(shown)) for one in tables]
 

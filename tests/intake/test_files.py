@@ -132,7 +132,7 @@ def test_a_sheet_is_asked_for_only_when_several_hold_bids(tmp_path):
     with pytest.raises(intake.OpenQuestions, match=r"“March” and “April”.*--sheet"):
         intake.read([two])
     both = intake.read([two], intake.ReadOptions(sheets=("march", "April")))
-    assert both.bids["file"].tolist() == ["two.xlsx, March", "two.xlsx, April"]
+    assert both.bids["file"].tolist() == ["two.xlsx (March)", "two.xlsx (April)"]
 
 
 @pytest.mark.parametrize(

@@ -124,6 +124,7 @@ def test_numbered_columns_are_not_firms(read):
 def test_columns_of_unlike_size_are_not_assumed_to_be_bidders(read, asked):
     text = "Tender,A,B,Days\nT,1000,1020,30\nU,5000,6000,45"
     assert asked(text) == ["shape"]
+    assert asked("Tender,Initial cost,Agreed price\nT,100,102") == ["shape"]
     assert len(read(text, bidder_columns=("A", "B")).bids) == 4
 
 

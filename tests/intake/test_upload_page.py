@@ -88,7 +88,7 @@ def test_questions_become_widgets_and_answers_outlive_a_reload(workspace, visite
 def test_columns_and_status_words_are_mapped_by_hand():
     page = Page("Job,Cost,Status\nT,100,gone\nT,102,ok")
     assert "Which column" in page.text
-    page.choose("Tender (needed)", "Job").choose("Price (needed)", "Cost")
+    page.choose("Tender", "Job").choose("Price", "Cost")
     page.choose("Status word 1", "withdrawn")
     assert "Needs a column for the submission time" in page.text
     page.click("Confirm")

@@ -9,7 +9,7 @@ import streamlit as st
 
 from bidscreen.intake import Question, Table, mapping
 from bidscreen.intake.options import CHOICES, HELPERS, LABELS
-from bidscreen.schema import FIELDS, REQUIRED
+from bidscreen.schema import FIELDS
 from bidscreen.ui import text
 from bidscreen.ui.upload.drafts import Draft
 
@@ -118,7 +118,7 @@ def columns(draft: Draft, table: Table, found: mapping.Columns, names: Sequence[
         for place, field in zip(st.columns(4), names[start : start + 4], strict=False):
             with place:
                 _select(
-                    LABELS[field] + " (needed)" * (field in REQUIRED),
+                    LABELS[field],
                     header,
                     found.get(field),
                     functools.partial(keep, field),

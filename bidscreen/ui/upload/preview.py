@@ -30,6 +30,11 @@ class Preview:
     problem: str = ""
 
     @property
+    def ready(self) -> bool:
+        """The first rows of two large files may have no tender in common."""
+        return self.reading is not None or bool(self.problem and self.partial)
+
+    @property
     def partial(self) -> bool:
         return any(table.partial for table in self.tables)
 
@@ -91,6 +96,9 @@ def verdict(preview: Preview) -> None:
             "Check the columns and the values below. Nothing is stored until you import."
             + " The import reads and checks every row." * preview.partial,
         )
+    elif preview.problem and preview.partial:
+        detail = f"{preview.problem} The import reads every row, and may find what is missing here."
+        text.answer("The first rows alone cannot be read as bids.", detail, "caution")
     elif preview.problem:
         text.problem(preview.problem, "This cannot be imported as it is.")
     else:

@@ -30,7 +30,7 @@ class Need:
     def detail(self) -> str:
         if self.lacking:
             return f"Needs a column for the {wording.listing(self.lacking)}."
-        short = f" It takes {self.fewest}." * bool(0 < self.tenders < self.fewest)
+        short = f" At least {self.fewest} are needed." * bool(0 < self.tenders < self.fewest)
         return f"{wording.count(self.tenders, 'tender')} with {self.what}.{short}"
 
     @property
