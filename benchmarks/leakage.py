@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -57,10 +57,10 @@ def _names_anyone(result: leakage.LeakageResult) -> bool:
     return result.buyers["significant"].any() or result.pairs["significant"].any()
 
 
-def _grid(tenders: int, runs: int) -> "itertools.starmap[Simulation]":
+def _grid(tenders: int, runs: int, first_seed: int) -> Iterator[Simulation]:
     def draw(number: int, cell: tuple[str, float, float]) -> Simulation:
         design = dict(zip(("costs", "confounding", "leak_share"), cell, strict=True))
-        return simulate_market(tenders=tenders, seed=_FIRST_SEED + tenders + number, **design)
+        return simulate_market(tenders=tenders, seed=first_seed + number, **design)
 
     return itertools.starmap(draw, enumerate(_GRID * runs))
 
@@ -92,7 +92,7 @@ def _of(happened: pd.Series) -> str:
 
 def large() -> None:
     rows = []
-    for made in _grid(100_000, 1):
+    for made in _grid(100_000, 1, 2 * _FIRST_SEED):
         market = prepare(made.bids)
         rows.append(
             vars(made.design) | _both(market, made.truth["leaked"]) | _excess_spend(market, made)
@@ -120,9 +120,9 @@ def _cost_row(share: float, runs: pd.DataFrame) -> dict[str, object]:
         "Leaks": percent(share, 0),
         "True excess": _mean(runs["true_cost"], 2),
         "Paper's regression": _mean(runs["regression"], 2),
-        "Its interval covers": _of(runs["regression_covers"]),
+        "Regression covers": _of(runs["regression_covers"]),
         "Comparison": _mean(runs["comparison"], 2),
-        "Its interval covers ": _of(runs["comparison_covers"]),
+        "Comparison covers": _of(runs["comparison_covers"]),
     }
 
 
@@ -131,7 +131,7 @@ def small() -> None:
     for tenders, count in _RUNS.items():
         runs = pd.DataFrame(
             vars(made.design) | _both(prepare(made.bids), made.truth["leaked"], with_paper=False)
-            for made in _grid(tenders, count)
+            for made in _grid(tenders, count, _FIRST_SEED + tenders)
         )
         clean, leaky = (runs[runs["leak_share"] == share] for share in (0, 0.09))
         rows.append(

@@ -66,7 +66,7 @@ def _regress(table: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
 
     terms = pd.concat([table["probability"].rename("Probability of a leak"), controls], axis=1)
     fitted = OLS(table["fall"], terms).fit(cov_type="HC1")
-    sample = terms.to_numpy()[:: len(terms) // _ROWS_FOR_VIF + 1]
+    sample = (terms / terms.abs().max()).to_numpy()[:: len(terms) // _ROWS_FOR_VIF + 1]
     factors = [variance_inflation_factor(sample, k) for k in range(sample.shape[1] - 1)]
     low, high = fitted.conf_int().to_numpy().T
     columns = {"term": list(terms), "coefficient": fitted.params.to_numpy(), "low": low}
@@ -84,13 +84,21 @@ def _by_regression(table: pd.DataFrame, effect: pd.Series) -> pd.DataFrame:
     return _spend(table).assign(excess=excess, low=low, high=high).reset_index()
 
 
+def _narrow_wins(table: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+    """Narrow beside the price or beside the reserve, or the cheapest leaks would drop out."""
+    duels = fit.duels[fit.duels["tender"].isin(table.index)]
+    level = 1 - table["fall"]
+    against_usual = (level / level.median()).clip(upper=1)[duels["tender"]].to_numpy()
+    return duels[duels["margin"] * against_usual < fit.fair.wide]
+
+
 def _by_comparison(table: pd.DataFrame, controls: pd.DataFrame, fit: Fit) -> pd.DataFrame:
     """Honest close wins are dear too, and the probability is built from the margin, so the
     regression charges their prices to leakage. Here the close wins in which the runner-up came
     last stand in for the honest ones, and their prices are taken off."""
     slopes = np.linalg.lstsq(controls.T @ controls, controls.T @ table["fall"])[0]
     dearer = controls @ slopes - table["fall"]
-    duels = fit.duels[fit.duels["tender"].isin(table.index) & (fit.duels["margin"] < fit.fair.wide)]
+    duels = _narrow_wins(table, fit)
     spend, odds = _spend(table), fit.fair.odds(duels)
     currency = spend.index.get_indexer(table["currency"][duels["tender"]])
     in_currency = currency == np.arange(len(spend))[:, None]

@@ -143,8 +143,9 @@ def _excess(found: cost.Cost) -> None:
         )
     text.hint(
         "The first figure compares leaked wins with honest close wins. Close wins are dear anyway, "
-        "and the paper's regression charges that to leakage, so it runs high. Both assume that "
-        "leaked tenders have reserve prices like the rest."
+        "and the paper's regression charges that to leakage, with too narrow an interval. "
+        "In simulations both run somewhat high. Both assume that leaked tenders have reserve "
+        "prices like the rest."
     )
 
 
