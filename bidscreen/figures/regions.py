@@ -64,8 +64,6 @@ def region_map(
         height=height,
         geo=_frame(shapes),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
-        # A map ignores this mode. In the usual one, it would take the wheel from the page.
-        dragmode="zoom",
         showlegend=False,
     )
 
@@ -147,7 +145,7 @@ def ranked(
     labels = {name: _label(name, _LONGEST_LABEL * (1 + wide)) for name in rows["group"]}
     names = [f"<b>{label}</b>" if name in chosen else label for name, label in labels.items()]
     down = {"range": [len(rows) - 0.5, -0.5], "tickvals": list(rows.index), "fixedrange": True}
-    down |= {"showgrid": False, "zeroline": False}
+    down |= {"showgrid": False, "zeroline": False, "ticklabelstandoff": 8}
     figure = theme.figure(
         x=measure.axis,
         height=90 + 27 * len(rows),

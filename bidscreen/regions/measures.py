@@ -105,7 +105,8 @@ def about_leakage(leakage: LeakageResult, chosen: np.ndarray | None) -> str:
         return market
     share, low, high = leakage.share_among(chosen)
     bounds = interval(pd.Series({"low": low, "high": high}))
-    return f"From its own tenders alone, {wording.percent(share)} leaked ({bounds}). {market}"
+    own = f"Its own tenders alone put the share of leaks at {wording.percent(share)}"
+    return f"{own} ({bounds}). {market}"
 
 
 def counts(row: pd.Series, measure: Measure) -> str:

@@ -79,9 +79,7 @@ def show_ranking(it: Comparison, wide: bool = False) -> None:
     else:
         rows = rows[(rows.index < _ROWS_IN_CHART) | rows["group"].isin(it.chosen[:5])]
     everyone = wording.count(len(it.table), it.by, measures.GROUPINGS[it.by])
-    text.heading(
-        f"By {it.by}" if len(rows) == len(it.table) else f"The first {len(rows)} of {everyone}"
-    )
+    text.heading(f"By {it.by}" if len(rows) == len(it.table) else f"{len(rows)} of {everyone}")
     _clickable(it, figures.ranked(rows, it.measure, it.overall, it.chosen, wide), "ranking")
     reading = "Lines are 95% intervals. A red diamond stands out from chance. "
     left_out = f" {wording.count(it.ungrouped, 'tender')} without a {it.by} left out."
