@@ -77,6 +77,35 @@ def test_a_buyer_that_stamps_bids_on_opening_makes_no_ring():
     assert not find_groups(prepare(bids), QUICK).significant
 
 
+def test_a_recorded_category_explains_close_prices():
+    bids, _ = firms_markets.draw(Plan(tenders=500, ring=4, outsiders=0, covers=(0, 0.01)), seed=1)
+    prices = bids.groupby("tender_id")["price"]
+    close = (prices.transform("max") < 1.011 * prices.transform("min")) & (
+        prices.transform("size") == 4
+    )
+    assert find_groups(prepare(bids), QUICK).significant
+    bids["category"] = close.map({True: "Fuel", False: "Works"})
+    assert not find_groups(prepare(bids), QUICK).significant
+
+
+@pytest.mark.filterwarnings("error")
+def test_gaps_in_every_field_do_no_harm(railway):
+    bids, rng = railway.bids.drop(columns="deadline"), np.random.default_rng(0)
+    bids["submitted_at"] = bids["submitted_at"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
+    for name in ("bidder", "submitted_at", "region", "category"):
+        bids[name] = bids[name].mask(rng.random(len(bids)) < 0.1)
+    assert find_groups(prepare(conform(bids)), QUICK).groups[0].members == railway.ring
+
+
+def test_bids_sent_together_all_over_a_market_are_noted_and_single_nobody_out(railway, found):
+    bids = railway.bids.assign(price=np.random.default_rng(0).lognormal(9, 0.1, len(railway.bids)))
+    in_tender = bids.groupby("tender_id")["submitted_at"]
+    bids["submitted_at"] = in_tender.transform("min") - in_tender.cumcount() * pd.Timedelta("1min")
+    result = find_groups(prepare(bids), QUICK)
+    assert "within 10 minutes" in result.timing_note and not result.significant
+    assert not found.timing_note
+
+
 def test_partners_in_joint_bids_are_no_group(railway):
     rigged = railway.bids["tender_id"].isin(railway.truth.query("collusive")["tender_id"])
     in_ring = rigged & railway.bids["bidder"].isin(railway.ring)
