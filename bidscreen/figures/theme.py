@@ -39,6 +39,7 @@ _NO_MAP = f'{{"type":"Topology","arcs":[],"objects":{{{_NO_SHAPES}}}}}'
 CONFIG = {
     "topojsonURL": f"data:application/json,{_NO_MAP}#",
     "displaylogo": False,
+    "scrollZoom": False,
     # Listed one by one, which leaves out the button that uploads a chart.
     "modeBarButtons": [["toImage", "resetViews"]],
 }

@@ -1,13 +1,14 @@
 """A real server and a real browser."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from urllib.parse import urlencode, urlparse
+from urllib.parse import urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -54,10 +55,7 @@ class Tab:
         self.address, self.outside = address, []
         self.page = chromium.new_page(viewport={"width": width, "height": height})
         self.page.set_default_timeout(60_000)
-        self.page.route(self._is_outside, self._block)
-
-    def _is_outside(self, url):
-        return urlparse(url).scheme.startswith("http") and not url.startswith(self.address + "/")
+        self.page.route(re.compile(f"^(?!{re.escape(address)}/)http"), self._block)
 
     def _block(self, route):
         self.outside.append(route.request.url)
@@ -110,18 +108,13 @@ class Tab:
                 return position
         raise AssertionError(f"no table has the column {header}")
 
-    def click_area(self, name):
-        """Click the region of a map whose hover text has this name."""
-        areas = self.page.locator(".choroplethlocation")
-        areas.first.wait_for(state="attached")
-        labels = areas.evaluate_all("areas => areas.map(area => area.__data__.htx ?? '')")
-        position = next(n for n, label in enumerate(labels) if name in label)
-        box = areas.nth(position).bounding_box()
-        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
-        self.page.wait_for_timeout(300)
-        self.page.mouse.down()
-        self.page.mouse.up()
-        return self.settle()
+    def click_map(self, shape, below=0):
+        """Plotly takes a click only on what it has seen the pointer over."""
+        box = shape.bounding_box()
+        point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 + below
+        self.page.mouse.move(*point)
+        expect(self.page.locator(".hovertext")).to_be_visible()
+        self.page.mouse.click(*point, delay=50)
 
     def download(self, name, folder):
         with self.page.expect_download() as started:

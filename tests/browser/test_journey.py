@@ -35,7 +35,7 @@ def test_from_the_map_to_the_ring_to_a_referred_tender_and_its_report(tab, chrom
     tab.open().click("Open simulated railway works")
     assert "Simulated data" in tab.text
     tab.click("Where", "link")
-    tab.click_area(canton)
+    tab.click_map(tab.page.locator(".scattergeo text", has_text=canton), below=14)
     tab.click("See the firms there")
     assert all(member in tab.text for member in made.ring)
     tab.click_row(table=tab.table_with("Tender"))

@@ -8,14 +8,6 @@ from bidscreen.simulate import simulate_market
 from tests.support import stored
 
 
-def click_middle(tab, shape):
-    box = shape.bounding_box()
-    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    tab.page.mouse.move(*middle)
-    expect(tab.page.locator(".hovertext")).to_be_visible()
-    tab.page.mouse.click(*middle, delay=50)
-
-
 def test_a_canton_is_clicked_a_name_assigned_and_own_areas_loaded(tab):
     bids = simulate_market("railway", tenders=200).bids
     spellings = np.array(["Zürich", "ZH", "zurich", "Depot 7"])
@@ -24,7 +16,7 @@ def test_a_canton_is_clicked_a_name_assigned_and_own_areas_loaded(tab):
     assert "Switzerland" in tab.text and "1 name with 50 tenders" in tab.text
     expect(page.locator(".choroplethlocation")).to_have_count(26)
 
-    click_middle(tab, page.locator(".choroplethlocation").last)
+    tab.click_map(page.locator(".choroplethlocation").last)
     expect(page.get_by_role("button", name="See the firms there")).to_be_visible()
     assert sorted(parse_qs(urlparse(page.url).query)["region"]) == ["ZH", "Zürich", "zurich"]
     assert "150 of 200 tenders" in tab.settle().text

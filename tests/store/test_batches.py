@@ -74,7 +74,7 @@ def test_a_time_goes_to_the_variant_that_counts():
 def test_a_batch_without_prices_neither_removes_nor_makes_bids(dataset):
     add("add", bidder=["A", "B"], submitted_at=NOON)
     add("replace", bidder=["A"], submitted_at=NOON - pd.Timedelta("1h"))
-    assert [time.hour for (time,) in held("submitted_at")] == [11, 12]
+    assert [time.hour for _, time in held("bidder", "submitted_at")] == [11, 12]
     batches.undo(dataset, 1)
     assert held() == []
 

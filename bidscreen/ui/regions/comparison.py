@@ -107,7 +107,7 @@ def show_table(it: Comparison) -> None:
             "verdict": tables.words("Against the others"),
         }
     tables.show(
-        table[list(columns)].round(3).rename(columns={"group": it.by}),
+        table[list(columns)].rename(columns={"group": it.by}),
         {it.by if name == "group" else name: column for name, column in columns.items()},
         _key("table"),
         on_click=lambda row: choose(it, row[it.by]),

@@ -1,0 +1,58 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import bidscreen
+from tests.support import INPUTS, run
+
+HEAVY = {"pandas", "scipy", "sklearn", "statsmodels", "streamlit", "xgboost"}
+
+
+def test_a_dataframe_a_file_and_a_dataset_give_one_result(tmp_path):
+    bids = bidscreen.simulate_market(tenders=3_000, leak_share=0.2).bids
+    bidscreen.export_bids(bids, tmp_path / "bids.csv")
+    bidscreen.import_bids(bids.sample(frac=1, random_state=0), "stored")
+    sources = (bids, tmp_path / "bids.csv", "stored")
+    for analyse in (bidscreen.estimate_leakage, bidscreen.screen_cartels):
+        first, *others = (analyse(source) for source in sources)
+        assert first.tenders["flagged"].any()
+        for other in others:
+            assert other.headline == first.headline
+            pd.testing.assert_frame_equal(other.tenders, first.tenders)
+
+
+def test_columns_can_be_named():
+    table = pd.DataFrame({"a": 7, "b": [100, 102, 104]})
+    result = bidscreen.screen_cartels(table, columns={"tender_id": "a", "price": "b"})
+    assert result.tenders["cv"][0] == pytest.approx(0.019608, abs=1e-6)
+
+
+def test_a_batch_that_changes_stored_bids_raises():
+    bids = bidscreen.read_bids(INPUTS / "lots.csv")
+    bidscreen.import_bids(bids, "stored")
+    with pytest.raises(bidscreen.InputError, match='on_change="replace"'):
+        bidscreen.import_bids(bids.assign(price=bids["price"] + 1), "stored")
+    assert bidscreen.read_bids("stored")["price"].min() == 100
+
+
+def test_every_public_name_exists():
+    assert all(callable(getattr(bidscreen, name)) for name in bidscreen.__all__)
+
+
+@pytest.mark.parametrize("words", [["--help"], ["check", "100", "102", "104"]])
+def test_quick_commands_import_no_heavy_library(words):
+    command = [sys.executable, "-X", "importtime", "-m", "bidscreen", *words]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.split("|")[-1].strip() for line in log.splitlines()}
+    assert "click" in imported
+    assert not HEAVY & imported
+
+
+@pytest.mark.parametrize("command", ["export", "leakage", "cartels", "firms", "report"])
+def test_no_command_writes_over_the_file_it_reads(command, tmp_path):
+    original = (INPUTS / "lots.csv").read_bytes()
+    (file := tmp_path / "bids.csv").write_bytes(original)
+    outcome = run(command, file, "--out", file)
+    assert (outcome.exit_code, file.read_bytes()) == (2, original)
