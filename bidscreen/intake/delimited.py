@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def load(
         if "".join(row).strip()
     ]
     if not encoding.startswith("utf"):
-        notes.append(f"Read as {encoding} text. If accents look wrong, state the encoding.")
+        notes.append(_encoding_note(encoding, start))
     return Table(
         path.name,
         table.named(frame, header, path.name),
@@ -55,6 +56,12 @@ def load(
         standard=separator == "," and header == list(schema.FIELDS),
         partial=rows.stopped_early,
     )
+
+
+def _encoding_note(encoding: str, start: str) -> str:
+    accented = next((word for word in re.findall(r"[^\s,;|\"]+", start) if not word.isascii()), "")
+    shown = f", as in “{accented[:40]}”" if accented else ""
+    return f"Read as {encoding} text{shown}. If accents look wrong, state the encoding."
 
 
 def _records(text: str, separator: str, beyond: int = 0) -> list[list[str]]:

@@ -76,7 +76,7 @@ def _layout(
         columns = {field: column for field, column in columns.items() if field != "price"}
     elif per_tender and guessed and not options.shape:
         prices = _prices_by_bidder(table, columns, options)
-    if "tender_id" in columns or ("bid_id" in columns and not _priced(columns)):
+    if "tender_id" in columns or ("bid_id" in columns and not _priced(columns) and prices is None):
         return Layout(table, columns, stated, prices)
     return Layout(table, columns, stated, prices, options.tender or _one_tender(table, columns))
 

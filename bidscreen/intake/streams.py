@@ -11,9 +11,11 @@ from bidscreen.errors import InputError
 from bidscreen.intake import limits
 
 BLOCK = 1 << 22
-# What office software writes. Among all encodings, a few accents can pass for Hebrew.
-_USUAL = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 ascii cp1250 cp1251 cp1252 cp850
-    cp866 koi8-r mac-roman cp932 gb18030""".split()  # noqa: SIM905
+# What office software writes today. Among all encodings, "Bäumli" can pass for Mac or DOS text.
+_USUAL = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "koi8-r", "cp932", "gb18030"),
+)
 
 
 def unpacked(path: Path) -> pa.NativeFile:

@@ -86,6 +86,13 @@ def test_an_accent_after_the_first_block_decides_the_encoding(write, monkeypatch
     assert bids["bidder"].iloc[-1] == "Bäumli Gleisbau"
 
 
+def test_windows_text_is_not_taken_for_mac_text(read):
+    text = "Report;;\rTENDER ID;Supplier;Price\r" + "T;Bäumli Gleisbau AG;1,050.55\r" * 3
+    reading = read(text.encode("cp1252"))
+    assert set(reading.bids["bidder"]) == {"Bäumli Gleisbau AG"}
+    assert "“Bäumli”" in reading.notes[0]
+
+
 def test_a_wrong_encoding_is_a_question(asked):
     assert asked((CLEAN + "T1,Föhre,3").encode("cp1252"), encoding="utf-8") == ["encoding"]
 

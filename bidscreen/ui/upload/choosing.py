@@ -31,6 +31,7 @@ _ENCODINGS = {
     "cp1254": "Windows, Turkish",
     "cp1257": "Windows, Baltic",
     "mac-roman": "Mac",
+    "cp850": "DOS",
 }
 _STATUSES = {"valid": "It counts", "withdrawn": "Withdrawn", "disqualified": "Disqualified"}
 
