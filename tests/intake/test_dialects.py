@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pandas as pd
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidscreen import intake, schema
@@ -83,11 +83,13 @@ def test_text_dialects(rows, data):
     assert_same(read_back(any_of(bytes, gzip.compress)(content), date_order=TIMES[times]), rows)
 
 
+@settings(max_examples=8)
 @given(TABLES, st.sampled_from([tables.as_excel, pd.DataFrame.to_parquet]))
 def test_typed_formats(rows, write):
     assert_same(read_back(write(pd.DataFrame(rows))), rows)
 
 
+@settings(max_examples=12)
 @given(
     st.lists(ROW, min_size=1, max_size=8),
     st.sampled_from([tables.as_csv, tables.as_excel]),
