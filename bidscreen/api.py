@@ -4,14 +4,14 @@ Further keywords say how to read a file or DataFrame; `ReadOptions` lists them. 
 `columns={"price": "Amount"}` names a field's column.
 """
 
-import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from bidscreen import importing, intake, models, reporting, schema
+from bidscreen import importing, models, paths, reporting, schema
 from bidscreen.cartels import CartelResult, CartelSettings, screen
 from bidscreen.cartels.training import Training, TrainSettings
 from bidscreen.checking import check_tender
@@ -24,9 +24,7 @@ from bidscreen.leakage import LeakageSettings, estimate, paper
 from bidscreen.leakage.result import Estimate
 from bidscreen.report import tables
 from bidscreen.simulate import simulate_market
-from bidscreen.store import contents
 from bidscreen.store.batches import OnChange, Outcome
-from bidscreen.store.datasets import Dataset
 from bidscreen.tasks import Source
 
 __all__ = ["InputError", "check_tender", "simulate_market"]
@@ -34,16 +32,12 @@ __all__ = ["InputError", "check_tender", "simulate_market"]
 
 def read_bids(source: Origin, **reading: Any) -> pd.DataFrame:
     """The bids as understood, under the field names, including those that will not count."""
-    found = importing.locate(source)
-    if isinstance(found, Dataset):
-        return contents.bids(found)[list(schema.FIELDS)]
-    read = intake.read(found, ReadOptions(**reading))
-    _log(read.remarks)
-    return read.bids[list(schema.FIELDS)]
+    return importing.bids_of(source, ReadOptions(**reading))[list(schema.FIELDS)]
 
 
 def export_bids(source: Origin, out: str | Path, **reading: Any) -> None:
     """Write the bids as understood to a .csv or .xlsx file."""
+    paths.refuse_overwriting(out, source)
     tables.write(accounts.exported(read_bids(source, **reading)), Path(out))
 
 
@@ -65,11 +59,14 @@ def estimate_leakage(
     source: Origin, method: Literal["default", "paper"] = "default", **reading: Any
 ) -> Estimate:
     """The share of leaked tenders, and each one's probability. The paper's method overstates it."""
-    if method == "paper":
-        return _open(source, reading).run(paper.estimate, paper.PaperSettings())
-    if method != "default":
+    if method not in ("default", "paper"):
         raise InputError("The method must be default or paper.")
-    return _open(source, reading).run(estimate, LeakageSettings())
+    opened = _open(source, reading)
+    default = opened.run(estimate, LeakageSettings())
+    if method == "default":
+        return default
+    by_paper = opened.run(paper.estimate, paper.PaperSettings())
+    return replace(by_paper, detail=f"{by_paper.detail} By the default method: {default.headline}")
 
 
 def screen_cartels(source: Origin, model: str | None = None, **reading: Any) -> CartelResult:
@@ -98,6 +95,7 @@ def write_report(
     **reading: Any,
 ) -> None:
     """An HTML report on the whole source, on one tender, or on a group (counted from 1)."""
+    paths.refuse_overwriting(out, source)
     reporting.write_report(
         _open(source, reading), Path(out), _scoring(model), tender_id, lot, group
     )
@@ -108,12 +106,4 @@ def _scoring(model: str | None) -> CartelSettings:
 
 
 def _open(source: Origin, reading: dict[str, Any]) -> Source:
-    opened, notes = importing.open_with_notes(source, ReadOptions(**reading))
-    _log(notes)
-    return opened
-
-
-def _log(notes: Sequence[str]) -> None:
-    """As warnings, which Python shows by default: a guess about a file must not go unseen."""
-    for note in notes:
-        logging.getLogger("bidscreen").warning(note)
+    return importing.open_source(source, ReadOptions(**reading))

@@ -1,7 +1,8 @@
 """Reading bids to screen them, or to keep them in a dataset."""
 
 import hashlib
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -42,10 +43,16 @@ def locate(source: Origin) -> list[Path] | pd.DataFrame | Dataset:
     raise InputError(f"There is no file or dataset “{source}”.{stored}")
 
 
-def open_source(
-    source: Origin, options: ReadOptions = ReadOptions(), progress: Progress = silent
-) -> tasks.Source:
-    return open_with_notes(source, options, progress)[0]
+def log(notes: list[str]) -> None:
+    """As warnings, which Python shows by default: a guess about a file must not go unseen."""
+    for note in notes:
+        logging.getLogger("bidscreen").warning(note)
+
+
+def open_source(source: Origin, options: ReadOptions = ReadOptions()) -> tasks.Source:
+    opened, notes = open_with_notes(source, options)
+    log(notes)
+    return opened
 
 
 def open_with_notes(
@@ -65,7 +72,11 @@ def open_with_notes(
 def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFrame:
     """The bids as understood, those that do not count too."""
     found = locate(source)
-    return contents.bids(found) if isinstance(found, Dataset) else intake.read(found, options).bids
+    if isinstance(found, Dataset):
+        return contents.bids(found)
+    reading = intake.read(found, options)
+    log(reading.remarks)
+    return reading.bids
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +94,15 @@ def import_files(
     options: ReadOptions = ReadOptions(),
     on_change: batches.OnChange = "ask",
     progress: Progress = silent,
+    tell: Callable[[list[str]], None] = log,
+    forget: bool = False,
 ) -> batches.Outcome:
-    """Add one or more files to a dataset as one batch."""
-    tables = load(source, options, part(progress, 0, 0.25))
-    options, notes = recalled(tables, options)
+    """Add one or more files to a dataset as one batch. `tell` hears how they were read."""
+    tables = load(source, options, part(progress, 0, 0.25), forget=forget)
+    options, notes = (options, []) if forget else recalled(tables, options)
     pending = read_batch(tables, dataset, options, notes, part(progress, 0.25, 0.6))
     del tables
+    tell(pending.reading.remarks)
     progress(0.6, "Storing the bids")
     return store(pending, dataset, on_change)
 
@@ -98,6 +112,7 @@ def load(
     options: ReadOptions,
     progress: Progress = silent,
     most: int | None = None,
+    forget: bool = False,
 ) -> list[Table]:
     """Like `intake.load`, but the sheets chosen for such a workbook before are not asked again."""
     if isinstance(source, pd.DataFrame):
@@ -107,7 +122,7 @@ def load(
         return intake.load(paths, options, progress, most)
     except OpenQuestions as asked:
         sheets = LAYOUTS.get(_layout_key("sheets", asked.questions[0].subjects))
-        if not sheets or options.sheets:
+        if forget or not sheets or options.sheets:
             raise
     return intake.load(paths, replace(options, sheets=tuple(sheets)), progress, most)
 

@@ -9,6 +9,8 @@ from typing import IO
 
 import platformdirs
 
+from bidscreen.errors import InputError
+
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries app.py, pages/ and data/ inside the package; a checkout has them beside it.
 SITE = PACKAGE / "site" if (PACKAGE / "site").is_dir() else PACKAGE.parent
@@ -31,3 +33,9 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def refuse_overwriting(target: str | Path, *sources: object) -> None:
+    files = [Path(one) for one in sources if isinstance(one, str | Path) and Path(one).is_file()]
+    if Path(target).exists() and any(map(Path(target).samefile, files)):
+        raise InputError(f"{target} is being read. Write to another file.")

@@ -2,7 +2,6 @@ import streamlit as st
 
 from bidscreen import cases
 from bidscreen.figures import tender as figures
-from bidscreen.store import reviews
 from bidscreen.ui import charts, links, reports, screenings, shell, tender, text
 
 view = shell.open_view("Tender", filters=False)
@@ -36,6 +35,4 @@ tender.show_bids(case)
 if case.innocent_explanations:
     text.heading("Innocent explanations to rule out")
     text.bullets(case.innocent_explanations)
-tender.review_form(
-    view.dataset, case, *reviews.of_tender(view.dataset, *case.tender[["tender_id", "lot"]])
-)
+tender.review_form(view.dataset, case)

@@ -1,30 +1,71 @@
 """The commands. Each imports what it needs when it runs, so that --help is instant."""
 
 import os
-import pkgutil
-from importlib import import_module
 from typing import Any
 
 import click
 
-from bidscreen import __version__
-from bidscreen.cli import app
+from bidscreen import __version__, paths
+from bidscreen.cli import (
+    app,
+    cartels,
+    check,
+    datasets,
+    firms,
+    importing,
+    leakage,
+    output,
+    report,
+    simulate,
+)
 from bidscreen.errors import InputError
 
+_COMMANDS = [
+    app.app,
+    importing.import_,
+    importing.export,
+    leakage.leakage,
+    cartels.cartels,
+    cartels.train,
+    firms.firms,
+    check.check,
+    report.report,
+    simulate.simulate,
+    datasets.list_datasets,
+    datasets.undo,
+    datasets.rename,
+    datasets.delete,
+    datasets.backup,
+    datasets.restore,
+]
 
-class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+
+def _guarded(command: click.Command) -> click.Command:
+    """Bad input exits with 2 and a message, and no output ever lands on a file being read."""
+    run = command.callback
+    outputs = [str(flag.name) for flag in command.params if flag.type is output.OUT]
+
+    def callback(**given: Any) -> None:
+        assert run is not None
         try:
-            return super().invoke(ctx)
+            sources = given.get("files") or [given.get("source")]
+            for target in filter(None, map(given.get, outputs)):
+                paths.refuse_overwriting(target, *sources)
+            run(**given)
         except BrokenPipeError:
             raise
         except (InputError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(2)
+            output.note(f"Error: {error}")
+            raise SystemExit(2) from error
+
+    command.callback = callback
+    return command
 
 
 @click.group(
-    cls=_Commands, invoke_without_command=True, context_settings={"max_content_width": 100}
+    commands=[_guarded(command) for command in _COMMANDS],
+    invoke_without_command=True,
+    context_settings={"max_content_width": 100},
 )
 @click.version_option(__version__)
 @click.pass_context
@@ -33,9 +74,3 @@ def main(context: click.Context) -> None:
     os.umask(0o077)
     if context.invoked_subcommand is None:
         context.invoke(app.app)
-
-
-for _module in pkgutil.iter_modules(__path__):
-    for _command in vars(import_module(f"{__name__}.{_module.name}")).values():
-        if isinstance(_command, click.Command):
-            main.add_command(_command)

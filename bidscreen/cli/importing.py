@@ -37,11 +37,15 @@ def import_(
     read_options: "ReadOptions",
 ) -> None:
     """Add files to a dataset as one batch, whole or not at all."""
+    from bidscreen import importing
+
     if add and replace:
         raise click.UsageError("Use either --add or --replace.")
-    _refuse_overwriting(files, differences)
     on_change: OnChange = "replace" if replace else "add" if add else "ask"
-    outcome = _store(files, dataset, read_options, on_change, forget)
+    with output.progress_line() as progress:
+        outcome = importing.import_files(
+            files, dataset, read_options, on_change, progress, reading.tell, forget
+        )
     if differences:
         output.write_table(outcome.differences, differences)
     if outcome.state == "needs_decision":
@@ -57,27 +61,6 @@ def import_(
             lines = news.after_import(outcome, progress)
         for line in lines:
             output.say(line)
-
-
-def _store(
-    files: tuple[Path, ...],
-    dataset: str,
-    options: "ReadOptions",
-    on_change: "OnChange",
-    forget: bool,
-) -> "Outcome":
-    from bidscreen import importing, intake
-
-    with output.progress_line() as progress:
-        tables = (intake.load if forget else importing.load)(files, options, progress)
-    options, notes = (options, []) if forget else importing.recalled(tables, options)
-    with output.progress_line() as progress:
-        pending = importing.read_batch(tables, dataset, options, notes, progress)
-    del tables
-    reading.tell(pending.reading.remarks)
-    with output.progress_line() as progress:
-        progress(0, "Storing the bids")
-        return importing.store(pending, dataset, on_change)
 
 
 def _show_differences(outcome: "Outcome") -> None:
@@ -108,7 +91,6 @@ def export(
     from bidscreen.store import contents
     from bidscreen.store.datasets import Dataset
 
-    _refuse_overwriting((Path(source),), out, left_out, blanked)
     found = importing.locate(source)
     if isinstance(found, Dataset):
         if blanked:
@@ -130,9 +112,3 @@ def export(
         output.write_table(accounts.exported(bids), out)
     elif not (left_out or blanked):
         click.echo(tables.as_csv(accounts.exported(bids)), nl=False)
-
-
-def _refuse_overwriting(sources: tuple[Path, ...], *targets: Path | None) -> None:
-    for target in filter(None, targets):
-        if target.exists() and any(one.exists() and target.samefile(one) for one in sources):
-            raise InputError(f"{target} is being read. Write to another file.")

@@ -15,6 +15,7 @@ from bidscreen.progress import Progress, silent
 if TYPE_CHECKING:
     import pandas as pd
 
+_CLEAR_LINE = "\r\x1b[K"
 OUT = click.Path(dir_okay=False, path_type=Path)
 out_option = click.option("--out", type=OUT, help="Write the table to this .csv or .xlsx file.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -26,6 +27,8 @@ def say(text: str, err: bool = False) -> None:
 
 
 def note(text: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(_CLEAR_LINE, nl=False, err=True)
     say(text, err=True)
 
 
@@ -57,6 +60,6 @@ def progress_line() -> Iterator[Progress]:
         yield silent
         return
     try:
-        yield lambda done, step: click.echo(f"\r\x1b[K{done:4.0%}  {step}", nl=False, err=True)
+        yield lambda done, step: click.echo(f"{_CLEAR_LINE}{done:4.0%}  {step}", nl=False, err=True)
     finally:
-        click.echo("\r\x1b[K", nl=False, err=True)
+        click.echo(_CLEAR_LINE, nl=False, err=True)

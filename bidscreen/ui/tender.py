@@ -59,7 +59,9 @@ def show_bids(case: Case) -> None:
         tables.show(case.excluded, columns, "excluded")
 
 
-def review_form(dataset: Dataset, case: Case, status: str, note: str) -> None:
+def review_form(dataset: Dataset, case: Case) -> None:
+    tender_id, lot = case.tender["tender_id"], case.tender["lot"]
+    status, note = reviews.of_tender(dataset, tender_id, lot)
     key = f"review_{dataset.id}_{case.name}"
     with st.form(key):
         text.heading("Your review")
@@ -73,7 +75,7 @@ def review_form(dataset: Dataset, case: Case, status: str, note: str) -> None:
         written = st.text_area("Note", note)
         if st.form_submit_button("Save review", type="primary"):
             try:
-                reviews.record(dataset, *case.tender[["tender_id", "lot"]], chosen, written)
+                reviews.record(dataset, tender_id, lot, chosen, written)
             except InputError as error:
                 text.problem(error)
             else:
