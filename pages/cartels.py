@@ -1,5 +1,6 @@
 import streamlit as st
 
+from bidscreen.cases import findings
 from bidscreen.ui import screenings, shell, text
 from bidscreen.ui.cartels import choice, sections
 
@@ -11,12 +12,10 @@ with answer:
 if result is None:
     st.stop()
 
-counts = result.counts(view.selected)
-tested = sum(counts.values()) - counts["untestable"]
-flagged = tested - counts["not_flagged"]
-tone: text.Tone = "untested" if not tested or result.unlike else "caution" if flagged else "clear"
+finding = findings.of_cartels(result, view.selected)
+tested = finding.tone != "untested"
 with answer:
-    text.answer(result.headline_among(view.selected), result.detail_among(view.selected), tone)
+    text.answer(finding.headline, finding.detail, finding.tone)
 
 shown = {
     "Look at these first": sections.first,

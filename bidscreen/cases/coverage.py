@@ -11,7 +11,7 @@ def coverage(cases: pd.DataFrame) -> list[str]:
     counted = f"{wording.count(len(cases), 'tender')} with "
     counted += wording.count(int(cases["n_bids"].sum()), "valid bid")
     if cases["date"].notna().any():
-        counted += f", dated {cases['date'].min():%d %B %Y} to {cases['date'].max():%d %B %Y}"
+        counted += f", dated {cases['date'].min():%Y-%m-%d} to {cases['date'].max():%Y-%m-%d}"
     return [
         f"{counted}.",
         _tested("cartels", cases["cartel_score"], cases["cartel_reason"]),

@@ -10,7 +10,7 @@ from bidscreen.cartels import CartelResult
 from bidscreen.firms import GroupResult
 from bidscreen.leakage import LeakageResult
 
-Tone = Literal["plain", "alert", "clear", "untested"]
+Tone = Literal["plain", "alert", "caution", "clear", "untested"]
 _TONES: dict[str, Tone] = {"evidence": "alert", "no_evidence": "clear", "untestable": "untested"}
 
 
@@ -47,6 +47,9 @@ def of_cartels(result: CartelResult, selected: np.ndarray) -> Finding:
 
 def of_groups(result: GroupResult, selected: np.ndarray) -> Finding:
     if selected.all() or result.verdict == "untestable":
+        if result.timing_note and not result.significant:
+            detail = f"But bids here are often sent together. {result.timing_note}"
+            return Finding(result.headline, detail, "caution")
         return Finding(result.headline, result.detail, _TONES[result.verdict])
     active = sum(selected[group.tenders].any() for group in result.significant)
     among = f"Active in the filtered tenders: {active:,}." if result.significant else result.detail

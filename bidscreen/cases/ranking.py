@@ -60,14 +60,11 @@ def in_order(cases: pd.DataFrame, order: str = ORDERS[0]) -> pd.DataFrame:
 
 
 def with_reasons(cases: pd.DataFrame) -> pd.DataFrame:
-    """Add `signal` and `reason`, in words, from whichever screening raised the flag."""
+    """Add `signal` in words, and `reason`, the main one of the screening that raised the flag."""
     cartel, leak = cases["cartel_flagged"], cases["leak_flagged"]
-    tested = cases["cartel_score"].notna() | cases["leak_probability"].notna()
-    words = np.array(["Not tested", "Not flagged", "Prices", "Leakage", "Both"])
-    signal = np.where(cartel | leak, 1 + cartel + 2 * leak, tested)
+    tests = cases["cartel_score"].notna().astype(int) + cases["leak_probability"].notna()
+    words = ["Not tested", "Partly tested", "Not flagged", "Prices", "Leakage", "Both"]
+    signal = np.where(cartel | leak, 2 + cartel + 2 * leak, tests)
     reason = cases["cartel_reason"].astype("str").mask(leak, cases["leak_reason"].astype("str"))
-    both = cases[cartel & leak]
-    reason[cartel & leak] = (
-        both["cartel_reason"].astype("str") + " " + both["leak_reason"].astype("str")
-    )
-    return cases.assign(signal=pd.array(words, dtype="str").take(signal), reason=reason)
+    first_sentence = reason.str.replace(r"\. .*", ".", regex=True)
+    return cases.assign(signal=pd.array(words, dtype="str").take(signal), reason=first_sentence)

@@ -16,7 +16,7 @@ from bidscreen.filters import Filters
 from bidscreen.firms import Group, GroupResult, GroupSettings
 from bidscreen.leakage import LeakageResult, LeakageSettings
 from bidscreen.market import Market
-from bidscreen.report import page
+from bidscreen.report import evidence, page
 from bidscreen.report.page import Answer, Block, Bullets, Chart, Facts, Heading, Paragraph, Table
 
 _FIRST_TENDERS = 20
@@ -66,6 +66,9 @@ def on_dataset(screened: Screened, groups: GroupResult, filters: Filters = Filte
         *_chart(overview.over_time(queue), overview.READING),
         Heading("What was left out"),
         Bullets(cases.left_out(screened.market, queue)),
+        *evidence.on_leakage(screened.leakage, selected),
+        *evidence.on_prices(screened.cartels, selected),
+        *evidence.by_region(screened.market, screened.leakage, screened.cartels, selected),
     ]
     if len(flagged):
         blocks += [Heading("Tenders to look at first"), *_tenders(flagged, _FIRST_TENDERS)]
@@ -107,7 +110,7 @@ def on_tender(screened: Screened, number: int) -> str:
     if review["reviewed"]:
         blocks += [Heading(f"Review: {review['status']}"), Paragraph(review["note"])]
     if len(case.bids):
-        above = _words(case.bids["above_lowest"], wording.percent)
+        above = _words(case.bids["above_lowest"], lambda share: wording.percent(share, 2))
         result = np.where(case.bids["won"], "Awarded", "")
         blocks += [
             Heading("Bids"),

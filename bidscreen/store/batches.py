@@ -94,6 +94,7 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange) -> Outcome:
         ).fetchall()
         database.register("arriving", _in_stored_time(database, batch).assign(batch=number))
         database.execute("INSERT INTO received BY NAME SELECT * FROM arriving")
+        _refuse_lookalikes(database, number)
         tenders, bids, merge = _apply(database, number, batch.fields, replace)
         counts = (tenders, bids + merge.added, merge.changed, merge.removed)
         outcome = Outcome("stored", dataset, *counts, merge.differences)
@@ -113,6 +114,39 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange) -> Outcome:
         database.execute("UPDATE state SET revision = uuid()")
     results.prune(dataset)
     return outcome
+
+
+def _refuse_lookalikes(database: Connection, number: int) -> None:
+    """A spreadsheet turns 007 into 7, and an export may lack the lot. The bids would count twice."""
+    found = database.execute(
+        """
+        WITH fresh AS (
+            SELECT *, row_number() OVER () AS bid, count(*) OVER (PARTITION BY tender_id, lot) AS n
+            FROM (SELECT tender_id, lot, bidder, price FROM received WHERE batch = ?)
+            ANTI JOIN bids USING (tender_id, lot)
+        )
+        SELECT fresh.tender_id, fresh.lot, min((bids.tender_id, bids.lot))
+        FROM fresh JOIN bids
+            ON fresh.price = bids.price
+            AND ltrim(lower(fresh.tender_id), '0') = ltrim(lower(bids.tender_id), '0')
+            AND coalesce(fresh.bidder, '') = coalesce(bids.bidder, '')
+        WHERE '' IN (fresh.lot, bids.lot)
+            OR ltrim(lower(fresh.lot), '0') = ltrim(lower(bids.lot), '0')
+        GROUP BY fresh.tender_id, fresh.lot, n
+        HAVING n > 1 AND count(DISTINCT bid) = n
+        ORDER BY 1, 2 LIMIT 1
+        """,
+        [number],
+    ).fetchall()
+    for tender_id, lot, stored in found:
+        raise InputError(
+            f"The bids of {_named(tender_id, lot)} are stored already, as {_named(*stored)}. "
+            "Write tenders and lots as they are stored. Nothing was stored."
+        )
+
+
+def _named(tender_id: str, lot: str) -> str:
+    return f"“{tender_id}”" + f" lot “{lot}”" * bool(lot)
 
 
 def undo(dataset: Dataset, number: int) -> None:

@@ -40,10 +40,7 @@ def merge(
     touched = np.zeros(len(before), dtype=bool)
     for name in (name for name in FIELDS if name in fields and name not in TENDER_KEY):
         after[name] = offered[name] if replace else offered[name].fillna(before[name])
-        same = (after[name] == before[name]).fillna(False) | after[name].isna() & before[
-            name
-        ].isna()
-        differs = ~same.to_numpy(bool)
+        differs = ~_same(after[name], before[name])
         touched |= differs
         change = np.where(before[name][differs].isna(), FILLED, CHANGED)
         differences.append(_listed(after[differs], change, name, before[name], after[name]))
@@ -62,11 +59,19 @@ def merge(
     )
 
 
+def _same(one: pd.Series, other: pd.Series) -> np.ndarray:
+    if one.dtype.kind == "f":
+        # A spreadsheet keeps 15 digits.
+        return np.isclose(one, other, rtol=1e-14, atol=0, equal_nan=True)
+    return ((one == other).fillna(False) | one.isna() & other.isna()).to_numpy(bool)
+
+
 def _pair(stored: pd.DataFrame, incoming: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Match bids one to one, from the surest likeness to the weakest."""
     both = pd.concat([stored, incoming], ignore_index=True)
     is_new = np.arange(len(both)) >= len(stored)
-    codes = pd.DataFrame({name: pd.factorize(both[name], sort=True)[0] for name in FIELDS})
+    both = both.assign(price=both["price"].round(4), firm=both["bidder"].str.lower())
+    codes = pd.DataFrame({n: pd.factorize(both[n], sort=True)[0] for n in [*FIELDS, "firm"]})
     named, priced = (codes[name].to_numpy() >= 0 for name in ("bidder", "price"))
     everyone = np.ones(len(both), dtype=bool)
     rounds = [
@@ -74,9 +79,11 @@ def _pair(stored: pd.DataFrame, incoming: pd.DataFrame) -> tuple[np.ndarray, np.
         (["bidder", "price", "submitted_at"], everyone),
         (["bidder", "price", "status"], everyone),
         (["bidder", "price"], everyone),
+        (["firm", "price"], named),
         (["price"], priced & (is_new | ~named)),
         (["price"], priced & (~is_new | ~named)),
-        (["bidder"], named),
+        (["firm"], named),
+        (["price"], priced & _restated(codes, is_new)),
     ]
     free = everyone.copy()
     pairs = []
@@ -88,6 +95,15 @@ def _pair(stored: pd.DataFrame, incoming: pd.DataFrame) -> tuple[np.ndarray, np.
         pairs.append(found)
     old_rows, new_rows = np.concatenate(pairs).T
     return old_rows, new_rows - len(stored)
+
+
+def _restated(codes: pd.DataFrame, is_new: np.ndarray) -> np.ndarray:
+    """Where the batch repeats several prices of a tender, another name is a corrected spelling.
+    Elsewhere it is a further firm that happens to bid the same."""
+    tender = [codes[name] for name in TENDER_KEY]
+    sides = pd.Series(is_new).groupby([*tender, codes["price"]]).transform("nunique")
+    repeated = codes["price"].where((sides > 1) & (codes["price"] >= 0))
+    return (repeated.groupby(tender).transform("nunique") > 1).to_numpy()
 
 
 def _numbered(codes: pd.DataFrame, key: list[str]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ def table(rows: pd.DataFrame, key: str, *, notes: bool = False, length: int = 8)
     columns = {
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
-        "signal": tables.words("Flag", 80),
+        "signal": tables.words("Flag", 92),
         "cartel_score": tables.decimal("Cartel score", 3),
         "leak_probability": tables.share("Leakage"),
         "winner": tables.words("Winner", 125),
@@ -19,7 +19,7 @@ def table(rows: pd.DataFrame, key: str, *, notes: bool = False, length: int = 8)
         **({"currency": tables.words("Currency")} if rows["currency"].nunique() > 1 else {}),
         "status": tables.words("Status", 68),
         **({"note": tables.words("Note", 110)} if notes else {}),
-        "reason": tables.words("Why", 330 if notes else 430),
+        "reason": tables.words("Main reason", 290),
     }
     tables.show(
         cases.with_reasons(rows),
@@ -28,5 +28,5 @@ def table(rows: pd.DataFrame, key: str, *, notes: bool = False, length: int = 8)
         on_click=links.go_to_tender,
         download="tenders",
         rows=length,
-        row_height=68,
+        row_height=62,
     )

@@ -127,3 +127,27 @@ def test_real_bids_never_join_a_simulated_dataset():
     batches.add("bids", batch, simulated=True)
     with pytest.raises(InputError, match="simulated"):
         add(price=[100])
+
+
+def test_a_corrected_name_is_the_same_bid():
+    add(bidder=["Aldr", "B"], price=[100, 102], submitted_at=NOON)
+    assert not add("add", bidder=["Alder", "B"], price=[100, 102]).can_add
+    assert not add("add", bidder=["b"], price=[102]).can_add
+    assert add(bidder=["C"], price=[100]).can_add
+    add("replace", bidder=["Alder", "B"], price=[100, 102])
+    assert held("bidder", "submitted_at") == [("Alder", NOON), ("B", NOON)]
+
+
+def test_digits_that_a_spreadsheet_drops_are_no_change():
+    add(price=[0.1 + 0.2])
+    assert add(price=[0.3]).state == "nothing_new"
+
+
+@pytest.mark.parametrize(("tender_id", "lot"), [("7", "01"), ("007", "1"), ("007", "")])
+def test_the_same_bids_under_a_mangled_id_are_refused(tender_id, lot):
+    bids = {"bidder": ["A", "B"], "price": [100, 102]}
+    add(tender_id="007", lot="01", **bids)
+    with pytest.raises(InputError, match="stored already, as “007” lot “01”"):
+        add(tender_id=tender_id, lot=lot, **bids)
+    assert add(tender_id="007", lot="02", **bids).bids_added == 2
+    assert add(tender_id=tender_id, lot=lot, bidder=["A", "B"], price=[100, 7]).bids_added == 2

@@ -83,7 +83,7 @@ def _table(table: pd.DataFrame, result: CartelResult, more: dict, name: str, **s
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
         "verdict": tables.words("Verdict"),
-        "score": tables.share("Probability" if result.settings.model else "Ranks above"),
+        "score": tables.decimal("Probability" if result.settings.model else "Cartel score", 3),
         "n_bids": tables.whole("Bids"),
     }
     codes, verdicts = pd.factorize(table["verdict"])
@@ -91,9 +91,13 @@ def _table(table: pd.DataFrame, result: CartelResult, more: dict, name: str, **s
     tables.show(table, columns | more, name, on_click=links.go_to_tender, download=name, **shape)
 
 
+def _screen_label(name: str) -> str:
+    return screens.LABELS[name]
+
+
 def patterns(view: View, result: CartelResult) -> None:
     tested = result.tenders["score"].notna().to_numpy() & view.selected
-    name = st.selectbox("Screen", screens.NAMES, format_func=screens.LABELS.get, width=300)
+    name = st.selectbox("Screen", screens.NAMES, format_func=_screen_label, width=300)
     charts.show(
         figures.distribution(result.tenders[name][tested], result.tenders["flagged"][tested]),
         "cartel_distribution",

@@ -25,7 +25,7 @@ _LEFT_OUT = {
     "file": tables.words("File"),
     "row": tables.whole("Row"),
     "reason": tables.words("Why it was left out"),
-    "text": tables.words("The row"),
+    "text": tables.words("Its text, or tender | lot | bidder | price"),
 }
 
 
