@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from bidscreen import wording
 from bidscreen.cartels import screens
 from bidscreen.figures import theme
+from bidscreen.figures.labels import short_label
 from bidscreen.market import Market
 
 _MOST_BIDS_DRAWN = 60
@@ -47,17 +48,12 @@ def bids_on_lines(market: Market, tenders: pd.DataFrame, typical_spread: float) 
     names = map(wording.tender_name, tenders["tender_id"], tenders["lot"])
     figure.update_yaxes(
         tickvals=list(range(len(tenders))),
-        ticktext=[theme.literal(_shortened(name)) for name in names],
+        ticktext=[short_label(name, _LONGEST_NAME) for name in names],
         range=[len(tenders) - 0.5, -0.5],
         showgrid=False,
         zeroline=False,
     )
     return figure.update_xaxes(tickformat=".1~%", range=[-widest / 40, widest])
-
-
-def _shortened(name: str) -> str:
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
 
 
 def distribution(values: pd.Series, flagged: pd.Series) -> go.Figure:

@@ -5,8 +5,10 @@ import plotly.graph_objects as go
 from bidscreen import wording
 from bidscreen.cartels.check import Check, Gauge
 from bidscreen.figures import theme
+from bidscreen.figures.labels import short_label
 
 _MOST_NAMED = 8
+_LONGEST_NAME = 26
 _FLAGGED_ZONE, _CLEAR_ZONE = "#f7d3bb", "#cfece3"
 # The line is never shorter, so that bids within 1% of each other look as close as they are.
 _SHORTEST_LINE = 0.25
@@ -17,7 +19,7 @@ def bids_on_a_line(check: Check) -> go.Figure:
     above = [bid.price / bids[0].price - 1 for bid in bids]
     end = max(above[-1], _SHORTEST_LINE)
     labels = [
-        f"{theme.literal(_short(name))} · {theme.literal(bid.written)}"
+        f"{short_label(name, _LONGEST_NAME)} · {theme.literal(bid.written)}"
         + f" (+{wording.percent(more)})" * bool(more)
         for name, bid, more in zip(names, bids, above, strict=True)
     ]
@@ -81,7 +83,3 @@ def nearness(gauge: Gauge) -> go.Figure:
         side = "left" if share < 0.15 else "right" if share > 0.85 else "center"
         figure.add_annotation(x=x, y=y, text=text, xanchor=side, showarrow=False)
     return figure
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 26 else f"{name[:25]}…"

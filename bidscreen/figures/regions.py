@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from bidscreen import wording
 from bidscreen.figures import theme
+from bidscreen.figures.labels import short_label
 from bidscreen.regions import FEWEST, Placement, measures
 from bidscreen.regions.measures import TENDERS, Measure
 from bidscreen.regions.shapes import Polygon, flattened
@@ -51,7 +52,7 @@ def region_map(
     labels = go.Scattergeo(
         lon=places[:, 0],
         lat=places[:, 1],
-        text=[_label(name) for name in named["group"]],
+        text=[short_label(name, _LONGEST_LABEL) for name in named["group"]],
         mode="text",
         textfont={"size": 13, "weight": 600, "shadow": _HALO},
         hoverinfo="skip",
@@ -142,7 +143,7 @@ def ranked(
 ) -> go.Figure:
     """`rows` are those to show, from the top down."""
     rows = rows.reset_index(drop=True)
-    labels = {name: _label(name, _LONGEST_LABEL * (1 + wide)) for name in rows["group"]}
+    labels = {name: short_label(name, _LONGEST_LABEL * (1 + wide)) for name in rows["group"]}
     names = [f"<b>{label}</b>" if name in chosen else label for name, label in labels.items()]
     down = {"range": [len(rows) - 0.5, -0.5], "tickvals": list(rows.index), "fixedrange": True}
     down |= {"showgrid": False, "zeroline": False, "ticklabelstandoff": 8}
@@ -213,16 +214,10 @@ def _pointing(rows: pd.DataFrame, measure: Measure) -> dict[str, list]:
 
 
 def _hover(row: pd.Series, measure: Measure) -> str:
-    lines = [f"<b>{_label(row['group'], 80)}</b>", measures.counts(row, measure)]
+    lines = [f"<b>{short_label(row['group'], 80)}</b>", measures.counts(row, measure)]
     if measure != TENDERS and row["too_few"]:
         lines.append(f"Too few to compare: under {FEWEST} tested")
     elif measure != TENDERS:
         lines.append(f"{wording.percent(row['mean'])}, {measures.interval(row)}")
         lines += ["Stands out from chance"] * bool(row["stands_out"])
     return "<br>".join(lines)
-
-
-def _label(name: str, longest: int = _LONGEST_LABEL) -> str:
-    """Long names of buyers tend to differ at the end, so the middle is left out."""
-    half = longest // 2
-    return theme.literal(name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}")

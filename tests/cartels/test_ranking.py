@@ -7,6 +7,7 @@ from bidscreen import codec, models
 from bidscreen.cartels import CartelSettings, score_new, screen
 from bidscreen.cartels.ranking import Weights
 from bidscreen.errors import InputError
+from bidscreen.figures import cartels as figures
 from bidscreen.market import prepare
 from tests.support import market_of
 
@@ -136,6 +137,12 @@ def test_a_new_tender_ranks_higher_from_the_ring(railway, railway_market, railwa
     assert strangers == scored(None)
     assert (ring.verdict, strangers.verdict) == ("unusual", "not_flagged")
     assert "these firms met look more coordinated" in ring.reason
+
+
+def test_a_long_name_stays_text_and_keeps_its_end_in_the_chart():
+    market = market_of(tender_id="<b>Resurfacing of the northern road</b> 7", price=[10, 11, 12])
+    chart = figures.bids_on_lines(market, screen(market).tenders, 0.1)
+    assert chart.layout.yaxis.ticktext == ("&lt;b&gt;Resurfacin…ern road&lt;/b&gt; 7",)
 
 
 @pytest.mark.parametrize("wrong", [{"top_share": 0}, {"suspicious": 0.8}, {"suspicious": np.nan}])
