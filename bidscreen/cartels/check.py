@@ -177,8 +177,7 @@ def _gauge(condition: Condition, values: Mapping[str, float]) -> Gauge:
     name, value = condition.screen, values[condition.screen]
     label = "How much the bids vary (CV)" if name == "cv" else screens.LABELS[name]
     known = 0 if math.isnan(value) else value
-    is_share = name in ("cv", "spd", "diffp")
-    return Gauge(label, known, condition.threshold, condition.at_most, is_share)
+    return Gauge(label, known, condition.threshold, condition.at_most, name in screens.SHARES)
 
 
 def likely_typos(tender: Tender) -> tuple[str, ...]:
@@ -271,8 +270,9 @@ class Check:
 
     @property
     def next_steps(self) -> tuple[str, ...]:
-        steps = _STEPS["typo"] * self._typo_open + _STEPS["flagged"] * self._flagged
-        return (steps + _STEPS["leak"] * self._leak_flagged) or _STEPS[self.verdict]
+        found = {"typo": self._typo_open, "flagged": self._flagged, "leak": self._leak_flagged}
+        concerns = [name for name, applies in found.items() if applies] or [self.verdict]
+        return tuple(step for concern in concerns for step in _STEPS[concern])
 
     def summary(self) -> dict[str, object]:
         return {

@@ -36,9 +36,10 @@ def table_of(tender: Tender, zone: str | None) -> pd.DataFrame:
     """Times without a UTC offset are taken to be in `zone`, the dataset's."""
     *sent, deadline = _in_one_zone([*(bid.sent for bid in tender.bids), tender.deadline], zone)
     table = pd.DataFrame(tender.bids)[["price", "firm", "currency", "status", "won"]]
-    return table.rename(columns={"firm": "bidder"}).assign(
+    if (table["status"] == "valid").all():
         # Unless some status is given, saving must leave the stored ones as they are.
-        status=table["status"].mask((table["status"] == "valid").all() & table["status"].notna()),
+        table["status"] = pd.Series(dtype="str")
+    return table.rename(columns={"firm": "bidder"}).assign(
         submitted_at=pd.Series(sent),
         deadline=deadline,
         date=pd.Timestamp(tender.date),

@@ -18,9 +18,10 @@ _CURRENCY = "|".join(map(re.escape, sorted(numbers.CURRENCIES, key=len, reverse=
 _DAY = r"\d{1,4}[-/.]\d\d?[-/.](?:\d{4}|\d\d?)"
 _CLOCK = r"\d\d?:\d\d"
 _TIME_AT_END = re.compile(rf"[\s,=]+({_DAY},?[ T]{_CLOCK}.*)$")
+# The name has a letter. Runs never give characters back, or a long line would take minutes.
 _PRICE_AT_END = re.compile(
-    rf"(?i)(?P<firm>.*?[^\W\d_].*?)[\s,:=]+"
-    rf"(?P<price>(?:(?:{_CURRENCY})\.? ?)?-?\d[\d.,'’\s]*[-–—]*(?: ?(?:{_CURRENCY})\.?)?)"
+    rf"(?i)(?P<firm>[\W\d_]*+[^\W\d_].*?)[\s,:=]++"
+    rf"(?P<price>(?:(?:{_CURRENCY})\.? ?)?-?\d[\d.,'’\s]*+[-–—]*(?: ?(?:{_CURRENCY})\.?)?)"
 )
 _SET_APART = re.compile(r"^(?P<firm>.*[^\s=])(?:\s*=|:\s|,\s|\s\s)\s*(?P<price>[^\s=:,][^=:]*)$")
 # A spreadsheet puts quotes around a cell with a line break in it.
@@ -139,6 +140,7 @@ def _all_amounts(texts: list[str]) -> bool:
 def _named(grid: pd.DataFrame, header: pd.Series | None = None) -> tuple[pd.DataFrame, list[str]]:
     grid = grid.dropna(axis="columns", how="all")
     titles = {} if header is None else header.dropna().to_dict()
+    _refuse_several_tenders(grid, titles)
     amounts = _are_amounts(grid)
     found: dict[str, list[int]] = {name: [] for name in COLUMNS}
     aside: list[int] = []
@@ -161,6 +163,19 @@ def _named(grid: pd.DataFrame, header: pd.Series | None = None) -> tuple[pd.Data
     names = (f"“{titles.get(place) or grid[place].dropna().iloc[0]}”" for place in sorted(aside))
     remarks = [f"Not used: the column with {wording.listing(names)}."] if aside else []
     return table.reindex(columns=COLUMNS).astype("str").reset_index(drop=True), remarks
+
+
+def _refuse_several_tenders(grid: pd.DataFrame, titles: dict[int, str]) -> None:
+    """The gap between two lots' prices would pass for competition, and hide a cartel in both."""
+    for place, column in grid.items():
+        fields = vocabulary.fields_named(titles.get(place, ""))
+        values = column.dropna()
+        # A column that differs in every row numbers the bids instead.
+        if ("lot" in fields or "tender_id" in fields) and 1 < values.nunique() < len(column):
+            raise InputError(
+                f"By the column “{titles[place]}”, these bids are for more than one tender or "
+                "lot. Check one at a time, or upload them as a file."
+            )
 
 
 def _kind(filled: pd.Series, is_amount: pd.Series, title: str | None, columns: int) -> str | None:

@@ -30,6 +30,7 @@ def read(
         raise InputError("There are no bids to check. Give one price per bid.")
     reserve_price = estimate if reserve_price is None else reserve_price
     amounts, currencies, scale_known = _amounts([*table["price"], reserve_price], options.decimal)
+    _refuse_unnamed_total(table, amounts[:-1])
     *sent, closing = _moments([*table["submitted_at"], deadline], options.date_order)
     stated = table["currency"].str.upper().map(numbers.CURRENCIES)
     statuses = _statuses(table["status"])
@@ -72,17 +73,18 @@ def _table(
 
 def _only_bids(table: pd.DataFrame) -> tuple[pd.DataFrame, str | None, list[str]]:
     """Without the rows for an estimate, a total and firms that named no price."""
-    estimate = cells.matches(table["bidder"], words.ESTIMATE)
-    total = cells.matches(table["bidder"], words.TOTAL)
+    estimates = cells.matches(table["bidder"], words.ESTIMATE)
+    estimate = estimates & (estimates.cumsum() == 1)
+    no_bid = cells.matches(table["bidder"], words.TOTAL) | (estimates & ~estimate)
     readings = numbers.parse(table["price"])
     declined = table["bidder"].notna() & ~readings["written"].astype(bool)
-    marked = table["price"][readings["footnote"].astype(bool) & ~estimate & ~total]
+    marked = table["price"][readings["footnote"].astype(bool) & ~estimate & ~no_bid]
     remarks = [
         f"“{name}” {what}."
         for rows, what in (
             (estimate, "was taken as the estimate, not as a bid"),
-            (total, "is not a bid, and was left out"),
-            (declined & ~estimate & ~total, "has no price, and was left out"),
+            (no_bid, "is not a bid, and was left out"),
+            (declined & ~estimate & ~no_bid, "has no price, and was left out"),
         )
         for name in table["bidder"][rows]
     ]
@@ -90,10 +92,20 @@ def _only_bids(table: pd.DataFrame) -> tuple[pd.DataFrame, str | None, list[str]
         f"{price} has a footnote mark. Remove this bid if it does not count." for price in marked
     ]
     return (
-        table[~(estimate | total | declined)],
+        table[~(estimate | no_bid | declined)],
         next(iter(table["price"][estimate]), None),
         remarks,
     )
+
+
+def _refuse_unnamed_total(table: pd.DataFrame, amounts: list[float]) -> None:
+    """Counted as a bid, the sum below a column would hide a cartel."""
+    *others, last = table["bidder"].notna()
+    if len(others) > 1 and all(others) and not last and np.isclose(sum(amounts[:-1]), amounts[-1]):
+        raise InputError(
+            f"“{table['price'].iloc[-1]}” has no name and is the sum of the other prices. "
+            "Remove it, or name its bidder."
+        )
 
 
 def _amounts(written: list[Any], stated: str | None) -> tuple[list[float], list[Any], bool]:
@@ -102,6 +114,8 @@ def _amounts(written: list[Any], stated: str | None) -> tuple[list[float], list[
     point, comma = (numbers.amounts(readings, mark) for mark in ("point", "comma"))
     required = readings["written"].astype(bool) | (readings.index < len(written) - 1)
     for place in readings.index[required & ~point.between(0, 1e15)]:
+        if pd.isna(written[place]):
+            raise InputError(f"Bid {place + 1} has no price. Give it one, or remove it.")
         problem = "is negative" if point[place] < 0 else "cannot be read as an amount"
         raise InputError(f"“{written[place]}” {problem}. Write it like 1250.50 or 1'250.50.")
     mark = stated or numbers.decimal_mark([readings], None)

@@ -37,7 +37,8 @@ class Records:
             return tender
         stored = self.market.tenders.iloc[number].dropna()
         names = ["buyer", "region", "category", "date", "deadline"]
-        names += ["reserve_price"] * tender.scale_known
+        if tender.scale_known:
+            names.append("reserve_price")
         known: dict[str, Any] = {
             name: stored[name] for name in names if name in stored and not getattr(tender, name)
         }
@@ -62,8 +63,9 @@ class Records:
             rule = [
                 f"Suspicious from a probability of {wording.percent(limit, 0)}, and very "
                 f"suspicious from {wording.percent(settings.very_suspicious, 0)}.",
-                *[result.detail] * bool(result.unlike),
             ]
+            if result.unlike:
+                rule.append(result.detail)
         if scored.verdict == "untestable":
             return Judgement(name, scored.verdict, scored.reason)
         gauge = Gauge(label, scored.score, limit, flags_below=False, end=1)
@@ -96,7 +98,10 @@ class Records:
         lines = [_pair_in_words(pair) for _, pair in met.head(_MOST_PAIRS).iterrows()]
         if len(met) > _MOST_PAIRS:
             lines.append(f"{wording.count(len(met) - _MOST_PAIRS, 'more pair')} met no more often.")
-        return (lines or [f"None of these firms have met in {self.name}."]) + self._unknown(names)
+        lines = lines or [f"None of these firms have met in {self.name}."]
+        if one.bids["bidder"].count() > _MOST_FIRMS:
+            lines.insert(0, f"Only the {_MOST_FIRMS} lowest bidders were looked up.")
+        return lines + self._unknown(names)
 
     def _unknown(self, names: list[str]) -> list[str]:
         """A name spelled otherwise than in the dataset would pass for a firm with no past."""

@@ -12,6 +12,7 @@ from bidscreen import cartels, leakage, models
 from bidscreen.cartels import screens
 from bidscreen.checking import as_batch, check_tender
 from bidscreen.errors import InputError
+from bidscreen.figures import check as figures
 from bidscreen.report import note
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, datasets
@@ -152,6 +153,12 @@ def test_the_firms_past_leaves_out_the_tender_itself_and_names_unknown_spellings
     )
 
 
+def test_the_firms_past_says_when_it_skips_bidders():
+    stored(pd.DataFrame({"tender_id": "T", "bidder": ["F30", "F31"], "price": [10, 11]}))
+    check = check_tender(range(100, 132), firms=[f"F{n}" for n in range(32)], dataset="bids")
+    assert check.history[0] == "Only the 30 lowest bidders were looked up."
+
+
 def test_saving_adds_once_and_never_changes_a_stored_tender_unasked():
     saving = ("--tender", "T1", "--save", "ours")
     assert run("check", "A=100", "B=102", "C=104", *saving).exit_code == 0
@@ -190,6 +197,11 @@ def test_clock_times_are_in_the_datasets_zone():
 
 def test_the_note_keeps_names_as_text():
     firms = ["<script>alert(1)</script>", "<b>B</b>", "C"]
-    html = note.render(check_tender([100, 102, 104], firms=firms, tender_id="<i>7</i>"))
+    check = check_tender([100, 102, 104], firms=firms, tender_id="<i>7</i>")
+    html = note.render(check)
     assert "Red: the bids are suspicious." in html and "&lt;i&gt;7" in html
     assert "<script>alert" not in html and "<b>B</b>" not in html
+    # The file holds the chart as JSON, where a raw tag would not be seen above.
+    chart = figures.bids_on_a_line(check)
+    labels = [*chart.data[0].hovertext, *(label.text for label in chart.layout.annotations)]
+    assert "&lt;b&gt;B" in labels[1] and "<" not in "".join(labels)

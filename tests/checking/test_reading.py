@@ -45,6 +45,7 @@ def test_usual_ways_to_write_prices(text):
         "Firm\tAlder AG\tBirch, Inc.\tFirm 3\nTotal\t1000000\t1020000.5\t1040000",
         "Rang\tAnbieter\tPLZ\tBetrag CHF\n1\tAlder AG\t8000\t1000000\n"
         "2\tBirch, Inc.\t3000\t1020000.5\n3\tFirm 3\t6000\t1040000",
+        "Lot\tFirm\tPrice\n2\tAlder AG\t1000000\n2\tBirch, Inc.\t1020000.5\n2\tFirm 3\t1040000",
         "Alder AG\t1000000\nBirch, Inc.\t1020000.5\nDeclined Ltd\tno bid\nFirm 3\t1040000\n"
         "Engineer's Estimate\t900000\nTotal\t3060000.5",
     ],
@@ -71,6 +72,12 @@ def test_an_estimate_among_the_bids_is_the_reserve_price_and_is_remarked():
     tender = reading.read("A\t100\nB\t102\nEngineer's Estimate\t120\nC\t104")
     assert tender.reserve_price == 120
     assert "taken as the estimate" in tender.remarks[0]
+
+
+def test_only_the_first_of_two_estimates_is_said_to_be_taken():
+    tender = reading.read("A\t100\nBudget\t150\nEstimate\t160")
+    assert (len(tender.bids), tender.reserve_price) == (1, 150)
+    assert tender.remarks[1] == "“Estimate” is not a bid, and was left out."
 
 
 @pytest.mark.parametrize(
@@ -133,9 +140,13 @@ def test_an_open_date_order_is_asked_about():
         ("Bidder\tNet price\tGross price\nA\t100\t108\nB\t102\t110", "More than one column"),
         ("A\t100\tvalid\nB\t102\tunder review", "“under review” counts"),
         ("A\t100\t2024-03-13", "not a day with a time"),
+        ("Lot\tFirm\tPrice\n1\tA\t100\n1\tB\t102\n2\tC\t200\n2\tD\t204", "more than one tender"),
+        ("A\t100\nB\t102\nC\t104\n\t306", "“306” has no name and is the sum"),
+        (["100", "", "104"], "Bid 2 has no price"),
+        ("a" * 330 + " 1" * 330 + " x", "cannot be read"),
         ("100\n" * 2_001, "too much text"),
     ],
-    ids=lambda value: value[:20],
+    ids=lambda value: str(value)[:20],
 )
 def test_what_cannot_be_read_names_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
