@@ -21,6 +21,8 @@ FEATURE_SETS = {"screens": "Screens alone", "context": "Screens and context"}
 # An AUC below this is too near chance to act on.
 HARDLY_BETTER = 0.6
 _FEW_LABELS = 50
+# Of rigged and of honest tenders. More would slow training without making the model better.
+MOST_OF_EACH = 3_000
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,12 @@ class Model:
         return Rule.of_tree(self.document["tree"])
 
     @property
+    def fitted_on(self) -> tuple[int, int]:
+        """How many of the rigged and of the honest tenders were drawn for the fit."""
+        sample = self.card["sample"]
+        return min(sample["rigged"], MOST_OF_EACH), min(sample["honest"], MOST_OF_EACH)
+
+    @property
     def headline(self) -> str:
         false_alarms, hits = (roughly(rate) for rate in self.rates_at(0.5))
         return (
@@ -68,17 +76,18 @@ class Model:
     @property
     def detail(self) -> str:
         card, sample = self.card, self.card["sample"]
+        rigged, honest = self.fitted_on
         sentences = [
             f"It is a {LEARNERS[card['learner']].lower()} on the "
-            f"{FEATURE_SETS[card['features']].lower()}, fitted on {sample['rigged']:,} rigged and "
-            f"{sample['honest']:,} honest tenders. It ranks a rigged tender above an honest one "
+            f"{FEATURE_SETS[card['features']].lower()}, fitted on {rigged:,} rigged and "
+            f"{honest:,} honest tenders. It ranks a rigged tender above an honest one "
             f"{roughly(card['auc'])} of the time."
         ]
-        rigged = roughly(sample["rigged"] / (sample["rigged"] + sample["honest"]))
-        sentences.append(f"Its probabilities assume that {rigged} of tenders are rigged.")
+        share = roughly(sample["rigged"] / (sample["rigged"] + sample["honest"]))
+        sentences.append(f"Its probabilities assume that {share} of tenders are rigged.")
         if card["auc"] < HARDLY_BETTER:
             sentences.append("That is hardly better than chance: do not rely on it.")
-        if min(sample["rigged"], sample["honest"]) < _FEW_LABELS:
+        if min(rigged, honest) < _FEW_LABELS:
             sentences.append("With so few labels, these figures are rough.")
         if "activity" in self.document["features"]:
             sentences.append("It may simply recognise known firms, and so miss a new cartel.")

@@ -134,9 +134,8 @@ class CartelResult:
             return None
         flagged, tested = self._flagged_and_tested(selected)
         false_alarms, hits = self.settings.model.rates_at(self.settings.suspicious)
-        sample = self.settings.model.card["sample"]
-        seen = false_alarms * min(sample["honest"], sample["used"])
-        if hits <= false_alarms or seen < _FEWEST_FALSE_ALARMS:
+        _, honest_in_tests = self.settings.model.fitted_on
+        if hits <= false_alarms or false_alarms * honest_in_tests < _FEWEST_FALSE_ALARMS:
             return None
         # The number of honest tenders under which these rates give the flags that were seen.
         honest = np.clip((hits * tested - flagged) / (hits - false_alarms), 0, tested)
@@ -171,12 +170,13 @@ class CartelResult:
                 if leads < flagged
                 else "Honest tenders alone would give this many flags, so all may be false leads."
             )
-        return " ".join([*sentences, *filter(None, [model.card.get("scope")])])
+        if scope := model.card.get("scope"):
+            sentences.append(scope)
+        return " ".join(sentences)
 
     def _flagged_and_tested(self, selected: np.ndarray | None) -> tuple[int, int]:
-        return int(self._column("flagged", selected).sum()), int(
-            self._column("score", selected).count()
-        )
+        flagged, score = self._column("flagged", selected), self._column("score", selected)
+        return int(flagged.sum()), int(score.count())
 
     def _column(self, name: str, selected: np.ndarray | None) -> pd.Series:
         return self.tenders[name] if selected is None else self.tenders[name][selected]

@@ -18,15 +18,13 @@ from bidscreen.cartels import (
     screens,
 )
 from bidscreen.cartels.features import Scales
-from bidscreen.cartels.model import FORMAT, HARDLY_BETTER, LEARNERS, Model
+from bidscreen.cartels.model import FORMAT, HARDLY_BETTER, LEARNERS, MOST_OF_EACH, Model
 from bidscreen.cartels.predictors import Inputs
 from bidscreen.errors import InputError
 from bidscreen.market import Market
 from bidscreen.progress import Progress, part, silent
 
 FEWEST_OF_EACH = 20
-# More would slow training without making a model of this size better.
-_MOST_OF_EACH = 3_000
 _FOLDS = 5
 # A tree gives only a few distinct scores, so it is the model only on request.
 _RANKERS = ("logit", "forest", "super")
@@ -146,7 +144,7 @@ def _describe(market: Market, with_context: bool) -> tuple[pd.DataFrame, dict[st
 def _labelled(table: pd.DataFrame, market: Market, seed: int) -> pd.DataFrame:
     """In order of date, then of tender number, in which 9 comes before 10."""
     tenders = market.tenders.loc[table.index].dropna(subset="collusive")
-    kept = tenders.sample(frac=1, random_state=seed).groupby("collusive").head(_MOST_OF_EACH)
+    kept = tenders.sample(frac=1, random_state=seed).groupby("collusive").head(MOST_OF_EACH)
     kept = kept.assign(length=kept["tender_id"].str.len())
     return table.loc[
         kept.sort_values(["date", "length", "tender_id", "lot"], na_position="first").index

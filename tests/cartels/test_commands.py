@@ -32,6 +32,7 @@ def test_a_trained_model_is_stored_and_scores_by_name(file):
     )
     assert (trained["verdict"], trained["name"]) == ("trained", "roads")
     assert models.load("roads").card["auc"] == trained["auc"]
+    assert "a simulated market" in trained["source"]
     assert "suspicious under the model “roads”" in run("cartels", file, "--model", "roads").stdout
 
 

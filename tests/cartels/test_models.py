@@ -7,6 +7,7 @@ import pytest
 from benchmarks import cartels_markets
 from bidscreen import models
 from bidscreen.cartels import CartelSettings, evaluation, screen, screens, training
+from bidscreen.cartels.model import Model
 from bidscreen.cartels.training import TrainSettings, train
 from bidscreen.errors import InputError
 from bidscreen.market import prepare
@@ -119,6 +120,18 @@ def test_false_leads_follow_from_the_error_rates(swiss, railway_market):
     )
     strict = CartelSettings(swiss, suspicious=0.99, very_suspicious=1)
     assert replace(result, settings=strict).false_leads() is None
+
+
+def test_a_model_counts_only_the_tenders_drawn_for_it(swiss, railway_market):
+    sample = {"rigged": 4_000, "honest": 90_000, "used": 6_000}
+    # Three false alarms among the 3,000 honest tenders drawn, which is too few to go by.
+    errors = {"threshold": [0, 1], "false_alarms": [0.001, 0.001], "hits": [0.9, 0.9]}
+    card = swiss.card | {"sample": sample, "errors": errors}
+    model = Model.of("large", swiss.document | {"card": card})
+    assert "fitted on 3,000 rigged and 3,000 honest" in model.detail
+    assert "assume that 4% of tenders" in model.detail
+    result = screen(railway_market, CartelSettings(model))
+    assert not result.unlike and result.false_leads() is None
 
 
 def test_a_model_needs_no_market_around_a_tender(swiss):
