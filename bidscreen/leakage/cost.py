@@ -12,7 +12,6 @@ from bidscreen.market import Market
 FEWEST_TENDERS = 100
 _LARGEST_FIELD = 8
 _ROWS_FOR_VIF = 20_000
-_Z = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,5 +106,5 @@ def _by_comparison(table: pd.DataFrame, controls: pd.DataFrame, fit: Fit) -> pd.
     # Leaked tenders are part of the average that they are compared with.
     honest = (spend["tenders"] - in_currency @ share.excess(duels, odds)).clip(lower=1)
     scale = table.groupby("currency")["reserve_price"].sum() / honest
-    excess, reach = total * scale, _Z * error * scale
+    excess, reach = total * scale, share.Z_95 * error * scale
     return spend.assign(excess=excess, low=excess - reach, high=excess + reach).reset_index()

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.leakage.share import Z_95
 from bidscreen.market import Market
 
 _BINS = 10
@@ -41,7 +42,7 @@ def _profile(probability: pd.Series, values: pd.Series) -> pd.DataFrame:
     table = probability.groupby(group).agg(mean="mean", error="sem", tenders="size")
     table = table.assign(
         value=values.groupby(group).median(),
-        low=(table["mean"] - 1.96 * table["error"]).clip(lower=0),
-        high=(table["mean"] + 1.96 * table["error"]).clip(upper=1),
+        low=(table["mean"] - Z_95 * table["error"]).clip(lower=0),
+        high=(table["mean"] + Z_95 * table["error"]).clip(upper=1),
     )
     return table[table["tenders"] >= _FEWEST].reset_index(drop=True)

@@ -12,8 +12,14 @@ from bidscreen.leakage.suspects import FEWEST_FINISHES
 from bidscreen.market import Market
 from bidscreen.wording import count, percent
 
-_MARGINS = {0.005: "under 0.5%", 0.01: "0.5% to 1%", 0.02: "1% to 2%", 0.05: "2% to 5%"}
-_MARGINS |= {np.inf: "5% or more"}
+# Words by upper limit. NaN, for a tender without a deadline, sorts after infinity.
+_MARGINS = {
+    0.005: "under 0.5%",
+    0.01: "0.5% to 1%",
+    0.02: "1% to 2%",
+    0.05: "2% to 5%",
+    np.inf: "5% or more",
+}
 _MINUTES = {
     10: ", in the final 10 minutes,",
     60: ", in the final hour,",

@@ -6,7 +6,7 @@ import pandas as pd
 from bidscreen.leakage.duels import LAST_HOUR
 from bidscreen.leakage.fair import FairModel
 
-_Z = 1.96
+Z_95 = 1.96
 # The lower limit is the best of four counts, which share its 2.5% risk.
 _Z_OF_FOUR = 2.5
 _VERY_CLOSE = 0.02
@@ -42,7 +42,7 @@ def with_interval(
     leaks = parts[floors > 0].max(initial=max(whole, 0))
     # The upper limit also holds if wide wins were leaked too.
     (at_any_margin,), (its_error,) = weighted_count(duels, from_losers, from_losers.odds(duels))
-    high = max(leaks + _Z * error, at_any_margin + _Z * its_error, leaks + 3)
+    high = max(leaks + Z_95 * error, at_any_margin + Z_95 * its_error, leaks + 3)
     share, low, high = np.clip(np.array([leaks, floors.max(), high]) / tested, 0, 1).tolist()
     return share, low, high
 

@@ -17,7 +17,14 @@ def _margin(low: float, high: float) -> str:
 
 
 def _minutes(low: float, high: float) -> str:
-    return f"bid {_between(low, high, wording.duration)} before the deadline"
+    return f"bid {_between(low, high, _duration)} before the deadline"
+
+
+def _duration(minutes: float) -> str:
+    """A limit has to be a number, which "under a minute" is not."""
+    if minutes < 1:
+        return wording.count(round(minutes * 60), "second")
+    return wording.duration(minutes)
 
 
 def _between(low: float, high: float, show: Callable[[float], str]) -> str:
@@ -92,7 +99,11 @@ def _walk(
     conditions = wording.listing(_PHRASES[name](*limits) for name, limits in bounds.items())
     is_leaf = tree.children_left[node] < 0
     sentence = f"The winner {conditions}" if bounds else branch
-    yield {"node": node, "parent": parent, "depth": depth, "is_leaf": is_leaf} | {
+    yield {
+        "node": node,
+        "parent": parent,
+        "depth": depth,
+        "is_leaf": is_leaf,
         "branch": branch,
         "sentence": sentence,
     }

@@ -45,6 +45,15 @@ def test_tree_recovers_a_rule_and_its_leaves_hold_their_tenders(leaky):
     assert tree.nodes.loc[tree.nodes["is_leaf"], "tenders"].sum() == selected.sum()
 
 
+def test_tree_names_a_limit_of_seconds():
+    minutes = np.repeat([0.25, 0.75], 20)
+    scored = pd.DataFrame({"minutes_before": minutes, "probability": 1 - minutes})
+    assert surrogate.fit(scored, minutes > 0, depth=1).nodes["branch"][1:].tolist() == [
+        "bid up to 30 seconds before the deadline",
+        "bid over 30 seconds before the deadline",
+    ]
+
+
 def test_profiles_fall_with_the_margin_and_are_flat_in_the_reserve_price(leaky):
     _, market, result = leaky
     found = profiles.by_characteristic(market, result.tenders, ALL)

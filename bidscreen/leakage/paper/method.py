@@ -15,6 +15,7 @@ from bidscreen.leakage.paper import classifier, densities, neighbours, sample, v
 from bidscreen.leakage.paper.classifier import Classifier, Scores
 from bidscreen.leakage.paper.sample import Pairs
 from bidscreen.leakage.result import Estimate
+from bidscreen.leakage.share import Z_95
 from bidscreen.market import Market
 from bidscreen.progress import Progress, part, silent
 
@@ -198,7 +199,7 @@ def _result(
 ) -> PaperResult:
     repeats = pd.DataFrame([run.figures for run in runs])
     share = float(scored["probability"].mean())
-    reach = 1.96 * np.sqrt(error**2 + repeats["share"].var(ddof=0))
+    reach = Z_95 * np.sqrt(error**2 + repeats["share"].var(ddof=0))
     low, high = max(share - reach, 0.0), min(share + reach, 1.0)
     histograms = pd.concat([validation.histograms(run.scores) for run in runs])
     return PaperResult(

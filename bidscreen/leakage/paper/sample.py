@@ -39,12 +39,12 @@ def preprocess(market: Market, reason: pd.Categorical) -> tuple[pd.DataFrame, pd
     first_at_price = ((bids["rank"] == 1) | (bids["price"].diff() != 0)).to_numpy()
     n_bids = eligibility.count_per_tender(market, first_at_price)
     lowest = bids["price"].to_numpy() == tenders["lowest_price"].to_numpy()[bids["tender"]]
+    lowest_won = eligibility.count_per_tender(market, lowest & bids["won"]) > 0
     fate = eligibility.first_that_applies(
         {name: np.asarray(reason == name) for name in _PASSED_ON}
         | {
             NO_DEADLINE: tenders["deadline"].isna().to_numpy(),
-            eligibility.NOT_AWARDED: eligibility.count_per_tender(market, lowest & bids["won"])
-            == 0,
+            eligibility.NOT_AWARDED: ~lowest_won,
             ONLY_TIES: n_bids < 2,
             BY_NEIGHBOUR: n_bids == 2,
         }
