@@ -39,11 +39,12 @@ def read(content: bytes) -> list[Area]:
         raise InputError(f"The file holds no areas, only points, lines or nothing. {_REMEDY}")
     step = _extent([ring for _, polygons in found for one in polygons for ring in one]) / _GRID
     areas = [Area(properties=names, polygons=_thinned(shape, step)) for names, shape in found]
-    if not any(area["polygons"] for area in areas):
+    areas = [area for area in areas if area["polygons"]]
+    if not areas:
         raise InputError(f"The file's areas enclose nothing. {_REMEDY}")
     if not name_properties(areas):
         raise InputError("The areas have no names. Give each a property with its name or code.")
-    return [area for area in areas if area["polygons"]]
+    return areas
 
 
 def name_properties(areas: list[Area]) -> list[str]:

@@ -55,10 +55,9 @@ def values_of(measure: Measure, leakage: LeakageResult, cartels: CartelResult) -
     """A number per tender for `breakdown`, missing where the tender was not tested."""
     if measure == LEAK_PROBABILITY:
         return leakage.tenders["probability"]
-    rows, result = (
-        (leakage.tenders, "probability") if measure == LEAK_FLAGS else (cartels.tenders, "score")
-    )
-    return rows["flagged"].astype(float).where(rows[result].notna())
+    if measure == LEAK_FLAGS:
+        return leakage.tenders["flagged"].astype(float).mask(leakage.tenders["probability"].isna())
+    return cartels.tenders["flagged"].astype(float).mask(cartels.tenders["score"].isna())
 
 
 def summary(table: pd.DataFrame, measure: Measure, by: str, overall: float) -> tuple[str, str]:
@@ -77,10 +76,14 @@ def summary(table: pd.DataFrame, measure: Measure, by: str, overall: float) -> t
     top = f"{judged.iloc[0]['group']}: {_figure(judged.iloc[0], measure, overall)}"
     if hot.empty:
         headline = f"No {by} stands out from chance for {measure.subject}."
-        return headline, f"At the top is {top}" if judged["total"].any() else "Nothing is flagged."
-    named = wording.listing(hot["group"]) if len(hot) <= 3 else f"{len(hot):,} {plural}"
+        if judged["total"].any():
+            return headline, f"At the top is {top}"
+        # Small groups, and tenders in no group, may well hold flags.
+        where = f" in any {by} with {FEWEST} or more tested tenders" if overall > 0 else ""
+        return headline, f"Nothing is flagged{where}."
     if len(hot) == 1:
         return summary_of_group(hot.iloc[0], measure, overall)
+    named = wording.listing(hot["group"]) if len(hot) <= 3 else f"{len(hot):,} {plural}"
     return f"{named} stand out for {measure.subject}.", f"At the top is {top}"
 
 

@@ -71,6 +71,16 @@ def test_nothing_tested_is_not_the_same_as_nothing_flagged():
     assert breakdown(tenders[:0], [], "region").empty
 
 
+def test_flags_in_a_small_group_are_not_called_nothing():
+    def detail(uri):
+        tenders, flags = market(Bern=(0, 20), Zug=(0, 20), Uri=(uri, 3))
+        table = breakdown(tenders, flags, "region")
+        return measures.summary(table, CARTEL_FLAGS, "region", flags.mean())[1]
+
+    assert detail(0) == "Nothing is flagged."
+    assert detail(3) == "Nothing is flagged in any region with 10 or more tested tenders."
+
+
 def test_names_stay_text_in_the_chart():
     tenders, flags = market(**{"<a href='x'>%{y}</a>": (1, 20)})
     chart = figures.ranked(breakdown(tenders, flags, "region"), CARTEL_FLAGS, 0.05)
