@@ -69,11 +69,22 @@ def probability_for(
     reason = eligibility.reasons(tender, result.fit.blank_clock)
     if reason[0] != TESTED:
         return None, sentences.not_tested(reason)[0]
+    if _awarded_to_another(result.fit.duels, tender, history):
+        return None, f"Not tested: {eligibility.NOT_AWARDED}."
     (duel,) = duels.hold(tender, reason, depth=1)
     others = _other_duels(result.fit.duels, tender, history)
     duel = probability.with_records(pd.concat([duel[:1].assign(sitting=0), others]))[:1]
     chance = result.fit.leaks.probability(duel, result.fit.fair.odds(duel))
     return float(chance[0]), _explain(duel)[0]
+
+
+def _awarded_to_another(known: pd.DataFrame, tender: Market, history: Market) -> bool:
+    """Typed prices state no award, but `history` may know that this lowest bid lost."""
+    tender_id, lot, lowest = tender.tenders.loc[0, ["tender_id", "lot", "lowest_price"]]
+    number = history.find(tender_id, lot)
+    if number is None or history.tenders["lowest_price"][number] != lowest:
+        return False
+    return not known["tested"][known["tender"] == number].all()
 
 
 def _other_duels(known: pd.DataFrame, tender: Market, history: Market) -> pd.DataFrame:

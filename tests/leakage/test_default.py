@@ -116,6 +116,20 @@ def test_one_tender_gets_the_batch_figure(leaky):
         assert leakage.probability_for(result, tender, market) == expected
 
 
+def test_one_tender_keeps_its_stored_award_to_a_dearer_bid():
+    bids = simulate_market(tenders=600).bids
+    own = bids[bids["tender_id"] == bids["tender_id"].iloc[0]]
+    won = pd.Series(True, [own["price"].idxmax()], "boolean")
+    market = prepare(conform(bids.assign(won=won)))
+    result = leakage.estimate(market)
+
+    def score(typed):
+        return leakage.probability_for(result, prepare(conform(typed)), market)
+
+    assert score(own) == (None, "Not tested: the lowest bid did not win.")
+    assert score(own.assign(price=own["price"] * 0.9))[0] is not None
+
+
 def test_a_new_tender_is_judged_by_who_bid_last(leaky):
     _, market, result = leaky
     pair = result.pairs.iloc[0]
