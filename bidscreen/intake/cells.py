@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bidscreen.schema import MEMBER_SEPARATOR
+
 Parsed = TypeVar("Parsed", pd.Series, pd.DataFrame)
 
 _NOTHING = (
@@ -82,6 +84,8 @@ def as_text(column: pd.Series) -> pd.Series:
 def spelled(cell: object) -> str | None:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, list | tuple | np.ndarray):
+        return MEMBER_SEPARATOR.join(filter(None, map(spelled, cell)))
     if pd.isna(cell) is True:
         return None
     if isinstance(cell, float | np.floating) and float(cell).is_integer():

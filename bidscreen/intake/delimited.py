@@ -132,12 +132,17 @@ class _Rows:
         frame = frame.apply(_without_padded_quotes) if len(frame) else frame
         # Where other rows spell out their empty last cell, a short row lacks an unknown one.
         trimmed = not (cells.filled(frame.iloc[:, 0]) & (frame.iloc[:, -1] == "")).any()
+        # Where bids end in an empty cell, a stray separator may have pushed it out.
+        ending_empty = frame.iloc[:, :2][frame.iloc[:, -1] == ""]
+        long_rows = sum(number > header_row for number in self.irregular)
+        pushed = (ending_empty != "").all(axis=1).any() and long_rows <= len(frame)
         mended, aside, short = {}, [], []
         for number, text in self.irregular.items():
             row = next(iter(_records(text, self.separator)), [])
             if number <= header_row or not text.strip(f"{self.separator} \t\x1a"):
                 continue
-            if "".join(row[self.width :]).strip() or (len(row) < self.width and not trimmed):
+            surplus = len(row) > self.width and (pushed or "".join(row[self.width :]).strip())
+            if surplus or (len(row) < self.width and not trimmed):
                 aside.append((number, text, _misfit(len(row), self.width)))
                 continue
             short += [number] * (1 < len(row) < self.width)

@@ -81,14 +81,37 @@ def _filled(bids: pd.DataFrame, found: pd.DataFrame, name: str, remarks: Remarks
     return bids[name].fillna(found[name])
 
 
-def without_overlap(bids: pd.DataFrame, earlier: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
-    """Exports for periods that overlap hold some bids twice."""
-    key = [
-        name for name in (*schema.TENDER_KEY, "bidder", "price") if name in bids and name in earlier
-    ]
-    key += [name for name in ("submitted_at", "status") if name in bids and name in earlier]
-    sides = [
-        side[key].assign(nth=side.groupby(key, dropna=False).cumcount()) for side in (earlier, bids)
-    ]
-    again = pd.concat(sides).duplicated().to_numpy()[len(earlier) :]
-    return remarks.without(bids, again, "the same bid is in an earlier file")
+def stacked(earlier: pd.DataFrame, later: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+    """Exports for periods that overlap hold some bids twice. Each may fill the other's blanks."""
+    key = [n for n in (*schema.TENDER_KEY, "bidder", "price") if n in earlier and n in later]
+    both = pd.concat([earlier, later], ignore_index=True)
+    is_later = pd.Series(both.index >= len(earlier))
+    shared = both[is_later.groupby(both["tender_id"]).transform("nunique") > 1]
+    shared = shared.sort_values([*key, *both.columns.intersection(_OF_BID)], kind="stable")
+    likeness = [shared[name] for name in key]
+    nth = shared.groupby([*likeness, is_later[shared.index]], dropna=False).cumcount()
+    bid = shared.groupby([*likeness, nth], dropna=False).ngroup().sort_index()
+    shared = shared.sort_index()
+    _refuse_contradictions(shared, bid)
+    fields = both.columns.intersection(list(schema.FIELDS))
+    both.loc[shared.index, fields] = shared[fields].groupby(bid).bfill()
+    again = bid.duplicated().reindex(both.index, fill_value=False)
+    return remarks.without(both, again, "the same bid is in an earlier file").reset_index(drop=True)
+
+
+def _refuse_contradictions(bids: pd.DataFrame, bid: pd.Series) -> None:
+    """Keeping both versions would let a bid count that was corrected or withdrawn since."""
+    fields = bids.columns.intersection(list(schema.FIELDS))
+    torn = bids[fields].groupby(bid).transform("nunique") > 1
+    if "bidder" in bids:
+        in_one_file = bids[~bid.duplicated(keep=False)]
+        files = in_one_file.groupby([*schema.TENDER_KEY, "bidder"])["file"].transform("nunique")
+        torn["price"] |= files.reindex(bids.index) > 1
+    if torn.any(axis=None):
+        name = torn.any().idxmax()
+        last = bids[torn[name]].iloc[-1]
+        raise InputError(
+            f"Row {last['row']} of {last['file']} differs from an earlier file in the "
+            f"{LABELS[name].lower()} of a bid in “{last['tender_id']}”. Import the files one after "
+            "the other, to see the differences and choose."
+        )

@@ -70,7 +70,7 @@ def suggest(table: Table, given: Mapping[str, str]) -> Columns:
     sample = table.cells.head(SAMPLE_ROWS)
     named = {column: vocabulary.fields_named(column) for column in table.header}
     found = dict(given)
-    clocks = [column for column in table.header if _holds_clocks(sample[column])]
+    clocks = [column for column in table.header if _holds_clocks(sample[column], named[column])]
     for column, fields in named.items():
         for field in (field for field, rank in fields.items() if rank == 0):
             if not (field in TIME_OF and column in clocks) and not _has_twin(column, field, named):
@@ -172,9 +172,12 @@ def _counts_bids(text: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
     return len(tenders) >= 3 and (tenders["max"] == tenders["count"]).mean() > 0.9
 
 
-def _holds_clocks(column: pd.Series) -> bool:
+def _holds_clocks(column: pd.Series, fields: Mapping[str, int]) -> bool:
     text = cells.value_text(column.head(200)).dropna()
     clock = r"(?i)^\d\d?(?:[:h]\d\d| ?[ap]m)[^/]{0,18}$"
+    if fields.keys() & TIME_OF.keys():
+        # Under any other name, 09.30 and 0930 are numbers.
+        clock += r"|^(?:[01]\d|2[0-3])(?:\.?[0-5]\d){1,2}$"
     return cells.matches(text, clock).sum() * 2 > len(text)
 
 

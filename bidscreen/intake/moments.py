@@ -15,6 +15,7 @@ ORDERS = ("dmy", "mdy", "ymd")
 _MOMENT = "datetime64[us]"
 _ISO = r"^\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?$"
 _REORDERED = (
+    (r"^(20\d{6})(\d\d)(\d\d)$", r"\1 \2:\3"),
     (r"^(\d{8})t?(\d\d)(\d\d)(\d\d)(z?|[+-][\d:]+)$", r"\1 \2:\3:\4\5"),
     (r"^(\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?),? (\d+[-/. ].*\d)$", r"\2 \1"),
     (r"^(\pL.*) (\d\d?:\d\d.*) (\d{4})$", r"\1 \3 \2"),
@@ -105,6 +106,8 @@ def at_clock(readings: pd.DataFrame, clock: pd.Series) -> pd.DataFrame:
 
 def clocks(text: pd.Series) -> pd.DataFrame:
     """The `time` since midnight and the UTC `offset` in minutes."""
+    text = cells.replaced(text, r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3")
+    text = cells.replaced(text, r"^(\d\d)(\d\d)$", r"\1:\2")
     found = cells.parts(text.str.lower(), _CLOCK)
     hour, minute, second = (
         cells.as_float("0" + found[part].str.replace(",", "."))

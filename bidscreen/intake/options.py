@@ -28,7 +28,10 @@ CHOICES = {
         "items": "A row per pay item; a firm's rows add up to its bid",
         "wide": "A row per tender, with a column per bidder",
     },
-    "blank_ids": {"fill": "They belong to the tender above", "skip": "Leave them out"},
+    "blank_ids": {
+        "fill": "They belong to the tender or lot above",
+        "skip": "They do not. Leave out those without a tender",
+    },
 }
 
 
@@ -54,6 +57,9 @@ class ReadOptions:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
+        for name in ("sheets", "bidder_columns"):
+            if isinstance(one := getattr(self, name), str):
+                object.__setattr__(self, name, (one,))
         for key in self.columns:
             _check("A field", key.rpartition(":")[2], list(LABELS))
         for status in self.statuses.values():

@@ -139,7 +139,7 @@ def _check_clocks(read: list[Read]) -> None:
 def _stacked(priced: list[Read]) -> pd.DataFrame:
     bids = priced[0][0].reset_index(drop=True)
     for frame, remarks in priced[1:]:
-        bids = pd.concat([bids, joining.without_overlap(frame, bids, remarks)], ignore_index=True)
+        bids = joining.stacked(bids, frame, remarks)
     return bids
 
 

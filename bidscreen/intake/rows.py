@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen import wording
+from bidscreen.errors import InputError
 from bidscreen.intake import cells, table, wide, words
 from bidscreen.intake.layout import Layout
 from bidscreen.intake.options import ReadOptions
@@ -12,6 +13,7 @@ from bidscreen.intake.remarks import Remarks, example
 from bidscreen.schema import TENDER_KEY
 
 A_TOTAL = "a total, not a bid"
+_ROUNDED = "a spreadsheet has rounded the tender id"
 
 
 def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
@@ -21,10 +23,15 @@ def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFra
     rows = pd.DataFrame({**columns, "row": source.index}, copy=False)
     if layout.wide is not None:
         rows = wide.as_bids(rows, layout.wide, remarks)
+    if "tender_id" in rows:
+        rows = remarks.without(rows, _too_long_for_a_number(rows["tender_id"]), _ROUNDED)
     for field in ("tender_id", "lot", "bid_id"):
         if field in rows:
-            rows[field] = cells.value_text(rows[field])
+            text = cells.value_text(rows[field])
+            ditto = cells.matches(text, words.DITTO)
+            rows[field] = text.mask(ditto) if ditto.any() else text
     rows = remarks.without(rows, _repeats_header(rows, layout), "repeats the column names")
+    _refuse_second_table(layout)
     lone = _lone_cell(rows)
     if layout.tender:
         rows = rows.assign(tender_id=layout.tender)
@@ -32,10 +39,43 @@ def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFra
         return remarks.without(rows, rows["bid_id"].isna(), "no bid id")
     rows = _fill_blank_ids(rows, lone, options, remarks)
     rows = remarks.without(rows, lone, table.NOT_A_BID)
+    rows = _fill_blank_lots(rows, options, remarks)
+    rows = remarks.without(rows, _subtotals(rows["tender_id"]), A_TOTAL)
     rows = remarks.without(rows, cells.matches(rows["tender_id"], words.TOTAL), A_TOTAL)
     rows = remarks.without(rows, rows["tender_id"].isna(), "no tender id")
     rounded = cells.matches(rows["tender_id"], r"^\d[.,]\d{1,5}[eE]\+\d\d$")
-    return remarks.without(rows, rounded, "a spreadsheet has rounded the tender id")
+    return remarks.without(rows, rounded, _ROUNDED)
+
+
+def _too_long_for_a_number(ids: pd.Series) -> np.ndarray:
+    """Beyond 2**53, different ids become the same floating-point number."""
+    if ids.dtype != object and ids.dtype.kind != "f":
+        return np.zeros(len(ids), dtype=bool)
+    return np.array([isinstance(cell, float) and cell > 2**53 for cell in ids], dtype=bool)
+
+
+def _subtotals(ids: pd.Series) -> np.ndarray:
+    """“T1 Total” beside the tender “T1”."""
+    labelled = cells.matches(ids, words.SUBTOTAL)
+    if not labelled.any():
+        return labelled
+    return labelled & cells.replaced(ids, words.SUBTOTAL, "").isin(ids.unique()).to_numpy()
+
+
+def _refuse_second_table(layout: Layout) -> None:
+    """Below the same column names in another order, an estimate would be read as the price."""
+    header = layout.table.header
+    first = layout.table.cells[header[0]]
+    suspects = layout.table.cells[cells.as_text(first).isin(header).to_numpy()].head(1000)
+    if suspects.empty:
+        return
+    text = suspects.apply(cells.as_text)
+    moved = (text.isin(header) & (text != header)).sum(axis=1) > 1
+    if moved.any():
+        raise InputError(
+            f"Row {moved.idxmax()} of {layout.table.name} names the columns again, in another "
+            "order. Put each table in a file or sheet of its own."
+        )
 
 
 def _repeats_header(rows: pd.DataFrame, layout: Layout) -> np.ndarray:
@@ -72,11 +112,7 @@ def _fill_blank_ids(
     if options.blank_ids != "fill":
         named_once = not rows[ids.notna()].filter(TENDER_KEY).duplicated().any()
         if blank.any() and named_once:
-            text = (
-                f"{remarks.table.name} has {wording.count(blank.sum(), 'row')} with no tender id, "
-                f"first row {rows['row'][blank].iloc[0]}. Do such rows belong to the tender above?"
-            )
-            raise OpenQuestions(Question("blank_ids", text, "--blank-ids fill or --blank-ids skip"))
+            raise _ask_about_blanks(rows["row"][blank], "tender id", "tender", remarks)
         return rows
     if "lot" in rows:
         above = rows["lot"].groupby(ids.notna().cumsum()).ffill()
@@ -84,10 +120,34 @@ def _fill_blank_ids(
     return rows.assign(tender_id=ids.mask(blank, ids.ffill()))
 
 
+def _fill_blank_lots(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
+    """Where a lot is named only in its first row, the others would compete across lots."""
+    if "lot" not in rows or rows["lot"].count() in (0, len(rows)):
+        return rows
+    above = rows["lot"].groupby(rows["tender_id"]).ffill()
+    blank = rows["lot"].isna() & above.notna()
+    named_once = not rows[TENDER_KEY].dropna().duplicated().any()
+    if not (blank.any() and named_once) or remarks.table.standard:
+        return rows
+    if not options.blank_ids:
+        raise _ask_about_blanks(rows["row"][blank], "lot", "lot", remarks)
+    return rows.assign(lot=above) if options.blank_ids == "fill" else rows
+
+
+def _ask_about_blanks(numbers: pd.Series, cell: str, owner: str, remarks: Remarks) -> OpenQuestions:
+    text = (
+        f"{remarks.table.name} has {wording.count(len(numbers), 'row')} with no {cell}, "
+        f"first row {numbers.iloc[0]}. Do such rows belong to the {owner} above?"
+    )
+    return OpenQuestions(Question("blank_ids", text, "--blank-ids fill or --blank-ids skip"))
+
+
 def without_totals(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """A firm may be called Total, so the row must also be the sum of the others."""
     if "bidder" not in bids:
         return bids
+    statistic = cells.matches(bids["bidder"], words.STATISTIC)
+    bids = remarks.without(bids, statistic, "a figure about the tender, not a bid")
     called_so = cells.matches(bids["bidder"], words.TOTAL)
     suspect = called_so | bids["bidder"].isna()
     if not suspect.any() or suspect.all():

@@ -1,5 +1,7 @@
 """Submission times, deadlines and dates of one table, on one clock."""
 
+import re
+
 import pandas as pd
 
 from bidscreen import wording
@@ -10,6 +12,7 @@ from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
 
 END_OF_DAY = pd.Timedelta(days=1, seconds=-1)
+_IN_UTC = re.compile(r"(?i)(?<![a-z])(?:utc|gmt)(?![a-z]| ?[-+−])")
 _NO_DATE = "not a possible date"
 
 
@@ -30,7 +33,7 @@ def understand(
         elif not remarks.useless(rows, name, written & clock.isna(), written, _NO_DATE):
             clocks[name] = _of_field(rows, name, clock, readings["timed"], remarks)
     day = {"date": clocks.pop("date")} if "date" in clocks else {}
-    offsets = {name: parsed[name]["offset"] for name in clocks}
+    offsets = {name: _offsets(parsed[name], name, layout) for name in clocks}
     return day | _on_one_clock(rows, clocks, offsets, options, remarks)
 
 
@@ -43,6 +46,12 @@ def _parse(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     if (time_of_day := mapping.TIME_OF.get(name)) in rows:
         return moments.at_clock(readings, cells.value_text(rows[time_of_day]))
     return readings
+
+
+def _offsets(readings: pd.DataFrame, name: str, layout: Layout) -> pd.Series:
+    """A header such as “Submitted (UTC)” speaks for its whole column."""
+    headers = (layout.columns.get(field, "") for field in (name, mapping.TIME_OF[name]))
+    return readings["offset"].fillna(0) if any(map(_IN_UTC.search, headers)) else readings["offset"]
 
 
 def _ask_order(

@@ -163,9 +163,10 @@ def _statuses(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Val
             "or leave the column out with --map status="
         )
         remarks.blocking.append(Question("statuses", question, flag, strange))
-    won = status == words.WON
-    found = {"status": status.mask(won, "valid")}
-    return found | {"won": won.astype("boolean").where(won)} if won.any() else found
+    decided = status.isin([words.WON, words.LOST])
+    found = {"status": status.mask(decided, "valid")}
+    won = (status == words.WON).astype("boolean").where(decided)
+    return found | {"won": won} if decided.any() else found
 
 
 def _flags(rows: pd.DataFrame, texts: Values, remarks: Remarks) -> Values:

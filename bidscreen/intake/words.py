@@ -8,16 +8,16 @@ import pandas as pd
 
 from bidscreen.intake import cells, vocabulary
 
-WON = "won"
+WON, LOST = "won", "lost"
 # "Rejected" alone is left to the user: some systems say it of every bid that lost.
 _STATUSES = {
     WON: """won, winner, awarded, successful, zuschlag, retenu, retenue, attribué, aggiudicatario,
         aggiudicata, adjudicada, adjudicado, ganador, vencedor, vencedora, победитель""",
+    LOST: "lost, unsuccessful, not awarded, not selected, non retenu, non retenue",
     "valid": """valid, ok, accepted, admitted, qualified, responsive, compliant, submitted,
-        received, active, pending, lost, unsuccessful, not awarded, not selected, gültig,
-        zugelassen, gewertet, valide, valable, recevable, conforme, admis, admise, non retenu,
-        non retenue, valida, valido, ammessa, ammesso, admitida, admitido, aceptada, classificada,
-        classificado, habilitada, habilitado, допущен, допущена, соответствует,
+        received, active, pending, gültig, zugelassen, gewertet, valide, valable, recevable,
+        conforme, admis, admise, valida, valido, ammessa, ammesso, admitida, admitido, aceptada,
+        classificada, classificado, habilitada, habilitado, допущен, допущена, соответствует,
         accepted aoc, accepted finance, rejected aoc, rejected finance""",
     "withdrawn": """withdrawn, retracted, zurückgezogen, retiré, retirée, ritirata, ritirato,
         retirada, retirado, desistente, отозвана, отозван""",
@@ -39,11 +39,20 @@ _NOBODY = (
 )
 TOTAL = (
     r"(?i)^(?:(?:grand|sub|bid)[ -]?)?(?:totals?|totale|sum|summe|zwischensumme|gesamt"
-    r"|gesamtsumme|suma|soma|итого|всего)(?: (?:bid|amount|price|général|general|geral|for .*))*:?$"
+    r"|gesamtsumme|gesamtergebnis|suma|soma|итого|всего)"
+    r"(?: (?:bid|amount|price|général|general|geral|for .*))*:?$"
 )
+# What a spreadsheet's subtotals put after the id of their group.
+SUBTOTAL = r"(?i) (?:total|totale|subtotal|sum|summe|ergebnis|итог)$"
+STATISTIC = (
+    r"(?i)^(?:(?:average|mean|median|minimum|maximum)(?: (?:bid|price|offer))?"
+    r"|(?:low|lowest|high|highest|winning) (?:bid|price|offer)|standard deviation"
+    r"|mittelwert|durchschnitt|moyenne|promedio|среднее):?$"
+)
+DITTO = r"(?i)^(?:-? ?[\"”„〃]+ ?-?|ditt?o|dto\.|idem|то же)$"
 ESTIMATE = (
     r"(?i)^(?:(?:the )?(?:eng(?:ineer)?|owner|architect|official|cost|state|agency|pre-?tender)"
-    r"['’]?s?['’.]? )?(?:cost )?(?:estimate|est\.|budget)[*: ]*$"
+    r"['’]?s?['’.]? )?(?:cost )?(?:estimate|est\.|budget)(?: \(.*\))?[*: ]*$|^-est-$"
     r"|(?i)^(?:(?:kosten)?schätzung|kostenvoranschlag|estimation|stima|base d['’]asta|reserve price"
     r"|presupuesto(?: base| oficial)?|valor estimado|orçamento|нмцк|начальная цена)$"
 )
@@ -59,7 +68,7 @@ def _status_of() -> dict[str, str]:
 
 
 def statuses(text: pd.Series, stated: Mapping[str, str]) -> pd.Series:
-    """One of the schema's statuses or WON, and missing for an unknown word."""
+    """One of the schema's statuses, WON or LOST, and missing for an unknown word."""
     known = _status_of() | {_key(word): status for word, status in stated.items()}
 
     def status(word: str) -> str | None:

@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from bidscreen import schema, wording
 from bidscreen.errors import InputError
@@ -48,11 +53,16 @@ def load(path: Path, options: ReadOptions, most: int | None) -> list[Table]:
         raise InputError(f"{path.name} is empty.")
     chosen = list(sheets)
     if not stated and len(sheets) > 1:
-        chosen = [name for name, rows in sheets.items() if _names_bids(rows, options)]
+        named = {name: _fields_by_row(rows, options) for name, rows in sheets.items()}
+        chosen = [name for name in sheets if any(map(_of_bids, named[name]))]
         if len(chosen) != 1:
             raise _which_sheet(f"Which sheet of {path.name} holds the bids?", shown)
+        chosen += [
+            name for name in sheets if name not in chosen and any(map(_of_times, named[name]))
+        ]
     others = wording.listing(f"“{name}”" for name in sheets if name not in chosen)
-    notes = (f"Read the sheet “{chosen[0]}”, and not {others}.",) if others else ()
+    read = wording.listing(f"“{name}”" for name in chosen)
+    notes = (f"Read the sheet {read}, and not {others}.",) if others else ()
     names = {name: f"{path.name} ({name})" if len(chosen) > 1 else path.name for name in chosen}
     tables = (_table(names[name], sheets[name], options, most) for name in chosen)
     return [replace(one, notes=notes, sheets=tuple(shown)) for one in tables]
@@ -64,11 +74,16 @@ def _which_sheet(cause: str, names: list[str]) -> OpenQuestions:
 
 
 def _cells(book: CalamineWorkbook, name: str, file: str, most: int | None) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:
+        # In ODS, the cells below the first are read as blank.
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     limits.SHEET_CELLS.check(sheet.total_height * sheet.total_width, file)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
     # A cell merged downwards, such as a tender's id, belongs to each of its rows.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in merged:
         for row in rows[top + 1 : bottom + 1] if left == right else []:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows
@@ -79,14 +94,21 @@ def _head(rows: list[list[Any]], options: ReadOptions) -> list[list[str]]:
     return [[cells.spelled(cell) or "" for cell in row] for row in head]
 
 
-def _names_bids(rows: list[list[Any]], options: ReadOptions) -> bool:
+def _fields_by_row(rows: list[list[Any]], options: ReadOptions) -> list[set[str]]:
     stated = {vocabulary.key(column): field for field, column in options.columns.items() if column}
-    for row in _head(rows, options):
-        fields = {field for cell in row for field in vocabulary.fields_named(cell)}
-        fields |= {stated.get(vocabulary.key(cell), "") for cell in row}
-        if "price" in fields and fields & {"tender_id", "bidder"}:
-            return True
-    return False
+    return [
+        {field for cell in row for field in vocabulary.fields_named(cell)}
+        | {stated.get(vocabulary.key(cell), "") for cell in row}
+        for row in _head(rows, options)
+    ]
+
+
+def _of_bids(fields: set[str]) -> bool:
+    return "price" in fields and bool(fields & {"tender_id", "bidder"})
+
+
+def _of_times(fields: set[str]) -> bool:
+    return {"tender_id", "bidder", "submitted_at"} <= fields
 
 
 def _table(name: str, rows: list[list[Any]], options: ReadOptions, most: int | None) -> Table:

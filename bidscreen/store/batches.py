@@ -117,7 +117,7 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange) -> Outcome:
 
 
 def _refuse_lookalikes(database: Connection, number: int) -> None:
-    """A spreadsheet turns 007 into 7, and an export may lack the lot. The bids would count twice."""
+    """A spreadsheet turns 007 into 7, and an export may lack the lot. Bids would count twice."""
     found = database.execute(
         """
         WITH fresh AS (
