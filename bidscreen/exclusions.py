@@ -29,6 +29,7 @@ REASONS = (
 # These leave nothing of a tender to compare.
 OF_WHOLE_TENDER = (MIXED_CURRENCIES, REUSED_ID)
 
+_TOKENS = [0.01, 1, 2]
 _ALL_NINES = [10.0**digits - rest for digits in range(6, 16) for rest in (1, 0.01)]
 _LONGEST_TENDER = pd.Timedelta(days=300)
 
@@ -60,14 +61,13 @@ def find(bids: pd.DataFrame) -> pd.Series:
 def _placeholder(bids: pd.DataFrame, price: pd.Series) -> pd.Series:
     """Judged against the tender, since 0.14 is a real price for a carton of milk."""
     in_tender = price.groupby(bids["tender"])
-    lowest, middle, highest = (in_tender.transform(how) for how in ("min", "median", "max"))
-    dwarfed = np.fmax(highest, bids["reserve_price"]) >= 50 * price
-    all_token = (lowest == highest) & price.isin([1, 0.01])
+    lowest, highest = in_tender.transform("min"), in_tender.transform("max")
+    dwarfed = (price <= 1) & (np.fmax(highest, bids["reserve_price"]) >= 50 * price)
+    only_tokens = (price.isin(_TOKENS) | price.isna()).groupby(bids["tender"]).transform("all")
+    token = only_tokens | ((price == 1) & (highest >= 2))
     nines = price.isin(_ALL_NINES) & (price > 10 * lowest)
-    real_middle = (
-        price.mask(nines).groupby(bids["tender"]).transform("median") if nines.any() else middle
-    )
-    return ((price <= 1) & (dwarfed | all_token)) | nines | (price * 1000 < real_middle)
+    middle = price.mask(nines).groupby(bids["tender"]).transform("median")
+    return dwarfed | token | nines | (price * 1000 < middle)
 
 
 def _differs_in_tender(values: pd.Series, tender: pd.Series) -> pd.Series:

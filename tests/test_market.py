@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bidscreen import exclusions
+from bidscreen import exclusions, importing
 from bidscreen.filters import Filters
 from bidscreen.market import prepare
 from bidscreen.schema import conform
@@ -39,6 +39,8 @@ def test_each_excluded_bid_has_its_reason():
         ([0.14, 0.15, 0.16], 3),
         ([0.98, 1.0, 1.02], 3),
         ([1, 1, 1], 0),
+        ([1, 1, 2], 0),
+        ([1, 7, 8.27], 2),
         ([1, 1, 50_000], 1),
         ([2, 500_000, 510_000], 2),
         ([999_999, 1_000_500, 1_020_000], 3),
@@ -47,6 +49,12 @@ def test_each_excluded_bid_has_its_reason():
 )
 def test_a_placeholder_is_judged_against_its_tender(prices, counting):
     assert len(market_of(tender_id="T", price=prices).bids) == counting
+
+
+def test_none_of_assams_token_prices_counts(real_data):
+    market = importing.open_source(real_data / "assam_bids.csv").market
+    assert (market.excluded["price"] <= 1).sum() == 8_786
+    assert market.bids["price"].min() > 1
 
 
 def test_unnamed_bidders_are_not_one_firm():

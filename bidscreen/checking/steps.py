@@ -112,7 +112,7 @@ def _all_count(tender: Tender) -> bool:
     """Whether none of the batch's reasons to leave a bid out can apply."""
     prices = [bid.price for bid in tender.bids]
     bare = all(bid == Bid(bid.price, bid.written) for bid in tender.bids)
-    return bare and min(prices) > 1 and max(prices) <= 10 * min(prices)
+    return bare and min(prices) > 2 and max(prices) <= 10 * min(prices)
 
 
 def _too_few(counted: int, left_out: tuple[str | None, ...]) -> str:
