@@ -178,19 +178,16 @@ def _apply(
 ) -> tuple[int, int, merging.Merge]:
     """Returns the numbers of new tenders and of their bids, and what became of known ones."""
     batch = f"(SELECT * FROM received WHERE batch = {number:d})"
-    database.execute(
-        "CREATE OR REPLACE TEMP TABLE known AS SELECT DISTINCT tender_id, lot "
-        f"FROM {batch} SEMI JOIN bids USING (tender_id, lot)"
-    )
+    _find_known(database, batch, fields)
     stored, incoming = (
-        read_bids(database, f"{table} SEMI JOIN known USING (tender_id, lot)")
+        read_bids(database, f"{table} SEMI JOIN touched USING (tender_id, lot)")
         for table in ("bids", batch)
     )
     merge = merging.merge(stored, incoming, fields, replace)
     if merge.added + merge.changed + merge.removed:
         database.execute(
-            "DELETE FROM bids USING known "
-            "WHERE bids.tender_id = known.tender_id AND bids.lot = known.lot"
+            "DELETE FROM bids USING touched "
+            "WHERE bids.tender_id = touched.tender_id AND bids.lot = touched.lot"
         )
         database.register("merged", _without_zone(merge.bids, "UTC"))
         database.execute("INSERT INTO bids BY NAME SELECT * FROM merged")
@@ -201,6 +198,24 @@ def _apply(
     counted = f"SELECT count(DISTINCT (tender_id, lot)), count(*) FROM {fresh}"
     ((tenders, bids),) = database.execute(counted).fetchall()
     return tenders, bids, merge
+
+
+def _find_known(database: Connection, batch: str, fields: Collection[str]) -> None:
+    """List the batch's `known` tenders, and as `touched` those that it does not merely repeat.
+
+    A growing export repeats nearly everything, which is too much to compare bid by bid.
+    """
+    values = ", ".join(f'"{name}"' for name in schema.FIELDS if name in fields)
+    digest = f"SELECT tender_id, lot, sum(md5_number_lower(({values}, 0)::TEXT)) AS digest FROM"
+    database.execute(
+        f"""
+        CREATE OR REPLACE TEMP TABLE known AS
+            SELECT DISTINCT tender_id, lot FROM {batch} SEMI JOIN bids USING (tender_id, lot);
+        CREATE OR REPLACE TEMP TABLE touched AS
+            {digest} {batch} SEMI JOIN known USING (tender_id, lot) GROUP BY ALL
+            EXCEPT {digest} bids SEMI JOIN known USING (tender_id, lot) GROUP BY ALL
+        """
+    )
 
 
 def read_bids(database: Connection, source: str = "bids") -> pd.DataFrame:
