@@ -34,6 +34,8 @@ def locate(source: Origin) -> list[Path] | pd.DataFrame | Dataset:
     """A file, or else the stored dataset of that name."""
     if isinstance(source, pd.DataFrame):
         return source
+    if not isinstance(source, str | Path):
+        raise InputError("A source is one file, the name of a dataset, or a pandas DataFrame.")
     if Path(source).is_file():
         return [Path(source)]
     if dataset := datasets.find(str(source)):
@@ -114,16 +116,21 @@ def load(
     most: int | None = None,
     forget: bool = False,
 ) -> list[Table]:
-    """Like `intake.load`, but the sheets chosen for such a workbook before are not asked again."""
+    """Like `intake.load`, but with the sheets that were chosen for such a workbook before."""
     if isinstance(source, pd.DataFrame):
         return intake.load(source, options)
     paths = [Path(one) for one in ([source] if isinstance(source, str | Path) else source)]
-    try:
+    if forget or options.sheets:
         return intake.load(paths, options, progress, most)
+    try:
+        tables = intake.load(paths, options, progress, most)
     except OpenQuestions as asked:
-        sheets = LAYOUTS.get(_layout_key("sheets", asked.questions[0].subjects))
-        if forget or not sheets or options.sheets:
+        if not (sheets := LAYOUTS.get(_layout_key("sheets", asked.questions[0].subjects))):
             raise
+    else:
+        names = tables[0].sheets
+        if not (sheets := names and LAYOUTS.get(_layout_key("sheets", names))):
+            return tables
     return intake.load(paths, replace(options, sheets=tuple(sheets)), progress, most)
 
 
@@ -152,8 +159,10 @@ def recalled(tables: Sequence[Table], options: ReadOptions) -> tuple[ReadOptions
             statuses={**statuses, **options.statuses},
             **single,
         )
+        sheets = table.sheets and LAYOUTS.get(_layout_key("sheets", table.sheets))
         used = [
             *["columns"] * bool(columns),
+            *["sheets"] * bool(sheets and not options.sheets),
             *["status words"] * bool(statuses),
             *(
                 _LASTING[name] + f" “{value}”" * isinstance(value, str)

@@ -117,6 +117,20 @@ def test_files_that_contradict_each_other_are_refused(read, later, field):
         read(f"{HEAD},status\nT1,A,100,valid\n", f"{HEAD},status\nT1,A,{later}\n")
 
 
+def test_a_second_chosen_sheet_is_read_next_month_too(tmp_path):
+    def month(tender, *flags):
+        bids, details = (
+            [["Tender", "Price"], [tender, 100]],
+            [["Tender", "Buyer"], [tender, "Town"]],
+        )
+        path = workbook(tmp_path / f"{tender}.xlsx", Bids=bids, Tenders=details)
+        return run("import", path, "--dataset", "d", "--no-news", *flags)
+
+    month("T1", "--sheet", "Bids", "--sheet", "Tenders")
+    assert "sheets" in month("T2").stderr
+    assert list(importing.bids_of("d")["buyer"]) == ["Town", "Town"]
+
+
 def test_the_choice_of_a_sheet_is_remembered(tmp_path):
     def month(tender, *flags):
         draft, final = ([["Tender", "Price"], [tender, price]] for price in (5, 100))
