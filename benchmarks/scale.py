@@ -90,11 +90,19 @@ def main(folder: Path) -> None:
     groups = measure(bidscreen("firms", "awkward", "--json"))
     row("Awkward shapes: firm groups", groups, usual, "the import")
     row("`bidscreen --help`", measure(bidscreen("--help")))
+    row(
+        "`bidscreen check`, against this dataset",
+        measure(bidscreen("check", 100, 102, 104, "--benchmark", "usual")),
+    )
     os.environ["BIDSCREEN_WORKSPACE"] = str(folder / "empty")
     row("`bidscreen check`", measure(bidscreen("check", 100, 102, 104)))
     if "--huge" in sys.argv:
         huge = screening(market_file(folder, 10 * TENDERS), "huge")
         row("6 million tenders: import and both analyses", huge, usual, "the import")
+        largest = market_file(folder, 7_000_000)
+        size = f"{largest.stat().st_size / 1e9:.1f} GB"
+        storing = measure(bidscreen("import", largest, "--dataset", "largest", "--no-news"))
+        row(f"20 million bids in {size}: import alone", storing)
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ def train_and_store(
     training = train(source.market, settings, progress)
     if training.model is None:
         return training
-    simulated = source.market.simulated or bool(source.dataset and source.dataset.simulated)
+    simulated = source.market.simulated
     origin = f"The labelled tenders of “{source.name}”{', a simulated market' * simulated}."
     MODELS.put(name, training.model.with_card(source=origin).document)
     return replace(training, model=load(name))

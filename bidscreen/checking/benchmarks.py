@@ -1,5 +1,6 @@
 """What a tender can be held against, and which of those is the default."""
 
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -24,10 +25,11 @@ def resolve(
     """The rule to judge by, if it is not the records' own tenders, and the records."""
     opened = datasets.get(dataset) if dataset else None
     if benchmark is None:
-        own = opened or own_data()
+        market_of = functools.cache(_market_of)
+        own = opened or own_data(market_of)
         if own is None:
             return PAPER, None
-        records = records_of(own)
+        records = records_of(own, market_of(own))
         return (None if is_enough(records.market) else PAPER), records
     if benchmark != PAPER_NAME and (named := datasets.find(benchmark)):
         if opened not in (None, named):
@@ -49,7 +51,7 @@ def rule_named(name: str) -> RuleBenchmark:
 
 
 def own_data(
-    preferred: Dataset | None = None, market_of: "Callable[[Dataset], Market] | None" = None
+    market_of: "Callable[[Dataset], Market]", preferred: Dataset | None = None
 ) -> Dataset | None:
     """Of the real datasets with enough tenders, `preferred` or else the last one added to."""
     real = [dataset for dataset in datasets.list_all() if not dataset.simulated]
@@ -58,8 +60,7 @@ def own_data(
     from bidscreen.store import contents
 
     real.sort(key=lambda one: (one == preferred, contents.history(one)["added_at"].max()))
-    load = market_of or contents.market
-    return next((one for one in reversed(real) if is_enough(load(one))), None)
+    return next((one for one in reversed(real) if is_enough(market_of(one))), None)
 
 
 def is_enough(market: "Market") -> bool:
@@ -68,13 +69,18 @@ def is_enough(market: "Market") -> bool:
     return facts.is_testable(market).sum() >= ENOUGH_TENDERS
 
 
-def records_of(dataset: Dataset) -> "Records":
+def _market_of(dataset: Dataset) -> "Market":
+    from bidscreen.store import contents
+
+    return contents.market(dataset)
+
+
+def records_of(dataset: Dataset, market: "Market | None" = None) -> "Records":
     """Results that the dataset does not hold yet are computed, and kept."""
     from bidscreen import cartels, leakage, tasks
     from bidscreen.checking.records import Records
-    from bidscreen.store import contents
 
-    source = tasks.Source(dataset.name, contents.market(dataset), dataset)
+    source = tasks.Source(dataset.name, market or _market_of(dataset), dataset)
     return Records(
         dataset,
         source.market,

@@ -29,7 +29,7 @@ class Records:
 
     @property
     def name(self) -> str:
-        return f"“{self.dataset.name}”" + " (simulated)" * self.dataset.simulated
+        return f"“{self.dataset.name}”" + " (simulated)" * self.market.simulated
 
     def completed(self, tender: Tender) -> Tender:
         """A tender that is already stored takes the details that were not typed from there."""
@@ -74,7 +74,7 @@ class Records:
     def added_to(self, check: Check, one: Market) -> Check:
         history, leak = tuple(self._history(one)), self._leak(one)
         used = bool(history or leak) or self.name in check.benchmark
-        return replace(check, history=history, leak=leak, simulated=self.dataset.simulated and used)
+        return replace(check, history=history, leak=leak, simulated=self.market.simulated and used)
 
     def _leak(self, one: Market) -> Leak | None:
         if "submitted_at" not in one.fields:

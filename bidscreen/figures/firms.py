@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from bidscreen import wording
 from bidscreen.figures import theme
+from bidscreen.figures.labels import short_label
 from bidscreen.firms import Group
 from bidscreen.firms.matrix import Matrix
 from bidscreen.firms.pairs import FEWEST_MEETINGS
@@ -48,11 +49,11 @@ def network(groups: Mapping[int, Group], history: pd.DataFrame) -> go.Figure:
         mode="markers+text",
         marker={"size": 15, "color": firms["colour"], "line": {"color": "white", "width": 2}},
         unselected={"marker": {"opacity": 1}},
-        text=[_label(name, 20) for name in firms.index],
+        text=[short_label(name, 20) for name in firms.index],
         textposition=firms["side"],
         textfont={"size": 12},
         customdata=[[name] for name in firms.index],
-        hovertext=[_label(name, 80) for name in firms.index],
+        hovertext=[short_label(name, 80) for name in firms.index],
         hoverinfo="text",
     )
     rows, hidden = -(-len(groups) // _COLUMNS), {"visible": False, "fixedrange": True}
@@ -117,7 +118,7 @@ def interaction_matrix(matrix: Matrix) -> go.Figure:
         text=_words(matrix), texttemplate="%{text}", textfont={"size": 11}, hoverinfo="skip",
     )  # fmt: skip
     cell = 40 if size <= _ROOM_FOR_COUNTS else 20
-    labels = [_label(name, 24) for name in matrix.names]
+    labels = [short_label(name, 24) for name in matrix.names]
     axis = {"tickvals": np.arange(size), "ticktext": labels, "showgrid": False, "zeroline": False}
     axis |= {"fixedrange": True}
     return theme.figure(
@@ -151,7 +152,7 @@ def _cells(matrix: Matrix, height: int) -> go.Scatter:
     pairs = [[a, b] for a, b in zip(matrix.names[row], matrix.names[column], strict=True)]
     counts = zip(pairs, matrix.flagged[row, column], matrix.tenders[row, column], strict=True)
     hovers = [
-        f"<b>{'<br>'.join(_label(name, 80) for name in dict.fromkeys(pair))}</b><br>"
+        f"<b>{'<br>'.join(short_label(name, 80) for name in dict.fromkeys(pair))}</b><br>"
         f"{flagged:,} of {wording.count(tenders, 'tender')} flagged"
         for pair, flagged, tenders in counts
     ]
@@ -164,7 +165,3 @@ def _cells(matrix: Matrix, height: int) -> go.Scatter:
         hovertext=hovers,
         hoverinfo="text",
     )
-
-
-def _label(name: str, longest: int) -> str:
-    return theme.literal(name if len(name) <= longest else f"{name[: longest - 6]}…{name[-5:]}")

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from bidscreen import wording
 from bidscreen.cases import Case
 from bidscreen.figures import theme
+from bidscreen.figures.labels import short_label
 from bidscreen.firms import Group
 from bidscreen.market import Market
 
@@ -80,7 +81,7 @@ def _bids_by_rank(bids: pd.DataFrame, x: pd.Series, hover: list[str], title: str
     figure.update_yaxes(range=[len(bids) + 0.6, 0.4])
     if len(bids) > _MOST_NAMED:
         return figure.update_yaxes(title="Place by price")
-    short = [theme.literal(name if len(name) <= 40 else f"{name[:39]}…") for name in names]
+    short = [short_label(name, 40) for name in names]
     return figure.update_yaxes(tickvals=list(bids["rank"]), ticktext=short)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bidscreen.intervals import wilson
 from bidscreen.leakage import duels, eligibility
 from bidscreen.leakage.fair import FairModel
-from bidscreen.leakage.share import Z_95
 from bidscreen.market import Market
 
 HOURS = np.arange(25)
@@ -107,8 +107,5 @@ def close_finishes(real: pd.DataFrame, fair: FairModel, by: str) -> pd.DataFrame
 
 
 def _with_limits(table: pd.DataFrame) -> pd.DataFrame:
-    """Wilson's 95% interval."""
-    share, prior = table["share"], Z_95**2 / table["tenders"]
-    middle = (share + prior / 2) / (1 + prior)
-    reach = np.sqrt(prior * share * (1 - share) + prior**2 / 4) / (1 + prior)
-    return table.assign(low=middle - reach, high=middle + reach)
+    low, high = wilson(table["share"], table["tenders"])
+    return table.assign(low=low, high=high)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.leakage.share import Z_95
+from bidscreen.intervals import Z_95
 from bidscreen.market import Market
 
 _BINS = 10

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.intervals import Z_95
 from bidscreen.leakage.duels import LAST_HOUR
 from bidscreen.leakage.fair import FairModel
 
-Z_95 = 1.96
 # The lower limit is the best of four counts, which share its 2.5% risk.
 _Z_OF_FOUR = 2.5
 _VERY_CLOSE = 0.02

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from bidscreen.intervals import wilson
+
 # A group with fewer tested tenders is listed, but never ranked, coloured or said to stand out.
 FEWEST = 10
 # Ranks and colours count each group as if it had this many more tenders of the average kind.
 PULL = 50
-_Z = 1.959964
 # Half the usual level: related tenders are flagged together, which the test does not know.
 _FALSE_ALARMS = 0.025
 # Nearly constant probabilities would otherwise make any difference look certain.
@@ -30,7 +31,7 @@ def breakdown(tenders: pd.DataFrame, values: ArrayLike, by: str) -> pd.DataFrame
     table.insert(0, "group", pd.Series(np.asarray(groups), dtype="str"))
     weight = 1 / _dispersion(numbers)
     table["mean"] = table["total"] / table["tested"].where(table["tested"] > 0)
-    table["low"], table["high"] = _wilson(table["mean"], table["tested"] * weight)
+    table["low"], table["high"] = wilson(table["mean"], table["tested"] * weight)
     table["too_few"] = table["tested"] < FEWEST
     pulled = (table["total"] + PULL * numbers.mean()) / (table["tested"] + PULL)
     table["steadied"] = np.minimum(pulled, table["mean"]).mask(table["too_few"])
@@ -47,12 +48,6 @@ def _dispersion(numbers: pd.Series) -> float:
     """How much the values vary, beside flags with the same mean. For flags it is 1."""
     of_flags = numbers.mean() * (1 - numbers.mean())
     return max(numbers.var(ddof=0) / of_flags, _LEAST_DISPERSION) if of_flags > 0 else 1.0
-
-
-def _wilson(mean: pd.Series, size: pd.Series) -> tuple[pd.Series, pd.Series]:
-    centre = (mean * size + _Z**2 / 2) / (size + _Z**2)
-    reach = _Z * np.sqrt(size * mean * (1 - mean) + _Z**2 / 4) / (size + _Z**2)
-    return (centre - reach).clip(0, mean), (centre + reach).clip(mean, 1)
 
 
 def _stands_out(table: pd.DataFrame, numbers: pd.Series, weight: float) -> pd.Series:

@@ -117,14 +117,14 @@ def test_it_agrees_exactly_with_the_batch():
         assert check.light != "green" or not leak["flagged"]
 
 
-def test_the_default_is_the_users_own_data_once_there_is_enough_and_never_a_simulation():
+def test_the_default_is_the_users_own_data_once_there_is_enough_and_never_a_sample():
     bids = simulate_market("railway", tenders=150).bids
     stored(bids, "demo", simulated=True)
     stored(bids.head(200), "few")
     assert "paper" in check_tender([100, 102, 104]).benchmark
     assert "“demo” (simulated)" in check_tender([100, 102, 104], benchmark="demo").benchmark
     stored(bids, "ours")
-    assert by_command(100, 102, 104)["benchmark"] == "the 150 tenders of “ours”"
+    assert by_command(100, 102, 104)["benchmark"] == "the 150 tenders of “ours” (simulated)"
     assert "paper" in by_command(100, 102, 104, "--benchmark", "paper")["benchmark"]
     with pytest.raises(InputError, match="Choose “paper”, “few”, “ours”"):
         check_tender([100, 102, 104], benchmark="other")

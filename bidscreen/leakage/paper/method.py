@@ -9,13 +9,13 @@ import pandas as pd
 
 from bidscreen import wording
 from bidscreen.errors import InputError
+from bidscreen.intervals import Z_95
 from bidscreen.leakage import duels, eligibility, sentences
 from bidscreen.leakage.eligibility import Obstacle
 from bidscreen.leakage.paper import classifier, densities, neighbours, sample, validation
 from bidscreen.leakage.paper.classifier import Classifier, Scores
 from bidscreen.leakage.paper.sample import Pairs
 from bidscreen.leakage.result import Estimate
-from bidscreen.leakage.share import Z_95
 from bidscreen.market import Market
 from bidscreen.progress import Progress, part, silent
 

@@ -28,7 +28,7 @@ def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, Records | None
     rules = {"The paper's rule (Swiss construction)": PAPER_NAME}
     rules |= {f"The rule learnt with “{name}”": name for name in MODELS.names()}
     options = [*rules, *by_name]
-    own = benchmarks.own_data(opened, shell.market_of)
+    own = benchmarks.own_data(shell.market_of, opened)
     default = next((options.index(label) for label, one in by_name.items() if one == own), 0)
     chosen = st.selectbox(
         "Benchmark",
