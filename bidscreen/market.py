@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from bidscreen import exclusions
-from bidscreen.schema import FIELDS, MEMBER_SEPARATOR, SIMULATED_FIRM
+from bidscreen.schema import FIELDS, MEMBER_SEPARATOR, SIMULATED_FIRM, TENDER_KEY
 
-_OF_BID = ["tender", "bidder", "firm", "members", "price", "submitted_at"]
+_OF_BID = ["bidder", "firm", "members", "price", "submitted_at"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,101 +57,129 @@ class Market:
 
 def prepare(bids: pd.DataFrame, merges: Mapping[str, str] | None = None) -> Market:
     """Arrange a table from `schema.conform`. `merges` maps a spelling to its firm's name."""
-    if merges:
-        bids = _merge_spellings(bids, merges)
-    firm, firms = pd.factorize(bids["bidder"], sort=True)
-    bids = _in_order(bids.assign(tender=_number_tenders(bids), firm=firm))
-    bids["reason"] = exclusions.find(bids)
-    counts = bids["reason"].isna()
-    valid = bids.loc[counts, _OF_BID].reset_index(drop=True)
-    valid.insert(1, "rank", valid.groupby("tender").cumcount() + 1)
-    valid["won"] = _awards(bids)[counts.to_numpy()]
-    excluded = bids.loc[~counts, [*_OF_BID, "reason", "file", "row"]].reset_index(drop=True)
-    excluded["reason"] = excluded["reason"].astype("str")
+    bids = compact(_merge_spellings(bids, merges) if merges else bids)
     fields = frozenset(name for name in FIELDS if bids[name].notna().any())
+    firms, fingerprint = bids["bidder"].cat.categories, _fingerprint(bids, fields)
+    bids = bids.assign(tender=_number_tenders(bids), firm=bids["bidder"].cat.codes.astype(int))
+    bids = _in_order(bids.reset_index(drop=True))
+    # Grouping by a categorical spares pandas from hashing the numbers for every aggregate.
+    numbers = bids["tender"].to_numpy()
+    tender = pd.Categorical.from_codes(numbers, range(numbers.max(initial=-1) + 1))
+    bids["reason"] = exclusions.find(bids, tender)
+    counts = bids["reason"].isna()
+    bids["rank"] = counts.groupby(tender, observed=False).cumsum()
+    bids["won"] = _awards(bids, tender)
+    valid = _as_text(bids.loc[counts, ["tender", "rank", *_OF_BID, "won"]])
+    excluded = _as_text(bids.loc[~counts, ["tender", *_OF_BID, "reason", "file", "row"]])
     return Market(
-        tenders=_describe_tenders(bids, valid, excluded),
+        tenders=_with_outcomes(_describe_tenders(bids, tender), valid, excluded),
         bids=valid,
         excluded=excluded,
         firms=firms,
         fields=fields | {"date"} if "deadline" in fields else fields,
-        fingerprint=_fingerprint(bids, fields),
+        fingerprint=fingerprint,
     )
 
 
+def compact(bids: pd.DataFrame) -> pd.DataFrame:
+    """Text as codes in alphabetical order, which is smaller and quicker to sort and group."""
+    texts = (name for name in bids if bids[name].dtype == "str")
+    return bids.assign(
+        **{name: pd.Categorical.from_codes(*pd.factorize(bids[name], sort=True)) for name in texts}
+    )
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    coded = table.select_dtypes("category")
+    texts = {name: _names(coded[name], coded[name].cat.codes) for name in coded}
+    return table.reset_index(drop=True).assign(**texts)
+
+
+def _names(coded: pd.Series, codes: pd.Series) -> pd.api.extensions.ExtensionArray:
+    return coded.cat.categories.astype("str").array.take(codes.to_numpy(int), allow_fill=True)
+
+
 def _merge_spellings(bids: pd.DataFrame, merges: Mapping[str, str]) -> pd.DataFrame:
+    bidder, members = (bids[name].astype("str") for name in ("bidder", "members"))
     joint = {
-        members: MEMBER_SEPARATOR.join(merges.get(m, m) for m in members.split(MEMBER_SEPARATOR))
-        for members in bids["members"].dropna().unique()
+        firms: MEMBER_SEPARATOR.join(merges.get(m, m) for m in firms.split(MEMBER_SEPARATOR))
+        for firms in members.dropna().unique()
     }
     return bids.assign(
-        bidder=bids["bidder"].map(merges).fillna(bids["bidder"]).astype("str"),
-        members=bids["members"].map(joint).astype("str"),
+        bidder=bidder.map(merges).astype("str").fillna(bidder),
+        members=members.map(joint).astype("str"),
     )
 
 
 def _number_tenders(bids: pd.DataFrame) -> np.ndarray:
-    tender_id, _ = pd.factorize(bids["tender_id"], sort=True)
-    lot, lots = pd.factorize(bids["lot"], sort=True)
-    return pd.factorize(tender_id * len(lots) + lot, sort=True)[0]
+    tender_id, lot = (bids[name].cat.codes.to_numpy(int) for name in TENDER_KEY)
+    lots = len(bids["lot"].cat.categories)
+    return tender_id if lots == 1 else np.unique(tender_id * lots + lot, return_inverse=True)[1]
 
 
 def _in_order(bids: pd.DataFrame) -> pd.DataFrame:
     """Of equal prices the earlier comes first, as it does in an award."""
-    sent = bids["submitted_at"].array.view("i8")
-    sent = np.where(bids["submitted_at"].isna(), np.iinfo("i8").max, sent)
-    lost = ~bids["won"].fillna(False).to_numpy(bool)
-    order = np.lexsort((lost, bids["firm"], sent, bids["price"], bids["tender"]))
+    # Complex numbers sort by both parts in one pass, quickly where tenders arrive together.
+    key = bids["tender"].to_numpy() + 1j * np.nan_to_num(bids["price"].to_numpy(), nan=1e300)
+    order = np.argsort(key, kind="stable")
+    tender, price = (bids[name].to_numpy()[order] for name in ("tender", "price"))
+    # Sorting on every key is slow, so it is kept for the tenders with tied or missing prices.
+    tied = (tender[1:] == tender[:-1]) & ~(price[1:] > price[:-1])
+    places = np.isin(tender, tender[1:][tied], kind="table")
+    keys = bids[["tender", "price", "submitted_at", "firm", "won"]].take(order[places])
+    order[places] = keys.sort_values(list(keys), ascending=[True] * 4 + [False]).index
     return bids.take(order).reset_index(drop=True)
 
 
-def _awards(bids: pd.DataFrame) -> np.ndarray:
+def _awards(bids: pd.DataFrame, tender: pd.Categorical) -> pd.Series:
     """The stated award, or the lowest valid price in a tender that states none."""
-    tender = bids["tender"]
     stated = bids["won"].fillna(False).astype(bool)
     by_variant = stated & bids["reason"].isin([exclusions.VARIANT, exclusions.REPEATED])
     if by_variant.any():
-        firm_in_tender = tender * (bids["firm"].max() + 2) + bids["firm"] + 1
+        firm_in_tender = bids["tender"] * (bids["firm"].max() + 2) + bids["firm"] + 1
         stated |= firm_in_tender.isin(firm_in_tender[by_variant])
-    counts = bids["reason"].isna()
-    lowest = counts & (counts.groupby(tender).cumsum() == 1)
+    awarded = stated.groupby(tender, observed=False).transform("any")
     # A stated "no" holds too: the lowest bid of a cancelled tender won nothing.
-    by_price = lowest & bids["won"].isna() & ~stated.groupby(tender).transform("any")
-    return (stated | by_price).to_numpy()
+    return stated | ((bids["rank"] == 1) & bids["won"].isna() & ~awarded)
 
 
-def _describe_tenders(
-    bids: pd.DataFrame, valid: pd.DataFrame, excluded: pd.DataFrame
-) -> pd.DataFrame:
-    tender = bids["tender"]
-    tenders = bids.loc[tender.diff() != 0, ["tender_id", "lot"]].reset_index(drop=True)
-    for name in ("buyer", "region", "category", "procedure"):
-        tenders[name] = _first_in_alphabet(bids[name], tender)
-    currency = bids["currency"].where(bids["reason"].isna())
-    tenders["currency"] = _first_in_alphabet(currency, tender)
-    in_tender = bids.groupby("tender")
-    tenders["deadline"] = in_tender["deadline"].max()
+def _describe_tenders(bids: pd.DataFrame, tender: pd.Categorical) -> pd.DataFrame:
+    def per_tender(values: pd.Series, how: str) -> pd.Series:
+        return values.groupby(tender, observed=False).agg(how).reset_index(drop=True)
+
+    tenders = _as_text(bids.loc[bids["tender"].diff() != 0, TENDER_KEY])
+    texts = bids[["buyer", "region", "category", "procedure"]].assign(
+        currency=bids["currency"].where(bids["reason"].isna())
+    )
+    for name, text in texts.items():
+        first_in_alphabet = per_tender(text.cat.codes.where(text.notna()), "min")
+        tenders[name] = _names(text, first_in_alphabet.fillna(-1))
+    tenders["deadline"] = per_tender(bids["deadline"], "max")
     closing_day = tenders["deadline"].dt.tz_localize(None).dt.normalize()
-    tenders["date"] = in_tender["date"].min().fillna(closing_day)
-    reserve = bids["reserve_price"].where(bids["reserve_price"] > 0).groupby(tender)
+    tenders["date"] = per_tender(bids["date"], "min").fillna(closing_day)
+    reserve = bids["reserve_price"].where(bids["reserve_price"] > 0)
+    low, high = per_tender(reserve, "min"), per_tender(reserve, "max")
     # Rows that disagree on the reserve price leave it unknown.
-    tenders["reserve_price"] = reserve.max().where(reserve.max() <= reserve.min() * 1.001)
-    tenders["collusive"] = in_tender["collusive"].max()
-    tenders["n_bids"] = np.bincount(valid["tender"], minlength=len(tenders))
-    tenders["n_excluded"] = np.bincount(excluded["tender"], minlength=len(tenders))
-    tenders["lowest_price"] = valid.groupby("tender")["price"].min()
-    winners = valid[valid["won"]].drop_duplicates("tender").set_index("tender")
-    tenders["winner"] = winners["bidder"]
-    tenders["winning_price"] = winners["price"]
-    spoilt = excluded[excluded["reason"].isin(exclusions.OF_WHOLE_TENDER)]
-    tenders["problem"] = spoilt.drop_duplicates("tender").set_index("tender")["reason"]
+    tenders["reserve_price"] = high.where(high <= low * 1.001)
+    tenders["collusive"] = per_tender(bids["collusive"], "max")
     return tenders
 
 
-def _first_in_alphabet(values: pd.Series, tender: pd.Series) -> pd.Series:
-    codes, names = pd.factorize(values, sort=True)
-    first = pd.Series(np.where(codes < 0, len(names), codes)).groupby(tender).min()
-    return pd.Series(names, dtype="str").reindex(first.to_numpy()).reset_index(drop=True)
+def _with_outcomes(
+    tenders: pd.DataFrame, valid: pd.DataFrame, excluded: pd.DataFrame
+) -> pd.DataFrame:
+    def first(bids: pd.DataFrame, rows: pd.Series, name: str) -> pd.Series:
+        chosen = bids.loc[rows, ["tender", name]]
+        return chosen[chosen["tender"].diff() != 0].set_index("tender")[name].reindex(tenders.index)
+
+    return tenders.assign(
+        n_bids=np.bincount(valid["tender"], minlength=len(tenders)),
+        n_excluded=np.bincount(excluded["tender"], minlength=len(tenders)),
+        lowest_price=first(valid, valid["rank"] == 1, "price"),
+        winner=first(valid, valid["won"], "bidder"),
+        winning_price=first(valid, valid["won"], "price"),
+        problem=first(excluded, excluded["reason"].isin(exclusions.OF_WHOLE_TENDER), "reason"),
+    )
 
 
 def _fingerprint(bids: pd.DataFrame, fields: frozenset[str]) -> str:

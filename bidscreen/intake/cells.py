@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
@@ -13,13 +14,23 @@ from bidscreen.schema import MEMBER_SEPARATOR
 
 Parsed = TypeVar("Parsed", pd.Series, pd.DataFrame)
 
+_STRETCH = 100_000
 _NOTHING = (
     r"(?i)^(?:[-–—?._/ ]+|n\.? ?/? ?[ad]\.?|#n/a|#nv|<na>|nan|nat|null|none|nil|\\n|k\. ?a\.|н/д)$"
 )
 
 
 def matches(text: pd.Series, pattern: str) -> np.ndarray:
-    return np.asarray(pc.match_substring_regex(pa.array(text), pattern).fill_null(False))
+    def search(cells: pa.Array) -> np.ndarray:
+        return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False))
+
+    cells = pa.array(text)
+    if len(cells) <= _STRETCH:
+        return search(cells)
+    # Arrow searches on one core, but lets other threads run meanwhile.
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        stretches = (cells.slice(start, _STRETCH) for start in range(0, len(cells), _STRETCH))
+        return np.concatenate(list(threads.map(search, stretches)))
 
 
 def may_hold(text: pd.Series, characters: str) -> bool:
