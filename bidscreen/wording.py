@@ -1,6 +1,10 @@
 """Numbers and lists as they read in a sentence."""
 
 from collections.abc import Iterable
+from typing import Literal
+
+# "clear" is tested and not flagged; "untested" must never look like it.
+Tone = Literal["plain", "alert", "caution", "clear", "untested"]
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -1,7 +1,6 @@
 """Each screening's answer for a dataset or a part of it, as pages and reports state it."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -9,8 +8,10 @@ from bidscreen import wording
 from bidscreen.cartels import CartelResult
 from bidscreen.firms import GroupResult
 from bidscreen.leakage import LeakageResult
+from bidscreen.wording import Tone
 
-Tone = Literal["plain", "alert", "caution", "clear", "untested"]
+# A wider interval is no reassurance.
+_REASSURING_UP_TO = 0.1
 _TONES: dict[str, Tone] = {"evidence": "alert", "no_evidence": "clear", "untestable": "untested"}
 
 
@@ -21,10 +22,18 @@ class Finding:
     tone: Tone
 
 
+def leakage_tone(result: LeakageResult) -> Tone:
+    if result.verdict != "no_evidence":
+        return _TONES[result.verdict]
+    if result.buyers["significant"].any() or result.pairs["significant"].any():
+        return "caution"
+    return "clear" if result.ci_high <= _REASSURING_UP_TO else "plain"
+
+
 def of_leakage(result: LeakageResult, selected: np.ndarray) -> Finding:
     """The verdict is always the whole dataset's: trying filters would find one by chance."""
     if selected.all() or result.verdict == "untestable":
-        return Finding(result.headline, result.detail, _TONES[result.verdict])
+        return Finding(result.headline, result.detail, leakage_tone(result))
     share, low, high = result.share_among(selected)
     among = "None of the filtered tenders could be tested."
     if not np.isnan(share):
@@ -33,7 +42,7 @@ def of_leakage(result: LeakageResult, selected: np.ndarray) -> Finding:
             f"{wording.percent(low)} to {wording.percent(high)}), with "
             f"{result.tenders['flagged'][selected].sum():,} flagged."
         )
-    return Finding(f"In the whole dataset: {result.headline}", among, _TONES[result.verdict])
+    return Finding(f"In the whole dataset: {result.headline}", among, leakage_tone(result))
 
 
 def of_cartels(result: CartelResult, selected: np.ndarray) -> Finding:

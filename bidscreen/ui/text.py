@@ -3,12 +3,10 @@ in a firm's name, so anything that may hold users' text goes through here as esc
 
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import Literal
 
 import streamlit as st
 
-# "clear" is tested and not flagged; "untested" must never look like it.
-Tone = Literal["plain", "alert", "caution", "clear", "untested"]
+from bidscreen.wording import Tone
 
 
 def title(words: str) -> None:

@@ -3,6 +3,8 @@ import pytest
 
 from bidscreen import cases, news, tasks
 from bidscreen.cartels import CartelSettings, screen
+from bidscreen.cases import findings
+from bidscreen.filters import Filters
 from bidscreen.leakage import LeakageSettings, estimate
 from bidscreen.market import prepare
 from bidscreen.simulate import simulate_market
@@ -53,6 +55,13 @@ def test_an_untested_tender_does_not_look_clear():
     assert list(cases.with_reasons(queue)["signal"]) == ["Not tested"]
     assert cases.left_out(market, queue) == ["1 bid: price of zero or less."]
     assert "None could be tested for leakage" in cases.coverage(queue)[2]
+
+
+def test_no_evidence_with_a_wide_interval_does_not_look_clear():
+    market = prepare(simulate_market(tenders=200, leak_share=0).bids)
+    leakage = estimate(market, LeakageSettings())
+    assert (leakage.verdict, leakage.ci_high > 0.1) == ("no_evidence", True)
+    assert findings.of_leakage(leakage, Filters().select(market)).tone == "plain"
 
 
 def test_news_covers_only_the_new_tenders():

@@ -5,21 +5,19 @@ import pandas as pd
 import streamlit as st
 
 from bidscreen import wording
+from bidscreen.cases.findings import leakage_tone
 from bidscreen.figures import leakage as figures
-from bidscreen.leakage import LeakageResult, patterns, sentences
+from bidscreen.leakage import patterns, sentences
 from bidscreen.leakage.duels import CLOSE
 from bidscreen.leakage.result import Estimate
 from bidscreen.ui import charts, links, tables, text
 from bidscreen.ui.leakage.study import Study
 
-# A wider interval is no reassurance.
-_REASSURING_UP_TO = 0.1
-
 
 def answer(study: Study) -> None:
     result, view = study.default, study.view
     if not view.filtered or result.fit is None:
-        text.answer(result.headline, result.detail, _tone(result))
+        text.answer(result.headline, result.detail, leakage_tone(result))
     elif not study.tested.any():
         text.answer("None of the selected tenders could be tested for leakage.", tone="untested")
     else:
@@ -31,14 +29,6 @@ def answer(study: Study) -> None:
         text.answer(sentences.headline(share, low, high), detail, "caution" if low > 0 else "plain")
     for note in result.notes:
         text.hint(note)
-
-
-def _tone(result: LeakageResult) -> text.Tone:
-    if result.verdict != "no_evidence":
-        return "alert" if result.verdict == "evidence" else "untested"
-    if result.buyers["significant"].any() or result.pairs["significant"].any():
-        return "caution"
-    return "clear" if result.ci_high <= _REASSURING_UP_TO else "plain"
 
 
 def beside_default(result: Estimate, filtered: bool) -> None:
