@@ -67,9 +67,7 @@ def _rules(tenders: pd.DataFrame) -> Iterator[str]:
 
 
 def _some(groups: pd.Series) -> str:
-    names = groups.value_counts().index.tolist()
-    named, rest = names[:_MOST_NAMED], names[_MOST_NAMED:]
-    return wording.listing([*named, f"{len(rest):,} more"] if rest else named)
+    return wording.listing(groups.value_counts().index, most=_MOST_NAMED)
 
 
 def _floors(

@@ -69,7 +69,8 @@ def of_kind(*kinds: Kind) -> list[str]:
 MOMENTS = of_kind("moment")
 REQUIRED = ("tender_id", "price")
 TENDER_KEY = ["tender_id", "lot"]
-STATUSES = ("valid", "withdrawn", "disqualified")
+RULED_OUT = ("withdrawn", "disqualified")
+STATUSES = ("valid", *RULED_OUT)
 AWARD_RULES = ("lowest", "highest", "scored", "auction")
 MEMBER_SEPARATOR = "|"
 SIMULATED_FIRM = "Simulated firm "

@@ -9,7 +9,7 @@ from bidscreen.analyses.cartels import screens
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.check.benchmarks import PAPER_CV
 from bidscreen.errors import InputError
-from bidscreen.intake import Reading, mapping, vocabulary
+from bidscreen.intake import Reading, vocabulary
 from bidscreen.intake.reading import PRICE_UNREAD
 from bidscreen.intake.shapes import formulas, summaries
 from bidscreen.intake.shapes.layout import Layout
@@ -75,7 +75,7 @@ def remarks(reading: Reading, plan: Layout) -> tuple[str, ...]:
     ]
     if firsts := [str(column.dropna().iloc[0]) for column in _unused(plan)]:
         columns = "column" if len(firsts) == 1 else "columns"
-        lines.append(f"Not used: the {columns} with {mapping.quoted(firsts, 6)}.")
+        lines.append(f"Not used: the {columns} with {wording.quoted(firsts, 6)}.")
     return tuple(lines)
 
 

@@ -14,6 +14,7 @@ from bidscreen.intake import OpenQuestions, Question, RawTable, Reading, ReadOpt
 from bidscreen.intake.formats import pasted
 from bidscreen.intake.shapes import layout
 from bidscreen.intake.values import cells, moments, numbers, words
+from bidscreen.text import wording
 
 # The reader's other questions are answered by flags for files. Here the text itself is mended.
 _REMEDIES = {
@@ -128,7 +129,7 @@ def _only_value(table: RawTable, column: str | None) -> object:
     values = values[~cells.matches(values, f"{words.COMPUTED}|{words.ESTIMATE}")]
     if len(values) > 1:
         raise InputError(
-            f"By the column with {mapping.quoted(values.tolist(), 3)}, these bids are for more "
+            f"By the column with {wording.quoted(values.tolist(), 3)}, these bids are for more "
             "than one tender or lot. Check one at a time, or leave that column out."
         )
     return next(iter(values), "")

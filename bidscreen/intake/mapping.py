@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from bidscreen.bids.schema import FIELDS, of_kind
+from bidscreen.bids.schema import FIELDS, RULED_OUT, of_kind
 from bidscreen.errors import InputError
 from bidscreen.intake import vocabulary
 from bidscreen.intake.options import LABELS, ReadOptions
@@ -76,17 +76,11 @@ def check_stated(tables: Sequence[RawTable], options: ReadOptions) -> None:
     for file, name in [*wanted, *(("", name) for name in options.bidder_columns)]:
         within = [table for table in tables if file in ("", table.name)]
         if not within:
-            raise InputError(
-                f"“{file}” is not among the files: {quoted([t.name for t in tables])}."
-            )
+            names = wording.quoted(table.name for table in tables)
+            raise InputError(f"“{file}” is not among the files: {names}.")
         if name and not any(column_named(table, name) for table in within):
-            has = " ".join(f"{table.name} has {quoted(table.header)}." for table in within)
+            has = " ".join(f"{table.name} has {wording.quoted(table.header)}." for table in within)
             raise InputError(f"There is no column “{name}”. {has}")
-
-
-def quoted(names: Sequence[str], most: int = 25) -> str:
-    more = [f"{len(names) - most:,} more"] if len(names) > most else []
-    return wording.listing([*(f"“{name[:60]}”" for name in names[:most]), *more])
 
 
 def suggest(table: RawTable, given: Mapping[str, str]) -> Columns:
@@ -218,7 +212,7 @@ def _rules_out(column: pd.Series) -> bool:
     text = cells.as_text(column)
     if text.nunique() > 30:
         return False
-    out = words.statuses(text, {}).isin(["withdrawn", "disqualified"])
+    out = words.statuses(text, {}).isin(RULED_OUT)
     return out.any() and not out.all()
 
 

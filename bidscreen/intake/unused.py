@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from bidscreen.bids.schema import FIELDS
+from bidscreen.bids.schema import FIELDS, RULED_OUT
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, vocabulary
 from bidscreen.intake.options import LABELS
 from bidscreen.intake.questions import Question
 from bidscreen.intake.table import RawTable, bare_name
 from bidscreen.intake.values import cells, numbers, words
+from bidscreen.text import wording
 
 _STATUS = re.compile(
     r"status|\b(?:statut|stato|estado|situacao|situacion|статус|stan|stav|durum|outcome|result\w*"
@@ -58,9 +59,7 @@ def questions(table: RawTable, columns: mapping.Columns, stated: frozenset[str])
         alike = (name for name in free if _looks_like(field, counting[name], sample, columns))
         if column := next(alike, None):
             free.remove(column)
-            values = mapping.quoted(
-                cells.as_text(table.cells[column]).dropna().unique()[:4].tolist()
-            )
+            values = wording.quoted(cells.as_text(table.cells[column]).dropna().unique()[:4])
             text = f"The column “{column}” of {table.name} looks like {_LOOKS[field]}"
             asked.append(_which_column(table, field, f"{text}: it has {values}. Is it one?"))
     return asked
@@ -72,7 +71,7 @@ def _counting(table: RawTable, columns: mapping.Columns) -> pd.Series:
         return pd.Series(True, table.cells.index)
 
     def counts(text: pd.Series) -> pd.Series:
-        out = words.statuses(text, {}).isin(["withdrawn", "disqualified"])
+        out = words.statuses(text, {}).isin(RULED_OUT)
         return ~(out | cells.matches(text, _RULES_OUT))
 
     return cells.on_distinct(cells.as_text(table.cells[columns["status"]]), counts)
@@ -181,7 +180,7 @@ def _about_twins(
         if set(twins) - set(columns.values()):
             text = (
                 f"{table.name} repeats a column name, with different values: "
-                f"{mapping.quoted(twins)}. Which of them is the {LABELS[field].lower()}?"
+                f"{wording.quoted(twins)}. Which of them is the {LABELS[field].lower()}?"
             )
             yield _which_column(table, field, text)
 
@@ -203,7 +202,7 @@ def _refuse_side_by_side(table: RawTable, columns: Mapping[str, str]) -> None:
     if strays := [column for column in of_bid if list_of(column) != list_of(columns["bidder"])]:
         raise InputError(
             f"{table.name} repeats the column name “{bare_name(twins[0])}”, with different firms "
-            f"in one row. It holds lists side by side, so {mapping.quoted(strays)} may belong to "
+            f"in one row. It holds lists side by side, so {wording.quoted(strays)} may belong to "
             "another firm. Put each list in a file or sheet of its own, with the tender in every "
             "row, and read them together."
         )

@@ -16,8 +16,8 @@ def render(news: WhatsNew) -> str:
         wording.Finding(news.headline),
         Bullets(news.movements),
         Heading("Leads"),
+        Bullets(news.leads() or [NO_LEADS]),
     ]
-    blocks.append(Bullets(news.leads() or [NO_LEADS]))
     for case, queue in news.in_cases.items():
         blocks += [
             Heading(f"{case}: {wording.count(len(queue), 'new tender')}"),
@@ -28,12 +28,7 @@ def render(news: WhatsNew) -> str:
     if len(changed := news.reflagged):
         blocks.append(Heading("Earlier tenders whose flags changed"))
         if len(changed) > _MOST:
-            blocks.append(
-                Paragraph(
-                    f"The first {_MOST} of each kind. The Datasets page has all {len(changed):,}."
-                )
-            )
-        blocks.append(
-            Table(changed.groupby("change").head(_MOST)[list(LABELS)].rename(columns=LABELS))
-        )
+            extent = f"The first {_MOST} of each kind. The Datasets page has all {len(changed):,}."
+            blocks.append(Paragraph(extent))
+        blocks.append(Table.of(changed.groupby("change").head(_MOST), LABELS))
     return page.render(f"What is new in {news.now.name}", blocks, news.now.market.simulated)

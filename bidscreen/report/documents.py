@@ -1,6 +1,5 @@
 """The reports on a dataset, a group of firms and a tender."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -54,10 +53,7 @@ def on_dataset(screened: Screened) -> str:
     blocks += _buyers(screened.leak_suspects[0])
     active = [group for group in screened.groups.among(selected).values() if group.grade]
     for group in active[:_FIRST_GROUPS]:
-        blocks += [
-            Heading(group.headline),
-            Bullets(group.evidence),
-        ]
+        blocks += [Heading(group.headline), Bullets(group.evidence)]
     return _render(f"Screening report: {screened.name}", blocks, screened)
 
 
@@ -78,7 +74,7 @@ def on_group(screened: Screened, group: Group) -> str:
         Heading("Evidence"),
         Bullets(group.evidence),
         Heading("The members"),
-        Table(group.firms[list(labels)].rename(columns=labels)),
+        Table.of(group.firms, labels),
         Heading("Their tenders"),
         Chart(tender_figures.of_group(screened.market, group), tender_figures.READING_GROUP),
         *tenders(queue.in_order(), _GROUP_TENDERS),
@@ -96,7 +92,7 @@ def on_tender(screened: Screened, number: int) -> str:
     if review["reviewed"]:
         blocks.insert(0, wording.Finding(f"Review: {review['status']}", review["note"]))
     if len(summary.bids):
-        above = _words(summary.bids["above_lowest"], lambda share: wording.percent(share, 2))
+        above = summary.bids["above_lowest"].map(lambda share: wording.percent(share, 2), "ignore")
         result = np.where(summary.bids["won"], "Awarded", "")
         blocks += [
             Heading("Bids"),
@@ -129,13 +125,9 @@ def _chart(figure: Any, caption: str) -> list[Block]:
     return [Chart(figure, caption)] if figure else []
 
 
-def _words(values: pd.Series, write: Callable[[Any], str]) -> pd.Series:
-    return values.map(write, na_action="ignore")
-
-
 def _bids(bids: pd.DataFrame) -> pd.DataFrame:
     sent = bids["submitted_at"].dt.strftime("%Y-%m-%d %H:%M:%S")
-    price = _words(bids["price"], lambda price: f"{price:,.{2 if price >= 1 else 4}f}")
+    price = bids["price"].map(wording.price, na_action="ignore")
     return pd.DataFrame({"Bidder": bids["bidder"], "Price": price, "Sent": sent})
 
 
@@ -168,8 +160,6 @@ def _buyers(ranked: pd.DataFrame) -> list[Block]:
         "fair_wins": "Expected without leaks",
         "close_losses": "Lost by the later bid",
     }
-    counts = buyers[list(labels)].round().astype(int).rename(columns=labels)
-    return [
-        Heading("Buyers that stand out for leakage"),
-        Table(counts.assign(Buyer=buyers["buyer"])[["Buyer", *labels.values()]]),
-    ]
+    counts = buyers.round().astype(dict.fromkeys(labels, int))
+    table = Table.of(counts, {"buyer": "Buyer"} | labels)
+    return [Heading("Buyers that stand out for leakage"), table]

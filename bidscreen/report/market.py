@@ -25,8 +25,5 @@ def section(screened: Screened) -> list[Block]:
     if result.standing_out:
         parts = patterns.of_parts(result.standing_out[:_FIRST_PARTS])
         labels = {"field": "Kind", "name": "Name", "signs": "Signs", "period": "Period"}
-        blocks += [
-            Heading("Buyers, categories and regions that show it"),
-            Table(parts[list(labels)].rename(columns=labels)),
-        ]
+        blocks += [Heading("Buyers, categories and regions that show it"), Table.of(parts, labels)]
     return blocks

@@ -42,6 +42,10 @@ class Table:
 
     cells: pd.DataFrame
 
+    @classmethod
+    def of(cls, rows: pd.DataFrame, labels: Mapping[str, str]) -> "Table":
+        return cls(rows[list(labels)].rename(columns=labels))
+
     @property
     def filled(self) -> pd.DataFrame:
         text = self.cells.astype("str").fillna("")

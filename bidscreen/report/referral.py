@@ -83,13 +83,13 @@ def _grounds(file: CaseFile, changes: Sequence[str]) -> list[Block]:
 
 
 def _parties(evidence: Sequence[Evidence]) -> dict[str, str]:
-    named = {}
-    for label, side in (("Firms", "firms"), ("Buyers", "buyers")):
-        names = list(dict.fromkeys(name for one in evidence for name in getattr(one, side)))
-        rest = [wording.count(len(names) - _MOST_FIRMS, "other")] if names[_MOST_FIRMS:] else []
-        if names:
-            named[label] = wording.listing([*names[:_MOST_FIRMS], *rest])
-    return named
+    named = {
+        "Firms": dict.fromkeys(name for one in evidence for name in one.firms),
+        "Buyers": dict.fromkeys(name for one in evidence for name in one.buyers),
+    }
+    return {
+        label: wording.listing(names, most=_MOST_FIRMS) for label, names in named.items() if names
+    }
 
 
 def _pictures(file: CaseFile) -> list[Block]:
@@ -153,9 +153,7 @@ def _bids(bids: pd.DataFrame) -> list[Block]:
     cells = {
         "Tender": _names(rows),
         "Bidder": rows["bidder"],
-        "Price": rows["price"].map(
-            lambda price: f"{price:,.{2 if price >= 1 else 4}f}", na_action="ignore"
-        ),
+        "Price": rows["price"].map(wording.price, na_action="ignore"),
         "Currency": rows["currency"],
         "Sent": rows["submitted_at"].dt.strftime("%Y-%m-%d %H:%M"),
         "Result": rows["status"].replace("valid", "").mask(rows["won"].eq(True), "awarded"),

@@ -32,9 +32,13 @@ def percent(share: float, decimals: int = 1) -> str:
 
 def money(amount: float, currency: object = None) -> str:
     """Whole units, except where that would hide the differences between small prices."""
-    size = abs(amount)
-    digits = f"{amount:,.0f}" if size >= 10_000 else f"{amount:,.{2 if size >= 1 else 4}f}"
+    digits = f"{amount:,.0f}" if abs(amount) >= 10_000 else price(amount)
     return f"{digits} {currency}" if isinstance(currency, str) else digits
+
+
+def price(amount: float) -> str:
+    """As it was bid, for evidence."""
+    return f"{amount:,.{2 if abs(amount) >= 1 else 4}f}"
 
 
 def sums(by_currency: Mapping[str, float]) -> str:
@@ -60,9 +64,16 @@ def duration(minutes: float) -> str:
     return count(round(minutes / 1440), "day")
 
 
-def listing(items: Iterable[str], joiner: str = "and") -> str:
-    *rest, last = list(items) or [""]
+def listing(items: Iterable[str], joiner: str = "and", most: int | None = None) -> str:
+    named = list(items) or [""]
+    if most and len(named) > most:
+        named[most:] = [f"{len(named) - most:,} more"]
+    *rest, last = named
     return f"{', '.join(rest)} {joiner} {last}" if rest else last
+
+
+def quoted(names: Iterable[str], most: int = 25) -> str:
+    return listing((f"“{name[:60]}”" for name in names), most=most)
 
 
 def tender_name(tender_id: str, lot: object) -> str:

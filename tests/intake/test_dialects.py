@@ -80,8 +80,11 @@ def test_text_dialects(rows, data):
         )
         writer.writerows(any_of([], [[]], [[""] * 5]))
     writer.writerows(any_of([], [["* Without tax"]]))
-    content = text.getvalue().encode(any_of("utf-8", "utf-8-sig", "utf-16", "cp1252"))
-    assert_same(read_back(any_of(bytes, gzip.compress)(content), date_order=TIMES[times]), rows)
+    encoding = any_of("utf-8", "utf-8-sig", "utf-16", "cp1252")
+    content = any_of(bytes, gzip.compress)(text.getvalue().encode(encoding))
+    # One accent cannot settle a code page. Guessing it is tested in test_files.py.
+    stated = encoding if encoding == "cp1252" else None
+    assert_same(read_back(content, date_order=TIMES[times], encoding=stated), rows)
 
 
 @settings(max_examples=8)

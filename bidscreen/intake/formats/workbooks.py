@@ -65,16 +65,15 @@ def load(path: Path, options: ReadOptions, most: int | None) -> list[RawTable]:
         chosen += [
             name for name in sheets if name not in chosen and any(map(_of_times, named[name]))
         ]
-    others = wording.listing(f"“{name}”" for name in sheets if name not in chosen)
-    read = wording.listing(f"“{name}”" for name in chosen)
-    notes = (f"Read the sheet {read}, and not {others}.",) if others else ()
+    others = wording.quoted(name for name in sheets if name not in chosen)
+    notes = (f"Read the sheet {wording.quoted(chosen)}, and not {others}.",) if others else ()
     names = {name: f"{path.name} ({name})" if len(chosen) > 1 else path.name for name in chosen}
     tables = (_table(names[name], sheets[name], options, most) for name in chosen)
     return [replace(one, notes=notes, sheets=tuple(shown)) for one in tables]
 
 
 def _which_sheet(cause: str, names: list[str]) -> OpenQuestions:
-    text = f"{cause} It has {wording.listing(f'“{name}”' for name in names)}."
+    text = f"{cause} It has {wording.quoted(names)}."
     return OpenQuestions(Question("sheets", text, "--sheet NAME, once per sheet", tuple(names)))
 
 

@@ -12,6 +12,7 @@ from bidscreen.intake.shapes import blocks, wide
 from bidscreen.intake.shapes.blocks import Block
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
+from bidscreen.text import wording
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class Layout:
         others = [column for column in self.table.header if column not in taken]
         return [
             *([f"Columns: {'; '.join(used)}."] if used else []),
-            *([f"Not used: {mapping.quoted(others, 12)}."] if others else []),
+            *([f"Not used: {wording.quoted(others, 12)}."] if others else []),
             *([f"Read as one tender, “{self.tender}”."] if self.tender else []),
         ]
 
@@ -133,7 +134,7 @@ def _prices_by_bidder(
     if not comparable and "price" in columns:
         return None, ()
     text = (
-        f"{table.name} has a row per tender. Are {mapping.quoted(prices, 8)} "
+        f"{table.name} has a row per tender. Are {wording.quoted(prices, 8)} "
         "the prices of one bidder each?"
     )
     flag = "--shape wide or --bidder-column COLUMN if so, and with --map price=COLUMN if not"
@@ -161,5 +162,5 @@ def _ranks_one_tender(column: pd.Series) -> bool:
 
 def _which_column(table: RawTable, name: str, flag: str = "", aside: str = "") -> Question:
     what = LABELS[name].lower()
-    text = f"Which column of {table.name} holds the {what}? It has {mapping.quoted(table.header)}."
+    text = f"Which column of {table.name} holds the {what}? It has {wording.quoted(table.header)}."
     return Question("columns", text + aside, flag or f"--map {name}=COLUMN", (name,), table.name)

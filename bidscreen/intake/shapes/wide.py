@@ -11,6 +11,7 @@ from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, numbers, words
+from bidscreen.text import wording
 
 
 def price_columns(table: RawTable, columns: mapping.Columns, options: ReadOptions) -> list[str]:
@@ -76,7 +77,7 @@ def as_bids(
         bid = {"price": table.cells[column][written], "bidder": _bidder(table, column)[written]}
         bids.append(of_tenders[written].assign(**{name: v.array for name, v in bid.items()}))
     remarks.without(of_tenders, ~any_bid, "no bidder has a price in this row")
-    remarks.notes.append(f"Read as a column per bidder: {mapping.quoted(prices, 12)}.")
+    remarks.notes.append(f"Read as a column per bidder: {wording.quoted(prices, 12)}.")
     return pd.concat(bids).sort_values("row", kind="stable").reset_index(drop=True)
 
 

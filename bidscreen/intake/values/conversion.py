@@ -78,7 +78,7 @@ def _note_lookalike_ids(ids: pd.Series, remarks: Remarks) -> None:
     if len(again := folded[folded.duplicated()]):
         remarks.notes.append(
             "Tender ids that differ only in letter case are separate tenders, such as "
-            f"{mapping.quoted(distinct[folded == again.iloc[0]].tolist())}."
+            f"{wording.quoted(distinct[folded == again.iloc[0]].tolist())}."
         )
 
 
@@ -93,7 +93,7 @@ def _award_rules(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> 
     if (unknown := text.notna() & rule.isna()).any():
         strange = tuple(text[unknown].value_counts().index[:40])
         question = (
-            f"{remarks.table.name} has an unknown award rule: {mapping.quoted(strange, 12)}, first "
+            f"{remarks.table.name} has an unknown award rule: {wording.quoted(strange, 12)}, first "
             f"in row {rows['row'][unknown].iloc[0]}. "
             f"Does it mean {wording.listing(schema.AWARD_RULES, 'or')}?"
         )

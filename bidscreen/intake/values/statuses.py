@@ -5,8 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from bidscreen.bids.schema import TENDER_KEY
-from bidscreen.intake import mapping
+from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
@@ -57,7 +56,7 @@ def mean(
         return (status == field).astype("boolean").where(text.notna())
     if unknown.any():
         remarks.blocking.append(_which_status(rows, field, text, unknown, remarks.table))
-    return status.isin(["withdrawn", "disqualified"]).astype("boolean").where(text.notna())
+    return status.isin(RULED_OUT).astype("boolean").where(text.notna())
 
 
 def _tenders(rows: pd.DataFrame) -> list[pd.Series]:
@@ -79,7 +78,7 @@ def _which_status(
     strange = tuple(text[unknown].value_counts().index[:40])
     question = (
         f"{table.name} has {wording.count(text[unknown].nunique(), 'unknown status word')}: "
-        f"{mapping.quoted(strange, 12)}, first {example(rows, field, unknown)}. "
+        f"{wording.quoted(strange, 12)}, first {example(rows, field, unknown)}. "
         "Does such a bid count, or was it withdrawn or disqualified?"
     )
     flag = (

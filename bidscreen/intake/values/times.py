@@ -77,7 +77,7 @@ def _ask_order(
     flag = "--date-order dmy (day first), mdy (month first) or ymd"
     suggested = {name for name, column in layout.columns.items() if column != name} - layout.stated
     if set(unclear) <= suggested & {"date", "published_at"}:
-        unused = mapping.quoted(list(dict.fromkeys(layout.columns[name] for name in unclear)))
+        unused = wording.quoted(list(dict.fromkeys(layout.columns[name] for name in unclear)))
         text += f" Until it is known, the dates under {unused} are not used."
         remarks.optional.append(Question("date_order", text, flag))
         return True

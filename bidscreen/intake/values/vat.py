@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from bidscreen.bids.schema import TENDER_KEY
+from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
 from bidscreen.intake import vocabulary
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import Question
@@ -64,7 +64,7 @@ def on_one_basis(bids: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> 
     if "vat_included" not in bids or "price" not in bids:
         return bids
     gross = bids["vat_included"].astype("float64").where(bids["price"].notna())
-    counts = ~bids.get("status", bids["lot"]).isin(["withdrawn", "disqualified"])
+    counts = ~bids.get("status", bids["lot"]).isin(RULED_OUT)
     tenders = [bids[name] for name in TENDER_KEY]
     basis = gross.where(counts).groupby(tenders).transform("min")
     mixed = basis < gross.where(counts).groupby(tenders).transform("max")

@@ -41,6 +41,5 @@ def since(kept: Evidence, view: ScreenedDataset) -> list[str]:
 
 
 def _named(tenders: pd.DataFrame) -> str:
-    names = list(map(wording.tender_name, *tenders[TENDER_KEY].head(_MOST_NAMED).T.to_numpy()))
-    rest = len(tenders) - len(names)
-    return wording.listing([*names, wording.count(rest, "more tender")] if rest else names)
+    names = map(wording.tender_name, tenders["tender_id"], tenders["lot"])
+    return wording.listing(names, most=_MOST_NAMED)

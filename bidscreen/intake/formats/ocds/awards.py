@@ -1,8 +1,9 @@
 """What the awards of a process say of its bids: who won, and who was turned down."""
 
+from bidscreen.bids.schema import RULED_OUT
 from bidscreen.intake.formats.ocds import amounts
 from bidscreen.intake.formats.ocds.nodes import Json, related, text
-from bidscreen.intake.formats.ocds.offers import OUT, Lots, Offer
+from bidscreen.intake.formats.ocds.offers import Lots, Offer
 from bidscreen.intake.formats.ocds.parties import Parties, Party, among
 
 # Not "pending.waiting", which Prozorro gives to a runner-up.
@@ -23,13 +24,13 @@ def apply(awards: list[Json], offers: list[Offer], lots: Lots, parties: Parties)
     for offer in offers:
         offer.won = offer in winners
     for offer in [one for one in refused - winners if not _only_lost(one, offers, refused)]:
-        if offer.status not in OUT:
+        if offer.status not in RULED_OUT:
             offer.status = "disqualified"
 
 
 def _only_lost(offer: Offer, offers: list[Offer], refused: set[Offer]) -> bool:
     """Some publishers give every loser an unsuccessful award, also those behind the winner."""
-    rivals = [one for one in offers if one.lots == offer.lots and one.status not in OUT]
+    rivals = [one for one in offers if one.lots == offer.lots and one.status not in RULED_OUT]
     winning = [price for one in rivals if one.won for price in amounts.numbers(one.value)]
     own = amounts.numbers(offer.value)
     dearer = bool(winning and own) and max(own) >= max(winning)
@@ -67,7 +68,7 @@ def _of_suppliers(suppliers: tuple[Party, ...], offers: list[Offer]) -> list[Off
 
 def _of_one_firm(offers: list[Offer], covered: set[str], paid: set[float]) -> list[Offer]:
     """Which of a firm's bids is meant. Where that stays open between lots, none is taken."""
-    offers = [one for one in offers if one.status not in OUT] or offers
+    offers = [one for one in offers if one.status not in RULED_OUT] or offers
     if covered:
         offers = [one for one in offers if covered.issuperset(one.lots)] or offers
     priced = [one for one in offers if paid & amounts.numbers(one.value)]

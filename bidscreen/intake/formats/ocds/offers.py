@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bidscreen.bids.schema import RULED_OUT
 from bidscreen.intake.formats.ocds import amounts
 from bidscreen.intake.formats.ocds.nodes import Json, at, by_id, listed, related, text
 from bidscreen.intake.formats.ocds.parties import Parties, Party
@@ -14,7 +15,6 @@ _NO_LOT = "the bid does not say which of the lots it is for"
 # Prozorro's own words. There a bid is invalid if the terms changed and it was not confirmed.
 _PROZORRO = {"invalid": "withdrawn", "unsuccessful": "disqualified"}
 _STATUSES = {"deleted": "withdrawn", "invalid.pre-qualification": "withdrawn"}
-OUT = ("withdrawn", "disqualified")
 
 
 @dataclass(slots=True, eq=False)
@@ -106,7 +106,7 @@ def _of_bid(bid: Json, lots: Lots, parties: Parties, bare: bool) -> Iterator[Off
     status = _status(bid, prozorro)
     asked = status in ("invited", "draft") or bid.get("submissionType") == "expressionOfInterest"
     for part in per_lot or [bid]:
-        own = status if part is bid or status in OUT else _status(part, prozorro) or status
+        own = status if part is bid or status in RULED_OUT else _status(part, prozorro) or status
         date = part.get("date") or bid.get("date")
         for covered, value in lots.priced(part):
             yield Offer(bid_id, firms, covered, value, date, own, _NO_BID if asked else "")
@@ -119,9 +119,9 @@ def _status(bid: Json, prozorro: bool) -> str:
 
 def _leave_out_unplaced(offers: list[Offer]) -> None:
     """One bid each may be for the whole tender. Several from a firm are for different lots."""
-    firms = [one.firms for one in offers if one.firms and one.status not in OUT]
+    firms = [one.firms for one in offers if one.firms and one.status not in RULED_OUT]
     for offer in offers:
-        if offer.status in OUT and not offer.value:
+        if offer.status in RULED_OUT and not offer.value:
             offer.left_out = _EMPTIED
         elif len(set(firms)) < len(firms):
             offer.left_out = _NO_LOT
