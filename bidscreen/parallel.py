@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -33,3 +34,10 @@ def in_turn(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Va
     """Each value as soon as it and those before it are there."""
     with ThreadPoolExecutor(_MOST_THREADS) as threads:
         yield from threads.map(work, items)
+
+
+@contextmanager
+def meanwhile(work: Callable[..., Value], *arguments: Any) -> Iterator[Future[Value]]:
+    """Does the work while the block runs."""
+    with ThreadPoolExecutor(1) as thread:
+        yield thread.submit(work, *arguments)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import grouping
+from bidscreen.bids import grouping, per_tender
 
 _GROUPINGS = (
     ("procedure",), ("category",), ("buyer",),
@@ -40,11 +40,10 @@ def order_of_bids(bids: pd.DataFrame, tenders: int) -> pd.DataFrame:
     """
     tender, price = bids["tender"].to_numpy(), bids["price"].to_numpy()
     time = np.where(bids["submitted_at"].isna(), np.nan, bids["submitted_at"].array.view("i8"))
-    count = np.bincount(tender, minlength=tenders)
+    count = per_tender.count(tender, tenders)
     first = np.cumsum(count) - count
     dearer = np.arange(len(tender)) - first[tender] >= 2
-    rest = np.full(tenders, -np.inf)
-    np.fmax.at(rest, tender[dearer], time[dearer])
+    rest = np.fmax(per_tender.most(tender[dearer], time[dearer], tenders), -np.inf)
     timed = np.flatnonzero((count >= 2) & (np.bincount(tender, np.isnan(time), tenders) == 0))
     best, rest = first[timed], rest[timed]
     winner, runner_up = time[best], time[best + 1]
@@ -64,18 +63,23 @@ def find(tenders: pd.DataFrame, order: pd.DataFrame) -> Iterator[pd.Series]:
     `tenders` are those still in question, and `order` is from `order_of_bids`.
     """
     # Lots share their times, so a tender counts once.
-    order = order[order.index.isin(tenders.index)]
-    order = order[~tenders["tender_id"][order.index].duplicated().to_numpy()]
+    row = tenders.index.get_indexer(order.index)
+    order, row = order[row >= 0], row[row >= 0]
+    order = order[np.diff(grouping.procurements(tenders)[row], prepend=-1) > 0]
     if len(order) < _FEWEST:
         return
-    fits = pd.DataFrame(_log_likelihoods(order), order.index).reindex(tenders.index, fill_value=0)
+    # Tenders with as many bids in the same order fit alike. Those of unknown order add nothing.
+    kind = pd.Series(grouping.numbered(order, tuple(order)), order.index)
+    fits = _log_likelihoods(order[~kind.duplicated()], _sealed_power(order))
+    fits = np.vstack([fits, np.zeros(fits.shape[1])])
+    kind = kind.reindex(tenders.index, fill_value=-1).to_numpy()
     varying = {name for name in ("procedure", "category", "buyer") if _varies(tenders[name])}
     # The whole market is the one group of a procedure that never varies.
     for by in (by for by in _GROUPINGS if varying.issuperset(by) or by == _GROUPINGS[0]):
         if tenders.empty:
             return
         group = grouping.numbered(tenders, by)
-        *sealed, lively, sluggish = (np.bincount(group, fits[kind]) for kind in fits)
+        *sealed, lively, sluggish = (np.bincount(group, fit[kind]) for fit in fits.T)
         either = np.logaddexp(
             lively + np.log1p(-_SLUGGISH_SHARE), sluggish + np.log(_SLUGGISH_SHARE)
         )
@@ -85,7 +89,7 @@ def find(tenders: pd.DataFrame, order: pd.DataFrame) -> Iterator[pd.Series]:
         found = (auction > _LIKELY_ENOUGH)[group] & (lively != 0)[group]
         if found.any():
             yield grouping.described(tenders[found], by)
-            tenders, fits = tenders[~found], fits[~found]
+            tenders, kind = tenders[~found], kind[~found]
 
 
 def are_mixed_in(order: pd.DataFrame) -> bool:
@@ -104,9 +108,9 @@ def _varies(values: pd.Series) -> bool:
     return values.nunique(dropna=False) > 1
 
 
-def _log_likelihoods(order: pd.DataFrame) -> np.ndarray:
+def _log_likelihoods(order: pd.DataFrame, power: float) -> np.ndarray:
     """A row per tender, and a column per kind of group, as in `_PRIOR`, with two for auctions."""
-    count, power = order["n_bids"].to_numpy(float), _sealed_power(order)
+    count = order["n_bids"].to_numpy(float)
 
     def fit(seen: str, chance: float | np.ndarray) -> np.ndarray:
         return np.log(np.where(order[seen], chance, 1 - chance))

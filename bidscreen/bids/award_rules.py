@@ -20,11 +20,8 @@ STATED, BY_NAME, BY_PATTERN, BY_WINNERS, ASSUMED = (
 
 def why_not(tenders: pd.DataFrame, rules: Collection[str]) -> pd.Series:
     """A sentence for each tender that follows none of `rules`, and missing for the others."""
-    others = {
-        rule: f"Not tested: the tender was {words}."
-        for rule, words in RULES.items()
-        if rule not in rules
-    }
-    codes, found = pd.factorize(tenders["award_rule"])
-    sentences = pd.array([others.get(rule) for rule in found], "str")
-    return pd.Series(sentences.take(codes), tenders.index)
+    reasons = pd.Series(index=tenders.index, dtype="str")
+    for rule, words in RULES.items():
+        if rule not in rules and (follow := tenders["award_rule"] == rule).any():
+            reasons = reasons.mask(follow, f"Not tested: the tender was {words}.")
+    return reasons

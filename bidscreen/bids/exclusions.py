@@ -1,11 +1,9 @@
 """Which bids do not count, and why. Excluded bids stay in the data."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import floors
+from bidscreen.bids import floors, per_tender
 from bidscreen.bids.award_rules import AUCTION
 
 WITHDRAWN = "withdrawn"
@@ -38,35 +36,29 @@ REASONS = (
 # These leave nothing of a tender to compare.
 OF_WHOLE_TENDER = (MIXED_CURRENCIES, REUSED_ID, CANCELLED)
 
-# Gives each bid its tender's "min", "max" or the like of some values.
-_Aggregate = Callable[[pd.Series, str], pd.Series]
-
 _TOKENS = [0.01, 1, 2]
 _ALL_NINES = [10.0**digits - rest for digits in range(6, 16) for rest in (1, 0.01)]
-_LONGEST_TENDER = pd.Timedelta(days=300)
+_LONGEST_TENDER = pd.Timedelta(days=300) / pd.Timedelta(microseconds=1)
 
 
-def under_any_rule(bids: pd.DataFrame, tender: pd.Categorical) -> pd.Series:
+def under_any_rule(bids: pd.DataFrame, tenders: int) -> pd.Series:
     """The first reason that applies to each bid, or a missing value for a bid that may count.
 
     `bids` has its text as categoricals and the integer columns `tender` and `firm`, and is sorted
-    by tender and price. `tender` is that column again, to group by.
+    by tender and price.
     """
-
-    def of_tender(values: pd.Series, how: str) -> pd.Series:
-        return values.groupby(tender, observed=False).transform(how)
-
+    tender = bids["tender"].to_numpy()
     code = np.full(len(bids), -1, dtype=np.int8)
     _exclude(code, WITHDRAWN, bids["status"] == "withdrawn")
     _exclude(code, DISQUALIFIED, bids["status"] == "disqualified")
     _exclude(code, NO_PRICE, bids["price"].isna())
     _exclude(code, NOT_POSITIVE, bids["price"] <= 0)
-    _exclude(code, CANCELLED, of_tender(bids["cancelled"].fillna(False).astype(bool), "any"))
-    _exclude(code, REUSED_ID, _reused_id(bids, of_tender))
+    cancelled = per_tender.count(tender[bids["cancelled"].fillna(False)], tenders) > 0
+    _exclude(code, CANCELLED, cancelled[tender])
+    _exclude(code, REUSED_ID, _reused_id(bids, tenders)[tender])
     # Before placeholders: a price is only small beside prices in the same currency.
-    _exclude(code, MIXED_CURRENCIES, _differs(bids["currency"].where(code < 0), of_tender))
-    price = bids["price"].where(code < 0)
-    _exclude(code, PLACEHOLDER, _placeholder(price, bids["reserve_price"], of_tender))
+    _exclude(code, MIXED_CURRENCIES, _differs(bids["currency"], tender, code < 0, tenders)[tender])
+    code[_placeholders(bids, code < 0, tenders)] = REASONS.index(PLACEHOLDER)
     return pd.Series(pd.Categorical.from_codes(code, REASONS), index=bids.index)
 
 
@@ -75,7 +67,7 @@ def under_its_rule(bids: pd.DataFrame, tenders: pd.DataFrame) -> pd.Series:
     code, tender = bids["reason"].cat.codes.to_numpy(copy=True), bids["tender"].to_numpy()
     under = floors.is_under(bids["amount"], tenders["floor_price"].to_numpy()[tender])
     # Where a bid under the floor won, the floor only called for an explanation.
-    waived = np.bincount(tender[under & bids["won"].fillna(False)], minlength=len(tenders)) > 0
+    waived = per_tender.count(tender[under & bids["won"].fillna(False)], len(tenders)) > 0
     _exclude(code, BELOW_FLOOR, under & ~waived[tender])
     # An auction is held after the deadline for entering it.
     deadline = tenders["deadline"].mask(tenders["award_rule"] == AUCTION)
@@ -96,27 +88,38 @@ def _exclude(code: np.ndarray, reason: str, applies: pd.Series | np.ndarray) -> 
     code[(code < 0) & np.asarray(applies)] = REASONS.index(reason)
 
 
-def _placeholder(price: pd.Series, reserve: pd.Series, of_tender: _Aggregate) -> pd.Series:
-    """Judged against the tender, since 0.14 is a real price for a carton of milk."""
-    lowest, highest = of_tender(price, "min"), of_tender(price, "max")
-    dwarfed = (price <= 1) & (np.fmax(highest, reserve) >= 50 * price)
-    only_tokens = of_tender(price.isin(_TOKENS) | price.isna(), "all")
-    token = only_tokens | ((price == 1) & (highest >= 2))
+def _placeholders(bids: pd.DataFrame, counting: np.ndarray, tenders: int) -> np.ndarray:
+    """Their rows. Judged against the tender, since 0.14 is a real price for a carton of milk."""
+    tender, price = bids["tender"].to_numpy(), bids["price"].where(counting).to_numpy()
+    lowest, highest = (how(tender, price, tenders) for how in (per_tender.least, per_tender.most))
+    # Every rule below takes a token or prices ten times apart, which few tenders have.
+    odd = bids[counting & ((lowest <= max(_TOKENS)) | (highest > 10 * lowest))[tender]]
+    price, tender = odd["price"], odd["tender"]
+    lowest, highest = lowest[tender], highest[tender]
+    dwarfed = (price <= 1) & (np.fmax(highest, odd["reserve_price"]) >= 50 * price)
+    token = price.isin(_TOKENS).groupby(tender).transform("all") | ((price == 1) & (highest >= 2))
     nines = price.isin(_ALL_NINES) & (price > 10 * lowest)
-    return dwarfed | token | nines | (price * 1000 < of_tender(price.mask(nines), "median"))
+    tiny = price * 1000 < price.mask(nines).groupby(tender).transform("median")
+    return odd.index[dwarfed | token | nines | tiny].to_numpy()
 
 
-def _differs(text: pd.Series, of_tender: _Aggregate) -> pd.Series:
-    """Whether a bid's tender has more than one such text, whatever the letter case."""
-    alike = np.append(pd.factorize(text.cat.categories.str.lower())[0], np.nan)
-    codes = pd.Series(alike[text.cat.codes], index=text.index)
-    return of_tender(codes, "min") < of_tender(codes, "max")
+def _differs(text: pd.Series, tender: np.ndarray, counting: np.ndarray, tenders: int) -> np.ndarray:
+    """Whether each tender has more than one such text, whatever the letter case."""
+    codes = text.cat.codes.to_numpy()
+    alike = pd.factorize(text.cat.categories.str.lower())[0].astype(codes.dtype)
+    stated = counting & (codes >= 0)
+    tender, codes = tender[stated], alike[codes[stated]]
+    changes = (tender[1:] == tender[:-1]) & (codes[1:] != codes[:-1])
+    return per_tender.count(tender[1:][changes], tenders) > 0
 
 
-def _reused_id(bids: pd.DataFrame, of_tender: _Aggregate) -> pd.Series:
-    reused = _differs(bids["buyer"], of_tender)
+def _reused_id(bids: pd.DataFrame, tenders: int) -> np.ndarray:
+    tender = bids["tender"].to_numpy()
+    reused = _differs(bids["buyer"], tender, np.ones(len(bids), bool), tenders)
     for name in ("deadline", "date"):
-        reused |= of_tender(bids[name], "max") - of_tender(bids[name], "min") > _LONGEST_TENDER
+        dated = bids[name].notna().to_numpy()
+        known = tender[dated], bids[name].array.view("i8")[dated].astype(float), tenders
+        reused |= per_tender.most(*known) - per_tender.least(*known) > _LONGEST_TENDER
     return reused
 
 

@@ -16,6 +16,12 @@ def numbered(tenders: pd.DataFrame, by: tuple[str, ...]) -> np.ndarray:
     return group
 
 
+def procurements(tenders: pd.DataFrame) -> np.ndarray:
+    """A number per tender that it shares with its other lots. `tenders` are sorted by id."""
+    ids = tenders["tender_id"].array
+    return np.concatenate([[0], np.cumsum(np.asarray(ids[1:] != ids[:-1], bool))])[: len(ids)]
+
+
 def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """A number for each pair of two codes, and -1 where either is."""
     pair = pd.factorize(first * (second.max(initial=0) + 2) + second)[0]
@@ -35,11 +41,11 @@ def described(tenders: pd.DataFrame, by: tuple[str, ...]) -> pd.Series:
 
 def occasions(tenders: pd.DataFrame) -> np.ndarray:
     """A number per tender in order of time, shared by lots and by a buyer's tenders of one day."""
-    procurement = pd.factorize(tenders["tender_id"])[0]
+    procurement = procurements(tenders)
     # Bids are written for a deadline. The date may be the award's, or only a year.
     closing = tenders["deadline"].dt.tz_localize(None).fillna(tenders["date"])
     day, days = pd.factorize(closing.dt.normalize(), sort=True)
-    first_lot = np.unique(procurement, return_index=True)[1][procurement]
+    first_lot = np.searchsorted(procurement, procurement)
     day, buyer = day[first_lot], pd.factorize(tenders["buyer"], sort=True)[0][first_lot]
     shares_day = (day >= 0) & (len(days) >= _FEWEST_DAYS)
     within_day = np.where(shares_day, buyer + 1, len(tenders) + 1 + procurement)

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bidscreen.bids import deciding, exclusions, firm_names, floors, grouping, notes
+from bidscreen import parallel
+from bidscreen.bids import deciding, exclusions, firm_names, floors, grouping, notes, per_tender
 from bidscreen.bids.award_rules import SCORED
 from bidscreen.bids.schema import FIELDS, OF_BASE, SIMULATED_FIRM, TENDER_KEY
 
@@ -104,9 +105,11 @@ def prepare(
     """
     bids = compact(firm_names.merged(firm_names.by_id(bids), merges or {}))
     fields = frozenset(name for name in FIELDS if bids[name].notna().any())
-    firms, fingerprint = bids["bidder"].cat.categories, _fingerprint(bids, fields)
-    bids = bids.assign(tender=_number_tenders(bids), firm=bids["bidder"].cat.codes.astype(int))
-    tenders, bids = _under_their_rules(_in_order(bids.reset_index(drop=True)))
+    firms = bids["bidder"].cat.categories
+    with parallel.meanwhile(_fingerprint, bids, fields) as fingerprint:
+        bids = bids.assign(tender=_number_tenders(bids), firm=bids["bidder"].cat.codes.astype(int))
+        bids = _in_order(bids.reset_index(drop=True))
+    tenders, bids = _under_their_rules(bids)
     counts = bids["reason"].isna()
     valid = _as_text(bids.loc[counts, ["tender", "rank", *_OF_BID]])
     excluded = _as_text(bids.loc[~counts, ["tender", *_OF_BID, "reason", "file", "row"]])
@@ -121,7 +124,7 @@ def prepare(
         excluded=excluded,
         firms=firms,
         fields=fields | {"date"} if "deadline" in fields else fields,
-        fingerprint=fingerprint,
+        fingerprint=fingerprint.result(),
         floors=shares,
         notes=notes.on_awards(tenders, excluded, shares),
     )
@@ -129,12 +132,11 @@ def prepare(
 
 def _under_their_rules(bids: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tenders with their rules, and the bids with their price, reason, rank and award."""
-    # Grouping by a categorical spares pandas from hashing the numbers for every aggregate.
     numbers = bids["tender"].to_numpy()
-    tender = pd.Categorical.from_codes(numbers, range(numbers.max(initial=-1) + 1))
-    bids = bids.assign(reason=exclusions.under_any_rule(bids, tender), amount=bids["price"])
+    reason = exclusions.under_any_rule(bids, numbers.max(initial=-1) + 1)
+    bids = bids.assign(reason=reason, amount=bids["price"])
     usable = bids.loc[bids["reason"].isna(), ["tender", "price", "won"]]
-    tenders = deciding.from_terms_and_winners(_describe_tenders(bids, tender), usable)
+    tenders = deciding.from_terms_and_winners(_describe_tenders(bids), usable)
     if tenders["highest_wins"].any():
         bids["price"] = deciding.comparable(bids["amount"].to_numpy(), numbers, tenders)
         bids = _in_order(bids)
@@ -142,7 +144,9 @@ def _under_their_rules(bids: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         best = bids.loc[exclusions.is_best_of_its_firm(bids), ["tender", "price", "submitted_at"]]
         tenders = deciding.with_auctions(tenders, best)
     bids["reason"] = exclusions.under_its_rule(bids, tenders)
-    bids["rank"] = bids["reason"].isna().groupby(tender, observed=False).cumsum()
+    counts = bids["reason"].isna().to_numpy()
+    valid = per_tender.count(numbers[counts], len(tenders))
+    bids["rank"] = np.cumsum(counts) - (np.cumsum(valid) - valid)[numbers]
     bids["won"], tenders["award_stated"] = _awards(bids, tenders)
     return tenders, bids
 
@@ -157,12 +161,12 @@ def compact(bids: pd.DataFrame) -> pd.DataFrame:
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     coded = table.select_dtypes("category")
-    texts = {name: _names(coded[name], coded[name].cat.codes) for name in coded}
+    texts = {name: _names(coded[name], coded[name].cat.codes.to_numpy()) for name in coded}
     return table.reset_index(drop=True).assign(**texts)
 
 
-def _names(coded: pd.Series, codes: pd.Series) -> pd.api.extensions.ExtensionArray:
-    return coded.cat.categories.astype("str").array.take(codes.to_numpy(int), allow_fill=True)
+def _names(coded: pd.Series, codes: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    return coded.cat.categories.astype("str").array.take(codes.astype(int), allow_fill=True)
 
 
 def _number_tenders(bids: pd.DataFrame) -> np.ndarray:
@@ -173,16 +177,16 @@ def _number_tenders(bids: pd.DataFrame) -> np.ndarray:
 
 def _in_order(bids: pd.DataFrame) -> pd.DataFrame:
     """Of equal prices the earlier comes first, as it does in an award."""
-    # Complex numbers sort by both parts in one pass, quickly where tenders arrive together.
-    key = bids["tender"].to_numpy() + 1j * np.nan_to_num(bids["price"].to_numpy(), nan=1e300)
-    order = np.argsort(key, kind="stable")
-    tender, price = (bids[name].to_numpy()[order] for name in ("tender", "price"))
+    tender, price = bids["tender"].to_numpy(), bids["price"].to_numpy()
+    order = per_tender.order(tender, np.nan_to_num(price, nan=np.inf))
+    tender, price = tender[order], price[order]
     # Sorting on every key is slow, so it is kept for the tenders with tied or missing prices.
     tied = (tender[1:] == tender[:-1]) & ~(price[1:] > price[:-1])
     places = np.isin(tender, tender[1:][tied], kind="table")
     keys = bids[["tender", "price", "submitted_at", "firm", "won"]].take(order[places])
     order[places] = keys.sort_values(list(keys), ascending=[True] * 4 + [False]).index
-    return bids.take(order).reset_index(drop=True)
+    columns = parallel.each(lambda name: bids[name].array.take(order), bids)
+    return pd.DataFrame(dict(zip(bids, columns, strict=True)), copy=False)
 
 
 def _awards(bids: pd.DataFrame, tenders: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -190,7 +194,7 @@ def _awards(bids: pd.DataFrame, tenders: pd.DataFrame) -> tuple[np.ndarray, np.n
     tender = bids["tender"].to_numpy()
 
     def in_tender(applies: pd.Series) -> np.ndarray:
-        return np.bincount(tender[applies], minlength=len(tenders)) > 0
+        return per_tender.count(tender[applies], len(tenders)) > 0
 
     won = bids["won"].fillna(False).astype(bool) & ~tenders["cancelled"].to_numpy()[tender]
     lesser = bids["reason"].isin([exclusions.VARIANT, exclusions.REPEATED])
@@ -204,27 +208,36 @@ def _awards(bids: pd.DataFrame, tenders: pd.DataFrame) -> tuple[np.ndarray, np.n
     return ((won & ~lesser) | assumed).to_numpy(), in_tender(bids["won"].notna()) & ~unsaid
 
 
-def _describe_tenders(bids: pd.DataFrame, tender: pd.Categorical) -> pd.DataFrame:
-    def per_tender(values: pd.Series, how: str) -> pd.Series:
-        return values.groupby(tender, observed=False).agg(how).reset_index(drop=True)
+def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
+    tender = bids["tender"].to_numpy()
+    size = tender.max(initial=-1) + 1
+    # Grouping by a categorical spares pandas from hashing the numbers for every aggregate.
+    grouped = bids.groupby(pd.Categorical.from_codes(tender, range(size)), observed=False)
 
-    tenders = _as_text(bids.loc[bids["tender"].diff() != 0, TENDER_KEY])
-    texts = bids[["title", "buyer", "region", "category", "procedure", "award_rule"]].assign(
-        currency=bids["currency"].where(bids["reason"].isna())
-    )
-    for name, text in texts.items():
-        first_in_alphabet = per_tender(text.cat.codes.where(text.notna()), "min")
-        tenders[name] = _names(text, first_in_alphabet.fillna(-1))
-    tenders["deadline"] = per_tender(bids["deadline"], "max")
+    def of_bids(name: str, how: str) -> pd.Series:
+        return grouped[name].agg(how).reset_index(drop=True)
+
+    def first_in_alphabet(name: str) -> pd.api.extensions.ExtensionArray:
+        codes = bids[name].cat.codes.to_numpy()
+        stated = (codes >= 0) & (bids["reason"].isna().to_numpy() | (name != "currency"))
+        least = per_tender.least(tender[stated], codes[stated], size)
+        return _names(bids[name], np.nan_to_num(least, nan=-1))
+
+    texts = [*TENDER_KEY, "title", "buyer", "region", "category", "procedure", "award_rule"]
+    texts.append("currency")
+    tenders = pd.DataFrame(dict(zip(texts, parallel.each(first_in_alphabet, texts), strict=True)))
+    tenders["deadline"] = of_bids("deadline", "max")
     closing_day = tenders["deadline"].dt.tz_localize(None).dt.normalize()
-    tenders["date"] = per_tender(bids["date"], "min").fillna(closing_day)
-    tenders["published_at"] = per_tender(bids["published_at"], "min")
+    tenders["date"] = of_bids("date", "min").fillna(closing_day)
+    tenders["published_at"] = of_bids("published_at", "min")
     for name in ("reserve_price", "floor_price"):
-        low, high = (per_tender(bids[name].where(bids[name] > 0), how) for how in ("min", "max"))
+        stated = bids[name].to_numpy() > 0
+        amounts = tender[stated], bids[name].to_numpy()[stated], size
+        low, high = per_tender.least(*amounts), per_tender.most(*amounts)
         # Rows that disagree leave it unknown.
-        tenders[name] = high.where(high <= low * 1.001)
-    tenders["cancelled"] = per_tender(bids["cancelled"].fillna(False).astype(bool), "any")
-    tenders["collusive"] = per_tender(bids["collusive"], "max")
+        tenders[name] = np.where(high <= low * 1.001, high, np.nan)
+    tenders["cancelled"] = per_tender.count(tender[bids["cancelled"].fillna(False)], size) > 0
+    tenders["collusive"] = of_bids("collusive", "max")
     return tenders
 
 
@@ -235,9 +248,7 @@ def _with_outcomes(
         chosen = bids.loc[rows, ["tender", name]]
         return chosen[chosen["tender"].diff() != 0].set_index("tender")[name].reindex(tenders.index)
 
-    def count(tender: pd.Series) -> np.ndarray:
-        return np.bincount(tender, minlength=len(tenders))
-
+    count = partial(per_tender.count, size=len(tenders))
     winner = first(valid, valid["won"], "bidder").fillna(first(excluded, excluded["won"], "bidder"))
     problem = first(excluded, excluded["reason"].isin(exclusions.OF_WHOLE_TENDER), "reason")
     return tenders.assign(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import exclusions
+from bidscreen.bids import exclusions, per_tender
 from bidscreen.bids.market import Market
 
 NO_STATUSES = "the data records no disqualification"
@@ -32,30 +32,23 @@ def everyone(market: Market, *columns: str) -> pd.DataFrame:
     return pd.concat([market.bids[names], uncounted(market)[names]], ignore_index=True)
 
 
-def count(market: Market, bids: pd.DataFrame) -> np.ndarray:
-    return np.bincount(bids["tender"], minlength=len(market.tenders))
+def count(market: Market, tender: per_tender.Values) -> np.ndarray:
+    return per_tender.count(tender, len(market.tenders))
 
 
-def least(
-    market: Market, tender: pd.Series | np.ndarray, values: pd.Series | np.ndarray
-) -> np.ndarray:
-    """Per tender, and NaN where it has no value."""
-    found = np.full(len(market.tenders), np.nan)
-    np.fmin.at(found, np.asarray(tender), np.asarray(values, float))
-    return found
+def least(market: Market, tender: per_tender.Values, values: per_tender.Values) -> np.ndarray:
+    return per_tender.least(tender, values, len(market.tenders))
 
 
-def in_order(tender: pd.Series, values: pd.Series | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Sorted by tender and value."""
-    # Complex numbers sort by both parts in one pass.
-    both = np.sort(np.asarray(tender) + 1j * np.asarray(values, float), kind="stable")
-    return both.real.astype(int), both.imag
+def in_order(tender: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    order = per_tender.order(tender, values)
+    return tender[order], values[order]
 
 
 def winning_price(market: Market) -> np.ndarray:
     """On the scale on which lower is better."""
-    won = market.bids[market.bids["won"]]
-    return least(market, won["tender"], won["price"])
+    tender, price, won = (market.bids[name].to_numpy() for name in ("tender", "price", "won"))
+    return least(market, tender[won], price[won])
 
 
 def against_estimate(market: Market) -> tuple[np.ndarray, dict[str, np.ndarray]]:

@@ -18,22 +18,23 @@ _TIED_BY_CHANCE = 0.01
 
 def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     bids = all_bids.everyone(market, "price", "amount")
-    names = ("lowest_price", "reserve_price", "floor_price")
-    lowest, reserve, own = (market.tenders[name].to_numpy()[bids["tender"]] for name in names)
-    priced = bids["price"] * all_bids.OTHER_SCALE > lowest
-    limits = [own, *(share * reserve for share in market.floors)]
-    at_floor = np.any([floors.is_near(bids["amount"], limit) for limit in limits], axis=0)
-    compared = bids[priced & ~at_floor]
-    tender, price = all_bids.in_order(compared["tender"], compared["price"])
+    tender, price = (bids[name].to_numpy() for name in ("tender", "price"))
+    lowest, own = (market.tenders[name].to_numpy() for name in ("lowest_price", "floor_price"))
+    priced = price * all_bids.OTHER_SCALE > lowest[tender]
+    too_few = all_bids.count(market, tender[priced]) < 2
+    limits = [own, *(share * market.tenders["reserve_price"].to_numpy() for share in market.floors)]
+    for floor in (floor for floor in limits if not np.isnan(floor).all()):
+        priced &= ~floors.is_near(bids["amount"], floor[tender])
+    tender, price = all_bids.in_order(tender[priced], price[priced])
+    count = all_bids.count(market, tender)
     rivals = tender[1:] == tender[:-1]
     tender, gaps = tender[1:], np.where(rivals, price[1:] / price[:-1] - 1, np.inf)
-    obstacles = {"fewer than two bids have a price": all_bids.count(market, bids[priced]) < 2}
+    obstacles = {"fewer than two bids have a price": too_few}
 
     def say(apart: float) -> str:
         how = f"prices only {np.format_float_positional(apart * 100, 2, fractional=False)}% apart"
         return f"Two rivals bid {how if apart > 1e-12 else 'exactly the same price'}."
 
-    count = all_bids.count(market, compared)
     pairs = count * (count - 1) / 2
     limit = chosen.cut_off / 100 / np.maximum(pairs / _PAIRS_OF_FIVE, 1)
     # The rounding keeps a gap of exactly the cut-off on its side.

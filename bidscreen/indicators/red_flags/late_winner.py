@@ -17,7 +17,7 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     closed = tenders["deadline"].array.take(bids["tender"])
     minutes = (bids["submitted_at"] - closed).dt.total_seconds() / 60
     late = all_bids.least(market, bids["tender"][bids["won"]], minutes[bids["won"]])
-    any_late = all_bids.count(market, bids[minutes > 0]) > 0
+    any_late = all_bids.count(market, bids["tender"][minutes > 0]) > 0
     obstacles = {
         all_bids.NO_AWARD: any_late & ~tenders["award_stated"],
         "the winning bid's time or the deadline is missing": np.isnan(late),

@@ -21,7 +21,7 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
         all_bids.NO_STATUSES: thrown_out.empty,
         "no valid bid has a price": np.isnan(lowest),
         "a disqualified bid has no price": ~flagged
-        & (all_bids.count(market, thrown_out[~priced]) > 0),
+        & (all_bids.count(market, thrown_out["tender"][~priced]) > 0),
     }
 
     def say(share: float) -> str:

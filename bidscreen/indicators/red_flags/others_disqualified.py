@@ -11,8 +11,9 @@ from bidscreen.text import wording
 
 def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     uncounted = all_bids.uncounted(market)
-    thrown_out = all_bids.count(market, uncounted[uncounted["disqualified"]])
-    left = market.tenders["n_bids"].to_numpy() + all_bids.count(market, uncounted) - thrown_out
+    thrown_out = all_bids.count(market, uncounted["tender"][uncounted["disqualified"]])
+    others = all_bids.count(market, uncounted["tender"]) - thrown_out
+    left = market.tenders["n_bids"].to_numpy() + others
     flagged = (left == 1) & (thrown_out >= max(chosen.cut_off, 1))
 
     def say(count: float) -> str:

@@ -13,9 +13,8 @@ _ENOUGH_TO_TELL = 30
 
 
 def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
-    bidders = market.tenders["n_bids"].to_numpy() + all_bids.count(
-        market, all_bids.uncounted(market)
-    )
+    uncounted = all_bids.count(market, all_bids.uncounted(market)["tender"])
+    bidders = market.tenders["n_bids"].to_numpy() + uncounted
     awards_only = len(bidders) >= _ENOUGH_TO_TELL and bidders.max() <= 1
     obstacles = {
         "no tender has a second bid, so the data may list winners only": awards_only,
