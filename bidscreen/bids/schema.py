@@ -125,7 +125,7 @@ def conform(frame: pd.DataFrame) -> pd.DataFrame:
 def _blank(rows: int, dtype: object) -> pd.Series:
     import pandas as pd
 
-    return pd.Series([], dtype=dtype).reindex(pd.RangeIndex(rows))
+    return pd.Series(None, pd.RangeIndex(rows), dtype)
 
 
 def time_zone(bids: pd.DataFrame) -> str | None:

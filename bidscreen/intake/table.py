@@ -139,6 +139,8 @@ def named(frame: pd.DataFrame, header: Sequence[object], file: str) -> pd.DataFr
     frame = pd.DataFrame(columns, copy=False)
     empty = np.arange(len(frame))
     for name in frame:
+        if not len(empty):
+            return frame
         column = frame[name] if len(empty) == len(frame) else frame[name].iloc[empty]
         empty = empty[~cells.filled(column)]
     return frame.drop(index=frame.index[empty]) if len(empty) else frame

@@ -71,7 +71,8 @@ class Surroundings:
             one, other = firm[first], firm[first + step]
             rows.append(row[first])
             keys.append(np.minimum(one, other) * 2**31 + np.maximum(one, other))
-        return Links(len(self.tenders), np.concatenate(rows), pd.factorize(np.concatenate(keys))[0])
+        pair = np.unique(np.concatenate(keys), return_inverse=True)[1]
+        return Links(len(self.tenders), np.concatenate(rows), pair)
 
     def of_period(self, values: np.ndarray) -> np.ndarray:
         """The mean over other tenders of the same category and region within half a year."""

@@ -56,7 +56,9 @@ def share_below(values: np.ndarray, among: np.ndarray) -> np.ndarray:
     among = np.sort(among[~np.isnan(among)])
     if len(among) < FEWEST_VALUES:
         return np.full(len(values), np.nan)
-    halves = np.searchsorted(among, values) + np.searchsorted(among, values, side="right")
+    # Values in order are found several times as quickly.
+    distinct, which = np.unique(values, return_inverse=True)
+    halves = (among.searchsorted(distinct) + among.searchsorted(distinct, "right"))[which]
     return np.where(np.isnan(values), np.nan, halves.clip(1, 2 * len(among) - 1) / (2 * len(among)))
 
 

@@ -17,14 +17,14 @@ _TRAINING = "the model's tenders"
 _TOO_FEW_BIDS = ("No valid bid", "Only one valid bid", "Only two valid bids")
 
 
-def not_testable(market: Market) -> pd.Series:
+def not_testable(market: Market) -> pd.api.extensions.ExtensionArray:
     """Missing for a tender that can be tested."""
-    too_few = {n: f"{words}; the test needs three." for n, words in enumerate(_TOO_FEW_BIDS)}
     tenders = market.tenders
+    too_few = [f"{words}; the test needs three." for words in _TOO_FEW_BIDS]
+    last = np.where(tenders["n_at_floor"] >= 2, -1, tenders["n_bids"].clip(upper=len(too_few)))
     reason = "The bids cannot be compared: " + tenders["problem"].astype("str") + "."
-    reason = reason.fillna(award_rules.why_not(tenders, descriptors.RULES))
-    reason = reason.mask(reason.isna() & (tenders["n_at_floor"] >= 2), FLOOR_TIE)
-    return reason.fillna(tenders["n_bids"].map(too_few).astype("str"))
+    reason = reason.array.fillna(award_rules.why_not(tenders, descriptors.RULES).array)
+    return reason.fillna(pd.array([*too_few, None, FLOOR_TIE], "str").take(last))
 
 
 def market_too_small(testable: int) -> str:

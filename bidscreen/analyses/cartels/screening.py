@@ -97,7 +97,9 @@ def _table(
     table = market.tenders[["tender_id", "lot"]].join(described[descriptors.SCREEN_COLUMNS])
     table["score"] = scored["score"].reindex(table.index)
     table["verdict"] = _verdicts(table["score"].to_numpy(), settings)
-    table["reason"] = reason.reindex(table.index).fillna(reasons.not_testable(market))
+    table["reason"] = (
+        reason.astype("str").reindex(table.index).array.fillna(reasons.not_testable(market))
+    )
     table["flagged"] = table["verdict"].isin(FLAGS)
     return table
 

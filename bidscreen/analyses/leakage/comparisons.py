@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from bidscreen.analyses.leakage import eligibility, pursuit
+from bidscreen.bids import grouping, per_tender
 from bidscreen.bids.market import Market
 
 
@@ -35,25 +36,31 @@ def hold(market: Market, reason: pd.Categorical, depth: int = 3) -> list[pd.Data
 def last_share(tender: np.ndarray, time: np.ndarray) -> np.ndarray:
     """1 for the last bid in each tender, split evenly among ties."""
     count = tender.max(initial=0) + 1
-    last = time == eligibility.latest(tender, time, count)[tender]
+    last = time == per_tender.most(tender, time, count)[tender]
     return last / np.maximum(np.bincount(tender[last], minlength=count), 1)[tender]
 
 
 def _price_levels(bids: pd.DataFrame, n_bids: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
     """Equal prices form one level, since their order in the market is that of their times.
     A level's `time` is its latest bid's, and `at_time` how many of its bids came then."""
-    starts = ((bids["rank"] == 1) | (bids["price"].diff() != 0)).to_numpy()
-    level_of, time = np.cumsum(starts) - 1, bids["time"].to_numpy()
-    levels = bids.loc[starts, ["tender", "rank", "price"]].reset_index(drop=True)
-    levels["bids"] = np.bincount(level_of)
-    levels["time"] = latest = eligibility.latest(level_of, time, len(levels))
-    levels["at_time"] = np.bincount(level_of, time == latest[level_of])
-    position = np.arange(len(levels))
-    levels["place"] = position - np.maximum.accumulate(position * (levels["rank"] == 1)) + 1
-    levels["n_bids"] = n_bids[levels["tender"]]
-    middle = levels["rank"] + (levels["bids"] - 1) / 2
-    levels["score"] = ndtri((middle - 0.375) / (levels["n_bids"] + 0.25))
-    return levels, level_of
+    tender, rank, price, time = (bids[n].to_numpy() for n in ("tender", "rank", "price", "time"))
+    starts = rank == 1
+    starts[1:] |= price[1:] != price[:-1]
+    level_of = np.cumsum(starts) - 1
+    tender, rank, size = tender[starts], rank[starts], np.bincount(level_of)
+    latest, position = per_tender.most(level_of, time, len(size)), np.arange(len(size))
+    levels = {
+        "tender": tender,
+        "rank": rank,
+        "price": price[starts],
+        "bids": size,
+        "time": latest,
+        "at_time": per_tender.count(level_of[time == latest[level_of]], len(size)),
+        "place": position - np.maximum.accumulate(position * (rank == 1)) + 1,
+        "n_bids": (count := n_bids[tender]),
+        "score": ndtri((rank + (size - 1) / 2 - 0.375) / (count + 0.25)),
+    }
+    return pd.DataFrame(levels, copy=False), level_of
 
 
 def _comparison(levels: pd.DataFrame, bids: pd.DataFrame, rank: int) -> pd.DataFrame:
@@ -100,28 +107,27 @@ def _bids_after(
 def _with_context(comparisons: pd.DataFrame, market: Market, bids: pd.DataFrame) -> pd.DataFrame:
     """Add what is known of the later of the two lowest bids, whichever price it holds."""
     tender, time, rows = bids["tender"].to_numpy(), bids["time"].to_numpy(), comparisons["tender"]
-    tenders = market.tenders[["tender_id", "buyer", "deadline"]].take(rows)
-    last_time = eligibility.latest(tender, time, len(market.tenders))
-    first_time = -eligibility.latest(tender, -time, len(market.tenders))
-    moment = np.zeros(len(market.tenders))
+    tenders = market.tenders
+    last_time = per_tender.most(tender, time, len(tenders))
+    first_time = per_tender.least(tender, time, len(tenders))
+    moment = np.zeros(len(tenders))
     moment[rows] = comparisons["time"]
     later = np.flatnonzero((time == moment[tender]) & (bids["place"] <= 2))
     firm = bids["firm"].to_numpy()[later[np.searchsorted(tender[later], rows)]]
-    sitting = _sittings(tenders["tender_id"], first_time[rows], last_time[rows])
+    sitting = _sittings(grouping.procurements(tenders)[rows], first_time[rows], last_time[rows])
     return comparisons.drop(columns="time").assign(
-        minutes=eligibility.minutes(tenders["deadline"]) - comparisons["time"],
+        minutes=eligibility.minutes(tenders["deadline"])[rows] - comparisons["time"],
         later_bidder=pd.Categorical.from_codes(
             np.where(comparisons["tied_time"], -1, firm), market.firms
         ),
-        buyer=tenders["buyer"].astype("category").array,
+        buyer=tenders["buyer"].astype("category").array.take(rows),
         sitting=sitting,
         weight=1 / np.bincount(sitting)[sitting],
     )
 
 
-def _sittings(tender_id: pd.Series, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+def _sittings(by_id: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
     """Lots that share their submissions are one observation, also under ids of their own."""
-    by_id = pd.factorize(tender_id)[0]
     by_times = pd.factorize(first + 1j * last)[0]
     has_lots = np.bincount(by_id)[by_id] > 1
     return pd.factorize(np.where(has_lots, by_id, -1 - by_times))[0]

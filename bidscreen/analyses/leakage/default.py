@@ -161,7 +161,7 @@ def _tender_table(
         }
     ).set_index(real["tender"].to_numpy())
     table = market.tenders[["tender_id", "lot"]].join(scored[real["tested"].to_numpy()])
-    return table.fillna({"reason": sentences.not_tested(reason)})
+    return table.assign(reason=table["reason"].array.fillna(sentences.not_tested(reason).array))
 
 
 def _other_close_wins(market: Market, real: pd.DataFrame) -> pd.Series:

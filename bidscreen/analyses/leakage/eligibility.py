@@ -7,7 +7,7 @@ import pandas as pd
 
 from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.analyses.leakage.pursuit import is_pursued
-from bidscreen.bids import auctions
+from bidscreen.bids import auctions, per_tender
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
@@ -45,13 +45,7 @@ def minutes(moments: pd.Series) -> np.ndarray:
 
 
 def count_per_tender(market: Market, applies: np.ndarray) -> np.ndarray:
-    return np.bincount(market.bids["tender"].to_numpy()[applies], minlength=len(market.tenders))
-
-
-def latest(tender: np.ndarray, time: np.ndarray, tenders: int) -> np.ndarray:
-    highest = np.full(tenders, -np.inf)
-    np.fmax.at(highest, tender, time)
-    return highest
+    return per_tender.count(market.bids["tender"].to_numpy()[applies], len(market.tenders))
 
 
 def blank_clock(market: Market) -> float | None:
@@ -76,6 +70,7 @@ def reasons(market: Market, blank: float | None) -> pd.Categorical:
     bids, count = market.bids, len(market.tenders)
     tender, time = bids["tender"].to_numpy(), minutes(bids["submitted_at"])
     is_lowest = bids["price"].to_numpy() == market.tenders["lowest_price"].to_numpy()[tender]
+    undated = np.zeros(len(bids), bool) if blank is None else _time_of_day(market) == blank
     return first_that_applies(
         {
             NOT_COMPARABLE: market.tenders["problem"].notna().to_numpy(),
@@ -83,8 +78,9 @@ def reasons(market: Market, blank: float | None) -> pd.Categorical:
             NOT_ON_PRICE: (market.tenders["award_rule"] == SCORED).to_numpy(),
             NO_RIVAL: market.tenders["n_bids"].to_numpy() < 2,
             NO_TIME: count_per_tender(market, np.isnan(time)) > 0,
-            DATE_ONLY: count_per_tender(market, _time_of_day(market) == blank) > 0,
-            SAME_MOMENT: latest(tender, time, count) == -latest(tender, -time, count),
+            DATE_ONLY: count_per_tender(market, undated) > 0,
+            SAME_MOMENT: per_tender.least(tender, time, count)
+            == per_tender.most(tender, time, count),
             FLOOR_TIE: market.tenders["n_at_floor"].to_numpy() >= 2,
             TIED_PRICE: count_per_tender(market, is_lowest) > 1,
             NOT_AWARDED: count_per_tender(market, is_lowest & bids["won"].to_numpy()) == 0,

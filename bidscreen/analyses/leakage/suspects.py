@@ -6,7 +6,6 @@ from scipy.special import betainc
 
 from bidscreen.analyses.leakage.fair import FairModels
 from bidscreen.analyses.leakage.finishes import CLOSE, WIDE, outcomes
-from bidscreen.bids import grouping
 
 _RISK = 0.025  # For each of the two lists.
 # A group is tested where the later bid came last, where a rival was still to come, and in both.
@@ -15,18 +14,31 @@ _PARTS_OF_RISK = {"last": 0.7, "early": 0.2, "any": 0.1}
 _ALLOWANCE = 1.15
 # With fewer, even winning them all would be within that risk.
 FEWEST_FINISHES = 6
+_PAIRED = 2**31
 
 
 def rank(comparisons: pd.DataFrame, fair: FairModels | None) -> list[pd.DataFrame]:
-    """The buyers, and the pairs of buyer and winner, strongest evidence first."""
+    """The buyers, and the pairs of buyer and winner, strongest evidence first.
+
+    Each is indexed by its number from `_groups`.
+    """
     counts = _counts(comparisons, fair).assign(tenders=comparisons["tested"].astype(int))
-    last = (comparisons["rivals_after"] == 0).rename("last")
-    buyer, winner = comparisons["buyer"], comparisons["later_bidder"].rename("winner")
-    pair = grouping.paired(*(pd.factorize(names)[0] for names in (buyer, winner))) + 1
-    close = np.bincount(pair, counts["close_wins"] + counts["close_losses"])[pair] > 0
-    pairs = _ranked(counts[close].groupby([buyer[close], winner[close], last[close]]).sum())
-    buyers = _ranked(counts.groupby([buyer, last]).sum())
-    return [buyers, pairs[pairs["close_wins"] > 0].reset_index(drop=True)]
+    last, (buyer, pair) = comparisons["rivals_after"].to_numpy() == 0, _groups(comparisons)
+    close = (counts["close_wins"] + counts["close_losses"]).to_numpy() > 0
+    pair = np.where(pd.Index(pair).isin(pair[close]), pair, -1)
+    buyers, pairs = _ranked(counts, buyer, last), _ranked(counts, pair, last)
+    pairs = pairs[pairs["close_wins"] > 0]
+    names, firms = (comparisons[name].cat.categories for name in ("buyer", "later_bidder"))
+    buyers.insert(0, "buyer", names.take(buyers.index).astype("str"))
+    pairs.insert(0, "buyer", names.take(pairs.index // _PAIRED).astype("str"))
+    pairs.insert(1, "winner", firms.take(pairs.index % _PAIRED).astype("str"))
+    return [buyers, pairs]
+
+
+def _groups(comparisons: pd.DataFrame) -> list[np.ndarray]:
+    """A number for each row's buyer, and one for its buyer and later bidder; -1 if unnamed."""
+    buyer, firm = (comparisons[name].cat.codes.to_numpy(int) for name in ("buyer", "later_bidder"))
+    return [buyer, np.where((buyer < 0) | (firm < 0), -1, buyer * _PAIRED + firm)]
 
 
 def _counts(comparisons: pd.DataFrame, fair: FairModels | None) -> pd.DataFrame:
@@ -49,15 +61,12 @@ def _counts(comparisons: pd.DataFrame, fair: FairModels | None) -> pd.DataFrame:
 def with_expected_leaks(
     ranked: list[pd.DataFrame], comparisons: pd.DataFrame, probability: np.ndarray
 ) -> list[pd.DataFrame]:
-    some = comparisons["tested"] & (probability > 0)
-    leaks = pd.Series(probability, comparisons.index)[some]
-    keys = {"buyer": comparisons["buyer"][some], "winner": comparisons["later_bidder"][some]}
+    some = comparisons["tested"].to_numpy() & (probability > 0)
     tables = []
-    for table in ranked:
-        names = [name for name in keys if name in table]
-        sums = leaks.groupby([keys[name] for name in names]).sum()
-        sums = sums.reindex(table.set_index(names).index, fill_value=0)
-        tables.append(table.assign(expected_leaks=sums.array))
+    for table, group in zip(ranked, _groups(comparisons), strict=True):
+        row = table.index.get_indexer(group[some])
+        leaks = np.bincount(row + 1, probability[some], len(table) + 1)[1:].astype(float)
+        tables.append(table.assign(expected_leaks=leaks).reset_index(drop=True))
     return tables
 
 
@@ -71,27 +80,27 @@ def leaks_by_buyer(buyers: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
     return pd.concat(found).groupby(level=0, sort=False).max()
 
 
-def _ranked(sums: pd.DataFrame) -> pd.DataFrame:
-    """`sums` is indexed by the group, and by whether the later bid came `last`."""
-    last, sums = sums.index.get_level_values("last"), sums.droplevel("last")
-    whole = sums.groupby(level=sums.index.names).sum()
-    at_last = sums[last].reindex(whole.index, fill_value=0)
-    groups = {
-        "last": at_last,
-        "early": sums[~last].reindex(whole.index, fill_value=0),
-        "any": whole,
-    }
+def _ranked(counts: pd.DataFrame, group: np.ndarray, last: np.ndarray) -> pd.DataFrame:
+    """`last` is whether the later bid came last of all."""
+    named = group >= 0
+    numbers, row = np.unique(group[named], return_inverse=True)
+    cell, size = 2 * row + last[named], 2 * len(numbers)
+    sums = pd.DataFrame(
+        {name: np.bincount(cell, counts[name].to_numpy()[named], size) for name in counts},
+        numbers.repeat(2),
+    ).astype(counts.dtypes)
+    groups = {"last": sums.iloc[1::2], "early": sums.iloc[::2]}
+    whole = groups["any"] = groups["last"] + groups["early"]
     tests = [_tested(groups[part]) for part in _PARTS_OF_RISK]
     p_values, surpluses = np.array(tests).transpose(1, 2, 0)
     table = whole[["tenders", "close_wins", "close_losses", "fair_wins"]].assign(
         surplus_wins=surpluses.max(axis=1),
         p_value=(p_values / list(_PARTS_OF_RISK.values())).min(axis=1).clip(0, 1),
     )
-    table = table.reset_index().astype(dict.fromkeys(whole.index.names, "str"))
     table["adjusted_p"] = _adjusted(table["p_value"], table["close_wins"] + table["close_losses"])
     table["significant"] = table["adjusted_p"] <= _RISK
     order = ["adjusted_p", "p_value", "surplus_wins"]
-    return table.sort_values(order, ascending=[True, True, False], kind="stable", ignore_index=True)
+    return table.sort_values(order, ascending=[True, True, False], kind="stable")
 
 
 def _tested(groups: pd.DataFrame) -> list[pd.Series]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen import parallel
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, vocabulary
@@ -15,16 +16,8 @@ from bidscreen.text import wording
 
 UNREAD_PRICE = "unread_price"
 NOT_A_NUMBER = "not a number"
-_READ_APART = (
-    *schema.TENDER_KEY,
-    "region",
-    "bidder",
-    "buyer",
-    "bidder_id",
-    "members",
-    "status",
-    "award_rule",
-)
+_NAMES = ("bidder", "buyer", "bidder_id")
+_READ_APART = (*schema.TENDER_KEY, "members", "status", "award_rule")
 Values = dict[str, pd.Series]
 
 
@@ -51,20 +44,21 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
     found["lot"] = rows["lot"].fillna("") if "lot" in rows else pd.Series("", rows.index, "str")
     if "tender_id" in found:
         _note_lookalike_ids(found["tender_id"], remarks)
-    for name in (*schema.of_kind("text"), "item", "alternate", "call_off"):
-        if name in rows and name not in _READ_APART:
-            found[name] = cells.value_text(rows[name])
-    if "region" in rows:
-        # NA is the province of Naples, and Navarre.
-        text = cells.as_text(rows["region"])
-        found["region"] = cells.value_text(text).mask(text == "NA", text)
+    readers = {
+        name: cells.value_text
+        for name in (*schema.of_kind("text"), "item", "alternate", "call_off")
+        if name not in _READ_APART
+    }
+    readers |= {"region": _regions} | dict.fromkeys(_NAMES, words.names)
+    names = [name for name in readers if name in rows]
+    found |= zip(names, parallel.each(lambda name: readers[name](rows[name]), names), strict=True)
     if "currency" in found:
         found["currency"] = cells.on_distinct(found["currency"], _currency_codes)
-    for name in ("bidder", "buyer", "bidder_id"):
-        if name in rows:
-            found[name] = words.names(rows[name])
-            nobody = found[name].isna() & cells.filled(rows[name])
-            remarks.blank(rows, name, nobody, "a placeholder, not a name")
+    for name in _NAMES:
+        if name in rows and (nobody := found[name].isna()).any():
+            remarks.blank(
+                rows, name, nobody & cells.filled(rows[name]), "a placeholder, not a name"
+            )
     if "members" in rows:
         found["members"] = cells.on_distinct(cells.value_text(rows["members"]), _members)
         joint = found["members"].str.replace(schema.MEMBER_SEPARATOR, " + ")
@@ -72,7 +66,18 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
     return found
 
 
+def _regions(column: pd.Series) -> pd.Series:
+    def told(distinct: pd.Series) -> pd.Series:
+        # NA is the province of Naples, and Navarre.
+        text = cells.as_text(distinct)
+        return cells.value_text(text).mask(text == "NA", text)
+
+    return cells.on_distinct(cells.as_text(column) if column.dtype == object else column, told)
+
+
 def _note_lookalike_ids(ids: pd.Series, remarks: Remarks) -> None:
+    if ids.equals(ids.str.upper()):
+        return
     distinct = ids.drop_duplicates()
     folded = distinct.str.lower()
     if len(again := folded[folded.duplicated()]):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.leakage import eligibility
+from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 
 FEATURES = ["bid_last", "met_before", "minutes", "margin", "n_bids"]
@@ -66,7 +67,7 @@ def _in_order_of_content(bids: pd.DataFrame) -> pd.DataFrame:
 def lots_together(market: Market, bids: pd.DataFrame) -> np.ndarray:
     """Per tender, a number that it shares with its other lots, in the order of `bids`."""
     group = np.zeros(len(market.tenders), dtype=int)
-    group[bids["tender"]] = pd.factorize(market.tenders["tender_id"].take(bids["tender"]))[0]
+    group[bids["tender"]] = pd.factorize(grouping.procurements(market.tenders)[bids["tender"]])[0]
     return group
 
 
