@@ -1,9 +1,11 @@
 """A figure for each of `size` tenders, from values that each belong to one `tender`."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 
-Values = np.ndarray | pd.Series
+Values: TypeAlias = np.ndarray | pd.Series
 
 
 def count(tender: Values, size: int) -> np.ndarray:
