@@ -8,6 +8,13 @@ from bidscreen.bids.schema import MEMBER_SEPARATOR
 
 # What registers write where they have no number.
 NO_ID = r"(?i)[\W0]*|9{4,}|x+|n/?a|nan|nil|none|null|unknown"
+LEGAL_FORM = (
+    r"(?i)(?:^|\PL)(?:ltda?|limited|inc|ll[cp]|plc|corp|co|ag|gmbh|kg|s\.?a\.?[su]?|s\.?l|s\.?a?r\.?l"
+    r"|s\.?p\.?a|[bn]\.?v|ab|a/?s|aps|oyj?|oü|o\.o|s\.r\.o|kft|zrt|a\.ş|şti|lda|ооо|ао|тов)\.?$"
+    r"|^(?:ооо|[зоп]?ао|ип|тов|uab|sia|pt) "
+)
+# With a legal form, or numbered as “B” or “Firm 3”.
+PLAINLY_A_FIRM = rf"{LEGAL_FORM}|(?:^|\s)(?:[A-Z]|\pL?\d{{1,3}})$"
 
 
 def by_id(bids: pd.DataFrame) -> pd.DataFrame:

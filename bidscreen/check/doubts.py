@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import screens
+from bidscreen.bids.firm_names import LEGAL_FORM, PLAINLY_A_FIRM
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.check.benchmarks import PAPER_CV
 from bidscreen.errors import InputError
 from bidscreen.intake import Reading, vocabulary
 from bidscreen.intake.reading import PRICE_UNREAD
-from bidscreen.intake.shapes import formulas, summaries
+from bidscreen.intake.shapes import estimates, formulas, summaries
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.shapes.rows import A_TOTAL
 from bidscreen.intake.table import ABOVE_HEADER
@@ -21,17 +22,12 @@ from bidscreen.text import wording
 # A slipped digit makes a bid ten times too large or small. Honest bids seldom differ fourfold.
 _TYPO_FACTOR = 4
 _LARGEST_PRICE = 1e15
-_UNDERSTOOD = (A_TOTAL, summaries.A_FIGURE, summaries.AN_ESTIMATE, ABOVE_HEADER)
+_UNDERSTOOD = (A_TOTAL, summaries.A_FIGURE, estimates.AN_ESTIMATE, ABOVE_HEADER)
 _NAMES_A_FIGURE = (
     rf"{words.COMPUTED}|(?i)\b(?:estimated?|budget|ceiling|limit|price|cost|target|benchmark"
     r"|reference|previous|last year|maximum|minimum|lowest|highest|vat|award|amount|value|prix"
     r"|montant|importo|importe|valor|precio|prezzo)\b|preis\b|betrag|summe|kosten|schätz|:$"
     r"|^(?:engineer|owner|buyer|client|internal|in-house|ours?)\b(?:['’]s.*)?$"
-)
-_LEGAL_FORM = (
-    r"(?i)(?:^|\PL)(?:ltda?|limited|inc|ll[cp]|plc|corp|co|ag|gmbh|kg|s\.?a\.?[su]?|s\.?l|s\.?a?r\.?l"
-    r"|s\.?p\.?a|[bn]\.?v|ab|a/?s|aps|oyj?|oü|o\.o|s\.r\.o|kft|zrt|a\.ş|şti|lda|ооо|ао|тов)\.?$"
-    r"|^(?:ооо|[зоп]?ао|ип|тов|uab|sia|pt) "
 )
 # Spreadsheets and people round an average.
 _ABOUT_EQUAL = 2e-4
@@ -103,9 +99,7 @@ def about_lines(reading: Reading, bids: pd.DataFrame, plan: Layout) -> tuple[str
     standing = bids[bids["status"] == "valid"]
     unpriced = standing["price"].isna() & ~cells.matches(standing["written"], numbers.NO_PRICE)
     figures = cells.matches(standing["bidder"], _NAMES_A_FIGURE)
-    figures &= (
-        ~cells.matches(standing["bidder"], _LEGAL_FORM) & standing["price"].notna().to_numpy()
-    )
+    figures &= ~cells.matches(standing["bidder"], LEGAL_FORM) & standing["price"].notna().to_numpy()
     marked = standing["written"][numbers.parse(standing["written"])["footnote"].astype(bool)]
     named = standing["bidder"].notna()
     nameless = ~named & (named.sum() == len(named) - 1 > 1)
@@ -126,7 +120,7 @@ def about_lines(reading: Reading, bids: pd.DataFrame, plan: Layout) -> tuple[str
 
 def _may_be_labels(standing: pd.DataFrame) -> np.ndarray:
     """Neither a legal form, a time, nor a numbering such as “B” or “Firm 3” shows them as firms."""
-    firms = cells.matches(standing["bidder"], rf"{_LEGAL_FORM}|(?:^|\s)(?:[A-Z]|\pL?\d{{1,3}})$")
+    firms = cells.matches(standing["bidder"], PLAINLY_A_FIRM)
     return ~firms & standing[["submitted_at", "bidder_id"]].isna().all(axis=1).to_numpy()
 
 

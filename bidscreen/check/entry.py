@@ -154,6 +154,10 @@ def _understood(table: RawTable, options: ReadOptions) -> tuple[Reading, bool]:
         return intake.understand([table], options), True
     except OpenQuestions as unsettled:
         question = unsettled.questions[-1]
+    if question.option == "bidders":
+        # It counts, and `doubts` says so.
+        firms = dict.fromkeys(question.subjects, "firm")
+        return _understood(table, replace(options, bidders={**options.bidders, **firms}))
     if question.option == "date_order":
         raise OpenQuestions(replace(question, flag="--date-order dmy or --date-order mdy"))
     if question.option != "decimal":

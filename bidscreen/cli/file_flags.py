@@ -80,6 +80,15 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
             "help": "Which award rule a word of the file means.",
         },
     ),
+    "bidders": (
+        "--bidder",
+        {
+            "metavar": "NAME=KIND",
+            "multiple": True,
+            "callback": pairs,
+            "help": "Whether a name among the bidders is an estimate or a firm.",
+        },
+    ),
     "discounts": (
         "--discounts/--no-discounts",
         {"default": None, "help": "Whether the bids are percentages off."},

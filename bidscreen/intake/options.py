@@ -55,6 +55,7 @@ class ReadOptions:
     """columns: field to column. "" leaves a field out, and "times.csv:bidder" is for one file.
     statuses: a word of the status column, or a footnote, to one of the MEANINGS.
     award_rule: for the whole file. rules: a word of the award rule's column to its rule.
+    bidders: a name among the bidders to "estimate" or "firm".
     discounts: whether the bids are percentages off. vat_rate: in percent.
     tender: the id to give a file that is one tender and has no column for it.
     bidder_columns: in a file with a column per bidder, which columns those are.
@@ -76,6 +77,7 @@ class ReadOptions:
     rules: Mapping[str, str] = field(default_factory=dict)
     discounts: bool | None = None
     vat_rate: float | None = None
+    bidders: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in ("sheets", "bidder_columns"):
@@ -87,6 +89,8 @@ class ReadOptions:
             _check("A status", status, list(MEANINGS))
         for rule in self.rules.values():
             _check("An award rule", rule, list(schema.AWARD_RULES))
+        for kind in self.bidders.values():
+            _check("A bidder", kind, ["estimate", "firm"])
         if self.vat_rate and not (
             isinstance(self.vat_rate, int | float) and 1 <= self.vat_rate <= 100
         ):

@@ -13,7 +13,16 @@ from bidscreen.intake.formats import files
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import OpenQuestions, Question
 from bidscreen.intake.remarks import BLANKED, Remarks
-from bidscreen.intake.shapes import items, joining, joint, layout, rows, separate, summaries
+from bidscreen.intake.shapes import (
+    estimates,
+    items,
+    joining,
+    joint,
+    layout,
+    rows,
+    separate,
+    summaries,
+)
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import conversion, discounts, times, vat
@@ -97,7 +106,7 @@ def understand(
         bids = bids[touched].assign(file=tables[0].name)
     first = (priced or read)[0][1]
     bids = vat.on_one_basis(discounts.as_prices(bids, first), options, first)
-    bids, notes = times.with_whole_closing_days(bids)
+    bids, notes = times.with_whole_closing_days(estimates.without_shared(bids, first))
     return _account(times.with_local_days(bids), [remarks for _, remarks in read], notes)
 
 
@@ -140,9 +149,10 @@ def _bids(
     frame = _without_unread_prices(frame, itemised or layout.wide is not None, remarks)
     if itemised:
         frame = items.without_labelled_totals(frame, layout, remarks)
-    frame = summaries.without_estimates(frame, itemised, remarks)
+    frame = estimates.as_reserve(frame, itemised, options.bidders, remarks)
     if itemised:
         frame = items.summed(frame, remarks)
+    estimates.ask_about_constant_bidder(frame, options.bidders, remarks)
     frame = conversion.without_stray_reserve(frame, layout, remarks)
     remarks.notes += joint.notes(frame, layout)
     return frame.assign(file=layout.table.name)

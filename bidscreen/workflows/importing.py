@@ -36,7 +36,7 @@ _LASTING = {
     "vat_rate": "VAT rate",
 }
 # Each word keeps its meaning, unless it is given another.
-_MEANINGS = {"statuses": "status words", "rules": "words for award rules"}
+_MEANINGS = {"statuses": "status words", "rules": "words for award rules", "bidders": "estimates"}
 
 
 def locate(source: Origin) -> list[Path] | pd.DataFrame | Dataset:

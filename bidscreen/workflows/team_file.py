@@ -6,7 +6,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from bidscreen import access
 from bidscreen.errors import InputError
@@ -111,19 +111,24 @@ def _roles(text: str) -> dict[str, str]:
     return {name: role for name, role in roles.items() if name}
 
 
+def _address(key: str, text: str) -> SplitResult:
+    try:
+        parts = urlsplit(text)
+        _ = parts.port
+    except ValueError as error:
+        raise InputError(f"“{key}” is not an address: {error}.") from error
+    return parts
+
+
 def _origin(url: str) -> str:
     """As a browser names it."""
-    try:
-        parts = urlsplit(url.lower().rstrip("/"))
-        port = parts.port
-    except ValueError as error:
-        raise InputError(f"“url” is not an address: {error}.") from error
+    parts = _address("url", url.lower().rstrip("/"))
     if parts.scheme not in ("http", "https") or not parts.hostname or any(parts[2:]):
         raise InputError(
             "“url” must be the address that people will open, with no path, such as "
             "https://bids.example.org."
         )
-    usual = port == {"http": 80, "https": 443}[parts.scheme]
+    usual = parts.port == {"http": 80, "https": 443}[parts.scheme]
     return f"{parts.scheme}://{parts.netloc.rpartition(':')[0] if usual else parts.netloc}"
 
 
@@ -141,7 +146,7 @@ def _require_sign_in(sign_in: dict[str, str], url: str) -> None:
             f"A team server does not start without sign-in. Give {wording.listing(missing)} "
             "under [sign_in]."
         )
-    issuer = urlsplit(sign_in["issuer"])
+    issuer = _address("issuer", sign_in["issuer"])
     on_trial = _is_loopback(issuer.hostname) and _is_loopback(urlsplit(url).hostname)
     if issuer.scheme != "https" and not (on_trial and issuer.scheme == "http"):
         raise InputError(

@@ -68,7 +68,9 @@ class Draft:
     def add(self, name: str, content: BinaryIO) -> None:
         # Each has a folder of its own, since two files may share a name.
         folder = private_folder(self.folder / "files" / f"{len(self.files):04}")
-        path = folder / (re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name).strip(". ")[-100:] or "upload")
+        safe = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name).strip(". ")[-100:]
+        # File systems count a name's bytes.
+        path = folder / (safe.encode()[-250:].decode(errors="ignore") or "upload")
         path.touch(0o600)
         with path.open("wb") as copy:
             shutil.copyfileobj(content, copy)
@@ -92,7 +94,8 @@ class Draft:
         asked = {question.topic: question for question in self.choices.asked}
         for question in questions:
             before = asked.get(question.topic)
-            known = before.subjects if before and question.option in ("statuses", "rules") else ()
+            of_words = question.option in ("statuses", "rules", "bidders")
+            known = before.subjects if before and of_words else ()
             subjects = tuple(dict.fromkeys(known + question.subjects))
             asked[question.topic] = replace(question, subjects=subjects)
         self.choose(asked=tuple(asked.values()))
@@ -152,8 +155,10 @@ def run_import(draft: Draft, progress: Progress) -> Outcome | tuple[Question, ..
 
 def sweep() -> None:
     for folder in paths.workspace().glob("uploads/*"):
-        if folder.exists() and time.time() - folder.stat().st_mtime > ABANDONED_AFTER_SECONDS:
-            _discard_if_idle(Draft(folder))
+        # One that goes meanwhile must not end the sweeping for good.
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                _discard_if_idle(Draft(folder))
 
 
 def _discard_if_idle(draft: Draft) -> None:

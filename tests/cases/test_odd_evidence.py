@@ -5,11 +5,12 @@ import io
 import docx
 import pandas as pd
 
+import bidscreen
 from bidscreen.report import referral
 from bidscreen.store import aliases, cases, datasets
 from bidscreen.store.evidence import Subject
 from bidscreen.workflows import screened
-from bidscreen.workflows.cases import changes, gathering
+from bidscreen.workflows.cases import changes, gathering, sending
 from bidscreen.workflows.cases.file import CaseFile
 from tests.support import INPUTS, run, stored
 
@@ -81,3 +82,13 @@ def test_a_referral_does_not_pass_off_prices_in_two_currencies_as_comparable():
     read = docx.Document(io.BytesIO(referral.document(file)))
     assert {"EUR", "SEK"} <= {cell.text for row in read.tables[-1].rows for cell in row.cells}
     assert len(read.inline_shapes) == 0
+
+
+def test_two_checks_without_a_number_both_keep_their_bids():
+    dataset = stored(pd.DataFrame({"tender_id": "T", "price": [10.0, 11]}))
+    number = None
+    for prices in ([100, 101, 102], [500, 505, 510]):
+        number = sending.send(bidscreen.check_tender(prices), dataset, "", {}, number)
+    file = CaseFile(dataset, cases.get(dataset, number))
+    assert file.facts == {"Tenders": "2", "Awarded": "600.00"}
+    assert file.bids.groupby("tender_id")["price"].min().tolist() == [100, 500]

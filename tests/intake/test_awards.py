@@ -185,3 +185,23 @@ def test_cancelled_tenders_in_a_column_of_words(header, other, read):
 def test_one_cancelled_bid_is_withdrawn(read):
     bids = read("Tender,Price,Status\nT,9,cancelled\nT,8,valid").bids
     assert bids["status"].tolist() == ["withdrawn", "valid"] and not bids["cancelled"].any()
+
+
+@pytest.mark.parametrize("code", ["DQ1", "Rej 3", "99"])
+def test_a_code_among_ranks_is_asked_about(read, asked, code):
+    text = "Tender,Bidder,Price,Status\nT,A,8,L1\nT,B,9,2nd\nT,C,7,"
+    assert asked(text + code, columns={"status": "Status"}) == ["statuses"]
+    assert set(read(text + "3.", columns={"status": "Status"}).bids["status"]) == {"valid"}
+
+
+def test_awarded_beside_every_bid_is_said_of_the_tender(read):
+    text = "Tender,Bidder,Price,Status\nT,A,8,Awarded\nT,B,9,Awarded\nU,A,7,Awarded\nU,B,6,"
+    assert prepare(read(text + "Awarded").bids).bids["won"].tolist() == [True, False] * 2
+    assert read(text + "Lost").bids["won"].tolist() == [True, True, True, False]
+
+
+def test_words_that_only_begin_like_their_opposite(read):
+    bids = read("tender_id,price,award_rule\nT,1,Highest offered discount").bids
+    assert bids["award_rule"].isna().all()
+    text = "tender_id,Price (not incl. VAT),Estimate (excl. VAT)\nT,100,110"
+    assert read(text, vat_rate=20).bids["reserve_price"].tolist() == [110]

@@ -193,3 +193,22 @@ def test_a_withdrawn_bid_is_noticed_under_any_column_name(read, name, word):
 
 def test_ids_that_differ_only_in_case_are_pointed_out(read):
     assert "“T1” and “t1”" in read("tender_id,price\nT1,1\nt1,2").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "odd", "status"),
+    [
+        ("status", "valid", "withdrawn", "valid"),
+        ("status", "valid", "disqualified", "disqualified"),
+        ("vat_included", "yes", "no", "valid"),
+    ],
+)
+def test_unlike_items_are_not_added_up(read, column, usual, odd, status):
+    rows = f"T,A,1,60,{usual}\nT,A,2,40,{odd}\nT,B,1,70,{usual}\nT,B,2,32,{usual}"
+    reading = read(f"tender_id,bidder,item,price,{column}\n{rows}", shape="items")
+    assert bids(reading, "price", "status") == [[None, status], [102, "valid"]]
+
+
+def test_the_floors_of_items_are_added_up(read):
+    text = "tender_id,bidder,item,price,floor_price\nT,A,1,60,50\nT,A,2,40,30"
+    assert bids(read(text, shape="items"), "floor_price") == [[80]]

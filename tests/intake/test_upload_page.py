@@ -106,6 +106,12 @@ def test_columns_and_status_words_are_mapped_by_hand():
     assert importing.bids_of("f0")["status"].tolist() == ["withdrawn", "valid"]
 
 
+def test_a_bidder_can_be_declared_the_estimate():
+    page = Page(f"{BIDS}T1,County Estimate,90")
+    assert "among the bidders" in page.text and not page.ready
+    assert "Found 2 bids" in page.choose("Name 1", "estimate").text
+
+
 def test_differences_are_shown_before_anything_changes(write, workspace):
     importing.import_files(write(BIDS), "d")
     page = Page(BIDS.replace("102", "103"), dataset="d").click("Confirm")
@@ -149,3 +155,19 @@ def test_only_abandoned_uploads_are_swept_and_names_stay_inside():
     assert not abandoned.folder.exists()
     assert [path.name for path in open_.files] == ["_.._x.csv"]
     assert uploads.with_token("..") is None
+    open_.add("入札" * 60 + ".csv", io.BytesIO(b"1"))
+    assert open_.files[-1].name.endswith("入札.csv")
+
+
+def test_sweeping_goes_on_past_an_upload_that_fails(monkeypatch):
+    drafts, discard = [uploads.create(), uploads.create()], uploads.Draft.discard
+
+    def discard_and_fail(draft):
+        discard(draft)
+        raise FileNotFoundError
+
+    for draft in drafts:
+        os.utime(draft.folder, (0, 0))
+    monkeypatch.setattr(uploads.Draft, "discard", discard_and_fail)
+    uploads.sweep()
+    assert not any(draft.folder.exists() for draft in drafts)

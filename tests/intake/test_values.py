@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bidscreen import intake
-from bidscreen.intake.values import moments, numbers
+from bidscreen.intake.values import days, moments, numbers
 
 
 def column(name, *values):
@@ -233,3 +233,8 @@ def test_a_dataframe_of_any_types_goes_through_the_same_checks():
     assert texts(reading.bids["date"]) == ["2024-03-05"] * 2
     assert reading.rejected[["row", "reason"]].values.tolist() == [[3, "no tender id"]]
     pd.testing.assert_frame_equal(frame, before)
+
+
+def test_a_month_is_not_taken_for_another_or_for_a_weekday():
+    assert days.parse("5 marraskuuta 2024").dmy is None
+    assert days.parse("dic 5 2024").dmy == pd.Timestamp("2024-12-05")

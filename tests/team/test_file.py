@@ -26,6 +26,7 @@ REFUSED = [
     (LOCAL.replace("8501", "8501/bids") + SIGN_IN + ROLES, "no path"),
     (LOCAL + SIGN_IN + ROLES.replace("manager", "admin"), "“admin” under [roles]"),
     (LOCAL + SIGN_IN + '[roles]\nanalyst = "a@example.org"', "a list"),
+    (LOCAL + SIGN_IN.replace("id.example.org", "[tenant]") + ROLES, "not an address"),
     (SIGN_IN + ROLES, "“url”"),
     ("url = ", "TOML"),
 ]

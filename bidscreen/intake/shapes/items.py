@@ -130,11 +130,15 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     by_bid = items.groupby(bid[items.index])
     bids = by_bid.first()
     complete = by_bid["price"].count() == by_bid.size()
-    if "currency" in items:
-        complete &= by_bid["currency"].nunique() < 2
+    for name in items.columns.intersection(["currency", "vat_included", "status"]):
+        complete &= by_bid[name].nunique() < 2
     bids["price"] = by_bid["price"].sum().round(6).where(complete)
-    if "reserve_price" in items and (by_bid["reserve_price"].nunique() > 1).any():
-        bids["reserve_price"] = by_bid["reserve_price"].sum(skipna=False).round(6)
+    for name in items.columns.intersection(["reserve_price", "floor_price"]):
+        if (by_bid[name].nunique() > 1).any():
+            bids[name] = by_bid[name].sum(skipna=False).round(6)
+    if "status" in items:
+        disqualified = (items["status"] == "disqualified").groupby(bid).any()
+        bids["status"] = bids["status"].mask(disqualified, "disqualified")
     for name in items.columns.intersection(["submitted_at", "won"]):
         bids[name] = by_bid[name].max()
     remarks.notes.append(
@@ -142,8 +146,9 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     )
     if not complete.all():
         remarks.notes.append(
-            f"No total for {wording.count((~complete).sum(), 'bid')} with an item unpriced or in "
-            f"another currency, such as that of {example(bids, whose[0], ~complete)}."
+            f"No total for {wording.count((~complete).sum(), 'bid')} with an item unpriced, or of "
+            "another currency, VAT basis or status, such as that of "
+            f"{example(bids, whose[0], ~complete)}."
         )
     return bids
 

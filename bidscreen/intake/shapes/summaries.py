@@ -1,20 +1,19 @@
-"""Rows that are laid out like a bid and are none: totals, averages and estimates."""
+"""Rows that are laid out like a bid and are none: totals, averages and the like."""
 
 import numpy as np
 import pandas as pd
 
 from bidscreen.bids.schema import TENDER_KEY
-from bidscreen.intake.remarks import Remarks, example
+from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes import formulas
 from bidscreen.intake.shapes.rows import A_TOTAL
-from bidscreen.intake.values import cells, vat, words
+from bidscreen.intake.values import cells, words
 
 A_FIGURE = "a figure about the tender, not a bid"
-AN_ESTIMATE = "an estimate, not a bid"
 
 
 def without_figures(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
-    """Totals, averages and the like. A firm may be called Total, so its amount must agree."""
+    """A firm may be called Total, so its amount must agree."""
     if "bidder" in bids:
         named = cells.matches(bids["bidder"], words.STATISTIC)
         named[named.copy()] = ~cells.matches(bids["bidder"][named], words.ESTIMATE)
@@ -77,25 +76,3 @@ def _bare_sums(bids: pd.DataFrame) -> np.ndarray:
     above = price.fillna(0).groupby(tender).shift().groupby(tender)
     adds_up = np.isclose(price, above.cumsum(), rtol=1e-5, atol=0)
     return bids.index.isin(near.index[jumps[near.index] & adds_up & (price > 2 * above.cummax())])
-
-
-def without_estimates(bids: pd.DataFrame, items: bool, remarks: Remarks) -> pd.DataFrame:
-    """An estimate laid out like a bidder becomes the tender's reserve price."""
-    if (
-        "bidder" not in bids
-        or not (estimate := cells.matches(bids["bidder"], words.ESTIMATE)).any()
-    ):
-        return bids
-    amounts = bids["price"].where(estimate).groupby([bids[name] for name in TENDER_KEY])
-    reserve = amounts.transform("sum" if items else "max").where(lambda amount: amount > 0)
-    remarks.notes.append(
-        f"{example(bids, 'bidder', estimate)} is an estimate, and serves as the reserve price."
-    )
-    basis = vat.stated_by(bids["bidder"].where(estimate))
-    if "vat_included" in bids:
-        basis = basis.fillna(bids["vat_included"].where(estimate))
-    if "reserve_price" not in bids and basis.notna().any():
-        by_tender = basis.groupby([bids[name] for name in TENDER_KEY])
-        bids = bids.assign(reserve_vat_included=by_tender.transform("first"))
-    bids = bids.assign(reserve_price=bids.get("reserve_price", reserve).fillna(reserve))
-    return remarks.without(bids, estimate, AN_ESTIMATE)

@@ -12,7 +12,7 @@ EARLIEST, LATEST = 1950, 2100
 _MONTHS = (
     "jan|gen|ene|янв",
     "feb|fev|фев",
-    "mar|mrz|maer|мар",
+    "mar(?!r)|mrz|maer|мар",
     "apr|avr|abr|апр",
     "may|mai|mag|ма[ия]",
     "jun|juin|giu|июн",
@@ -24,7 +24,7 @@ _MONTHS = (
     "dec|dez|dic|дек",
 )
 _WEEKDAY = re.compile(
-    r"^(?:mon|tue|wed|thu|fri|sat|sun|mo|di|mi|do|fr|sa|so|lun|mard|mart|mer|jeu|jue|ven|vie|gio)"
+    r"^(?:mon|tue|wed|thu|fri|sat|sun|mo|di(?!c)|mi|do|fr|sa|so|lun|mard|mart|mer|jeu|jue|ven|vie|gio)"
     r"[^\W\d]*\.?,? "
 )
 _FILLERS = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|г)\b|\b(?:de|del|of|г|года)\b")

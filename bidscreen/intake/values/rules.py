@@ -17,9 +17,10 @@ _WORDS = {
     "auction": r"^(?:(?:open|reverse|electronic|e) )*auction$",
     "lowest": r"lowest|(?:price|cost) only|^price$|^preis$|^prix$|^prezzo$|^precio$|^цена$"
     r"|niedrigst|billigst|tiefst|plus bas|moins disant|minor prezzo|piu basso|ribasso|menor pre"
-    r"|mas bajo|mais baixo|maior desconto|highest discount|наименьш|минимальн",
-    "highest": r"highest(?: price| bid| offer|$)|hochstgebot|hochster preis|meistbiet|plus offrant"
-    r"|rialzo|piu alto|mayor precio|mas alto|maior (?:lance|oferta|preco)|наибольш\w+ цен",
+    r"|mas bajo|mais baixo|maior desconto|highest(?: \w+)? discount|наименьш|минимальн",
+    "highest": r"highest(?: price| bid| offer\b|$)|hochstgebot|hochster preis|meistbiet"
+    r"|plus offrant|rialzo|piu alto|mayor precio|mas alto"
+    r"|maior (?:lance|oferta|preco)|наибольш\w+ цен",
 }
 
 

@@ -15,6 +15,11 @@ from bidscreen.text import wording
 
 Values = dict[str, pd.Series]
 
+# A place, as in 2, L2 or 2nd, and not the code DQ2.
+_RANK = (
+    r"(?i)^(?:(?:[lht#№]|n[or°º]|pos|rank|rang|platz|第)\.?[ -]?)?(?P<place>\d{1,4})"
+    r"(?:\.0?|st|nd|rd|th|[eè]re?|[eè]me|[eo]|[^ -~]{1,3})?$"
+)
 _MARK = r"[*^†‡¹²³]+|\(\d\)"
 _HARMLESS = (
     r"(?i)^\W*(?:(?:bid |total )*corrected|arithmetic|math|(?:apparent )?low(?:est)? bid(?:der)?$"
@@ -34,7 +39,10 @@ def of_column(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Val
         remarks.blocking.append(_which_status(rows, "status", text, unknown, remarks.table))
     decided = status.isin([words.WON, words.LOST])
     found = {"status": status.mask(decided, "valid")}
-    if decided.any():
+    if decided.any() and _all_win(status == words.WON, rows):
+        said = example(rows, "status", status == words.WON)
+        remarks.notes.append(f"A status like {said} is said of all bids, and names no winner.")
+    elif decided.any():
         found["won"] = (status == words.WON).astype("boolean").where(decided)
     if (called_off := status == words.CANCELLED).any():
         # Beside bids that stand, it is the one bid that was cancelled.
@@ -64,10 +72,18 @@ def _tenders(rows: pd.DataFrame) -> list[pd.Series]:
     return key or [rows["row"]]
 
 
+def _all_win(won: pd.Series, rows: pd.DataFrame) -> bool:
+    """“Awarded” may be said of the tender, in each of its rows."""
+    tenders = won.groupby(_tenders(rows), sort=False).agg(["any", "all", "size"])
+    awarded = tenders[tenders["any"] & (tenders["size"] > 1)]
+    return len(awarded) > 1 and awarded["all"].all()
+
+
 def _are_ranks(text: pd.Series, rows: pd.DataFrame) -> pd.Series:
     """A bid with a place counts. Status codes are numbers too, but repeat within a tender."""
-    place = cells.as_float(cells.parts(text, words.RANK)["place"])
-    ranked = place > 0
+    place = cells.as_float(cells.parts(text, _RANK)["place"])
+    # Some files list only the best bids, and some give 99 to one that is out.
+    ranked = place.between(1, place.groupby(_tenders(rows)).transform("size").clip(lower=50))
     places = pd.concat([*_tenders(rows), place], axis="columns", ignore_index=True)[ranked]
     return ranked & (place.nunique() > 1 and places.duplicated().mean() < 0.2)
 

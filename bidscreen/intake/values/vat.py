@@ -18,7 +18,7 @@ BASES = {"price": "vat_included", "reserve_price": "reserve_vat_included"}
 _TAX = r"(?:vat|tax|taxes|gst|mwst|ust|mehrwertsteuer|umsatzsteuer|tva|iva|ндс|пдв|btw|impuestos)"
 _WITHOUT = re.compile(
     rf"\b(?:(?:ex[ck]l\w*|ex|without|before|plus|zzgl|zuzuglich|ohne|hors|senza|oltre|sin|mas|sem"
-    rf"|без|net|netto|not including|s)(?: \w+){{0,2}} {_TAX}"
+    rf"|без|net|netto|(?:not|no|non|nicht|nao) in[ck]\w*|s)(?: \w+){{0,2}} {_TAX}"
     rf"|{_TAX} (?:exclu\w+|esclus\w+|(?:not|no|non|nao) in\w+)|net|nett[oa]\w*|neto|ht|htva)\b"
 )
 _WITH = re.compile(

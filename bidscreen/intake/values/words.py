@@ -12,8 +12,6 @@ from bidscreen.intake.values import cells, numbers
 WON, LOST, CANCELLED = "won", "lost", "cancelled"
 # The column of a price's footnote mark, while a table is read.
 FOOTNOTE = "footnote"
-# A place, as in 2, L2 or 2nd.
-RANK = r"^[\pL#]{0,4} ?(?P<place>\d{1,4})(?:\.0?|\pL{0,3})$"
 # "Rejected" and "unsuccessful" are left to the user: some systems say them of every bid that lost,
 # and others only of those ruled out.
 _STATUSES = {

@@ -44,8 +44,9 @@ _MEANINGS = {
         "cancelled": "The tender was called off",
     },
     "rules": CHOICES["award_rule"],
+    "bidders": {"estimate": "The buyer's estimate", "firm": "A firm"},
 }
-_WORDS = {"statuses": "Status word", "rules": "Rule word"}
+_WORDS = {"statuses": "Status word", "rules": "Rule word", "bidders": "Name"}
 # No column is called so, since names are trimmed.
 _NO_COLUMN = " "
 

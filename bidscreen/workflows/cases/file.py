@@ -30,15 +30,22 @@ class CaseFile:
     @cached_property
     def tenders(self) -> pd.DataFrame:
         """`kept` is the entry whose evidence a tender's row and bids are taken from."""
-        parts = [one.tenders.assign(kept=self.case.held[one.subject].id) for one in self.evidence]
-        rows = pd.concat(parts, ignore_index=True)
+        rows = self._together([one.tenders for one in self.evidence])
         return rows[rows["kept"] == rows.groupby(TENDER_KEY)["kept"].transform("max")]
 
     @cached_property
     def bids(self) -> pd.DataFrame:
         """In the order of `tenders`."""
-        parts = [one.bids.assign(kept=self.case.held[one.subject].id) for one in self.evidence]
-        return self.tenders[[*TENDER_KEY, "kept"]].merge(pd.concat(parts)).drop(columns="kept")
+        rows = self._together([one.bids for one in self.evidence])
+        return self.tenders[[*TENDER_KEY, "kept"]].merge(rows).drop(columns="kept")
+
+    def _together(self, tables: list[pd.DataFrame]) -> pd.DataFrame:
+        """Two checks without a tender number are not of one tender."""
+        parts = [
+            rows.replace({"tender_id": {"": f"No number ({place + 1})"}}).assign(kept=entry.id)
+            for place, (entry, rows) in enumerate(zip(self.case.held.values(), tables, strict=True))
+        ]
+        return pd.concat(parts, ignore_index=True)
 
     @property
     def labelled_bids(self) -> pd.DataFrame:
@@ -55,15 +62,11 @@ class CaseFile:
         tenders, dates = self.tenders, self.tenders["date"].dropna()
         awards = tenders.dropna(subset="value")
         value = awards["value"].groupby(awards["currency"].fillna("")).sum().to_dict()
-        days = (
-            dict.fromkeys(f"{day:%Y-%m-%d}" for day in dates.sort_values().iloc[[0, -1]])
-            if len(dates)
-            else {}
-        )
+        days = dates.sort_values().dt.strftime("%Y-%m-%d").unique().tolist()
         facts = {
             "Tenders": f"{len(tenders):,}",
             "Awarded": wording.sums(value),
-            "Dates": " to ".join(days),
+            "Dates": " to ".join(days[:1] + days[1:][-1:]),
         }
         return {label: fact for label, fact in facts.items() if fact}
 

@@ -34,7 +34,7 @@ def add(
     return number
 
 
-def gather(view: ScreenedDataset, subject: Subject, firms: Sequence[str] = ()) -> Evidence | None:
+def gather(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Evidence | None:
     """Whatever the filters are. `firms` find a group's lead again whose members have changed."""
     if view.market.tenders.empty:
         return None

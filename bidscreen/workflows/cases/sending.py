@@ -56,9 +56,7 @@ def send(
     observed = [f"{question} {'Yes' if yes else 'No'}." for question, yes in seen.items()]
     remark = [f"{sender} writes: {comment.strip()}"] if comment.strip() else []
     flagged = [one.indicator for one in check.outcomes.values() if one.flagged] or [PRICES]
-    tenders = check.market.tenders.assign(
-        value=lambda rows: rows["winning_price"], signal=check.headline
-    )
+    tenders = check.market.tenders.assign(value=check.market.money_awarded, signal=check.headline)
     bids = tender.bids.assign(
         file="typed into the check",
         sha256=pd.Series(dtype="str"),

@@ -90,10 +90,10 @@ class Model:
             f"{honest:,} honest tenders. It ranks a rigged tender above an honest one "
             f"{roughly(card['auc'])} of the time."
         ]
-        share = roughly(sample["rigged"] / (sample["rigged"] + sample["honest"]))
-        sentences.append(f"Its probabilities assume that {share} of tenders are rigged.")
         if card["auc"] < HARDLY_BETTER:
             sentences.append("That is hardly better than chance: do not rely on it.")
+        share = roughly(sample["rigged"] / (sample["rigged"] + sample["honest"]))
+        sentences.append(f"Its probabilities assume that {share} of tenders are rigged.")
         if min(rigged, honest) < _FEW_LABELS:
             sentences.append("With so few labels, these figures are rough.")
         if "activity" in self.document["features"]:

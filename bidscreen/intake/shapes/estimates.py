@@ -1,0 +1,134 @@
+"""The buyer's estimate, where it is laid out like a bidder or is not that of the row's lot."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from bidscreen.bids.firm_names import LEGAL_FORM, PLAINLY_A_FIRM
+from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
+from bidscreen.intake.questions import Question
+from bidscreen.intake.remarks import Remarks, example
+from bidscreen.intake.shapes import items
+from bidscreen.intake.values import cells, vat, words
+from bidscreen.text import wording
+
+AN_ESTIMATE = "an estimate, not a bid"
+_ASKED = "Is that the buyer's estimate, or a firm?"
+_FLAG = "--bidder NAME=estimate or --bidder NAME=firm"
+# Not "budget", "ceiling" or "reserve", which many firms have in their names.
+_MAY_BE_ONE = (
+    r"(?i)(?:^|\PL)(?:estim(?:ated?|ation|atif|ativ[ao]|ad[ao]|aci[oó]n|ée?)|stimat[ao]|смета|igce"
+    r"|probable (?:\pL+ )?cost|eng(?:r|ineer)?\PL*s? est|e?opcc)(?:\PL|$)"
+    r"|sch(?:ä|ae)tz(?:ung|wert|preis|kosten)|kostenberechnung|voranschlag|kostenraming"
+)
+_ROWS_DRAWN, _FEWEST_TENDERS = 300, 8
+_NEARLY_ALL = 0.9
+# Were each lot worth the estimate, two or more would add up to more than this.
+_MOST_FOR_ALL_LOTS = 1.25
+
+
+def as_reserve(
+    bids: pd.DataFrame, itemised: bool, stated: Mapping[str, str], remarks: Remarks
+) -> pd.DataFrame:
+    """An estimate among the bidders becomes its tender's reserve price. Of several, the highest."""
+    if "bidder" not in bids or not (labels := _labels(bids, stated, remarks)):
+        return bids
+    estimate = bids["bidder"].isin(labels)
+    # Beside the firms' items, which show whether alternates are a choice.
+    totals = items.summed(bids, Remarks(remarks.table)) if itemised else bids
+    own = totals[totals["bidder"].isin(labels)].sort_values("price", ascending=False)
+    own = bids[TENDER_KEY].merge(own.drop_duplicates(TENDER_KEY), "left").set_axis(bids.index)
+    reserve = own["price"].where(own["price"] > 0)
+    if "currency" in bids:
+        known = own["currency"].notna() & bids["currency"].notna()
+        reserve = reserve.mask(known & (own["currency"] != bids["currency"]))
+    note = f"{example(bids, 'bidder', estimate)} is an estimate, and serves as the reserve price"
+    if (reserve.isna() & own["bidder"].notna()).any():
+        note += ", unless it lacks an amount or is in another currency"
+    remarks.notes.append(f"{note}.")
+    basis = vat.stated_by(own["bidder"])
+    basis = basis.fillna(own.get("vat_included", basis))
+    if "reserve_price" not in bids and basis.notna().any():
+        bids = bids.assign(reserve_vat_included=basis)
+    bids = bids.assign(reserve_price=bids.get("reserve_price", reserve).fillna(reserve))
+    return remarks.without(bids, estimate, AN_ESTIMATE)
+
+
+def _labels(bids: pd.DataFrame, stated: Mapping[str, str], remarks: Remarks) -> list[str]:
+    """The names that stand for an estimate. The reading waits if one only sounds like it."""
+    names = bids["bidder"].dropna().drop_duplicates()
+    kind = _kinds(names, stated)
+    known = cells.matches(names, words.ESTIMATE)
+    alike = cells.matches(names, _MAY_BE_ONE) & ~cells.matches(names, LEGAL_FORM) & ~known
+    if remarks.table.standard:
+        # Open Contracting data lists none, and a firm may be called Budget.
+        known = known & ~names.isin(_identified(bids, names[known]))
+    elif unsure := tuple(names[alike & kind.isna()].head(40)):
+        text = f"{remarks.table.name} has {wording.quoted(unsure, 6)} among the bidders."
+        remarks.blocking.append(Question("bidders", f"{text} {_ASKED}", _FLAG, unsure))
+    return names[(kind == "estimate") | (kind.isna() & known)].tolist()
+
+
+def _kinds(names: pd.Series, stated: Mapping[str, str]) -> pd.Series:
+    return names.str.lower().map({name.lower(): kind for name, kind in stated.items()})
+
+
+def _identified(bids: pd.DataFrame, names: pd.Series) -> pd.Series:
+    """Those with a submission time or a registration number."""
+    own = bids[bids["bidder"].isin(names)]
+    return own["bidder"][own.filter(["submitted_at", "bidder_id"]).notna().any(axis=1)]
+
+
+def ask_about_constant_bidder(
+    bids: pd.DataFrame, stated: Mapping[str, str], remarks: Remarks
+) -> None:
+    """Under an unknown label, an estimate is in nearly every tender, and either is alone in that
+    or never wins. So is a ring's cover bidder, which is why it counts until the user answers."""
+    if "bidder" not in bids or remarks.table.standard:
+        return
+    drawn = _some_tenders(bids)
+    drawn = drawn[(drawn["price"] > 0) & ~drawn.get("status", drawn["lot"]).isin(RULED_OUT)]
+    tender = drawn.groupby(TENDER_KEY).ngroup()
+    if tender.nunique() < _FEWEST_TENDERS:
+        return
+    share = tender.groupby(drawn["bidder"]).nunique() / tender.nunique()
+    names = share.index.to_series()[share >= _NEARLY_ALL]
+    won = drawn["price"] == drawn["price"].groupby(tender).transform("min")
+    if "won" in drawn and drawn["won"].any():
+        won = drawn["won"].fillna(False)
+    alone = (share >= 0.5).sum() == 1 and tender.duplicated().any()
+    names = names if alone else names[~names.isin(drawn["bidder"][won])]
+    names = names[~names.isin(_identified(drawn, names)) & ~cells.matches(names, PLAINLY_A_FIRM)]
+    if len(names) == 1 and _kinds(names, stated).isna().all():
+        sign = "as no other bidder is" if alone else "and does not win"
+        text = f"“{names.iloc[0]}” is in nearly every tender, {sign}. It counts as a bidder."
+        remarks.optional.append(Question("bidders", f"{text} {_ASKED}", _FLAG, tuple(names)))
+
+
+def without_shared(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+    """Against the whole tender's estimate, each of its lots would look like a steep discount."""
+    if remarks.table.standard or not {"price", "reserve_price"} <= set(bids):
+        return bids
+    lots = _some_tenders(bids).groupby(TENDER_KEY)[["price", "reserve_price"]].median().dropna()
+    tenders = lots.groupby("tender_id").agg(["size", "sum", "min", "max"])
+    price, reserve = (tenders[name][tenders[name]["size"] > 1] for name in lots)
+    shared = (reserve["min"] == reserve["max"]).mean() >= _NEARLY_ALL
+    if not (shared and (price["sum"] / reserve["max"]).median() < _MOST_FOR_ALL_LOTS):
+        return bids
+    distinct = bids.groupby("tender_id")[["lot", "reserve_price"]].transform("nunique")
+    whole = (distinct["lot"] > 1) & (distinct["reserve_price"] == 1)
+    remarks.notes.append(
+        f"In {wording.count(bids['tender_id'][whole].nunique(), 'tender')} with several lots, the "
+        "estimate is that of all lots together, so it is not used."
+    )
+    changed = {"reserve_price": bids["reserve_price"].mask(whole)}
+    if "floor_price" in bids:
+        one_floor = bids.groupby("tender_id")["floor_price"].transform("nunique") == 1
+        changed["floor_price"] = bids["floor_price"].mask(whole & one_floor)
+    return bids.assign(**changed)
+
+
+def _some_tenders(bids: pd.DataFrame) -> pd.DataFrame:
+    """Whole tenders from all over the file, whatever the order of its rows."""
+    ids = bids["tender_id"]
+    return bids[ids.isin(ids.iloc[:: max(len(ids) // _ROWS_DRAWN, 1)].unique())]
