@@ -101,13 +101,10 @@ def suggest(table: RawTable, given: Mapping[str, str]) -> Columns:
     _settle_bidder_id(found, given, sample)
     if "published_at" in named.get(found.get("date", ""), {}):
         found.setdefault("published_at", found["date"])
-    if "status" not in found:
-        # Whatever its name: withdrawn bids must not count for want of it.
+    # Whatever their names: withdrawn bids must not count for want of them.
+    for field in (field for field in ("status", "cancelled") if field not in found):
         unused = (column for column in named if column not in found.values())
-        found["status"] = next((column for column in unused if _rules_out(sample[column])), "")
-    if "cancelled" not in found:
-        unused = (column for column in named if column not in found.values())
-        found["cancelled"] = next((c for c in unused if _calls_off(sample[c], sample, found)), "")
+        found[field] = next((c for c in unused if _rules_out(field, sample[c], sample, found)), "")
     _pair_clocks(found, [c for c in clocks if c not in found.values()], named, sample)
     if "date" in found and "date" not in given and "submitted_at" not in found:
         days = sample[found["date"]]
@@ -166,7 +163,7 @@ def _fits(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -
         return not _counts_bids(text, sample, found)
     if field == "bidder_id":
         return _tells_firms_apart(text, sample, found)
-    if field == "title":
+    if field in ("title", "collusive"):
         return not varies(text, sample, found)
     if field == "floor_price":
         return is_numeric(column) and not _is_lowest_bid(column, sample, found)
@@ -176,8 +173,6 @@ def _fits(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -
         return vat.stated_by(text).count() * 2 > text.count() and not (
             is_numeric(column) and text.nunique() > 2
         )
-    if field == "collusive":
-        return not varies(text, sample, found)
     if field in AMOUNTS:
         return is_numeric(column)
     if field == "status":
@@ -199,28 +194,25 @@ def _tells_firms_apart(ids: pd.Series, sample: pd.DataFrame, found: Columns) -> 
 
 def _is_lowest_bid(column: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
     """“Min price” may sum up the bids, and is then no floor."""
-    if not (found.get("price") and found.get("tender_id")):
-        return "floor" not in vocabulary.words(str(column.name))
+    called_a_floor = "floor" in vocabulary.words(str(column.name))
+    if called_a_floor or not (found.get("price") and found.get("tender_id")):
+        return not called_a_floor
     price, least = (
         numbers.amounts(numbers.parse(one), "point") for one in (sample[found["price"]], column)
     )
     gap = (price - least).abs().groupby(cells.as_text(sample[found["tender_id"]])).min()
-    return "floor" not in vocabulary.words(str(column.name)) and (gap.dropna() == 0).all()
+    return (gap.dropna() == 0).all()
 
 
-def _rules_out(column: pd.Series) -> bool:
+def _rules_out(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
+    """Some bids, as a "status", or as a tender's own status some "cancelled" tenders."""
     text = cells.as_text(column)
     if text.nunique() > 30:
         return False
-    out = words.statuses(text, {}).isin(RULED_OUT)
-    return out.any() and not out.all()
-
-
-def _calls_off(column: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
-    """A tender's own status, such as “complete” or “cancelled”."""
-    text = cells.as_text(column)
-    said = text.nunique() <= 30 and (words.statuses(text, {}) == words.CANCELLED).any()
-    return said and not varies(text, sample, found)
+    status = words.statuses(text, {})
+    if field == "status":
+        return 0 < status.isin(RULED_OUT).sum() < len(status)
+    return (status == words.CANCELLED).any() and not varies(text, sample, found)
 
 
 def is_numeric(column: pd.Series, percent: bool = False) -> bool:

@@ -21,6 +21,7 @@ from bidscreen.intake.shapes import (
     layout,
     rows,
     separate,
+    subtotals,
     summaries,
 )
 from bidscreen.intake.shapes.layout import Layout
@@ -148,7 +149,7 @@ def _bids(
     itemised = items.are_items(frame, layout, options, remarks)
     frame = _without_unread_prices(frame, itemised or layout.wide is not None, remarks)
     if itemised:
-        frame = items.without_labelled_totals(frame, layout, remarks)
+        frame = subtotals.without(frame, layout, remarks)
     frame = estimates.as_reserve(frame, itemised, options.bidders, remarks)
     if itemised:
         frame = items.summed(frame, remarks)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from bidscreen.bids.schema import FIELDS, RULED_OUT
+from bidscreen.bids.schema import FIELDS, RULED_OUT, TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, vocabulary
 from bidscreen.intake.options import LABELS
@@ -49,10 +49,10 @@ def questions(table: RawTable, columns: mapping.Columns, stated: frozenset[str])
     sample = table.cells.head(mapping.SAMPLE_ROWS)
     _refuse_side_by_side(table, columns)
     asked = list(_about_twins(table, columns, stated))
-    open_fields = [field for field in ("lot", "won") if field not in {*columns, *stated}]
-    further = "status" in columns and not {"status", "disqualified"} & {*stated}
-    if "status" not in {*columns, *stated} or (further and "disqualified" not in columns):
-        open_fields.append("disqualified" if further else "status")
+    settled = {*columns, *stated}
+    open_fields = [field for field in ("lot", "won", "status") if field not in settled]
+    if "status" in columns and "status" not in stated and "disqualified" not in settled:
+        open_fields.append("disqualified")
     free = [name for name in table.header if name not in columns.values()]
     counting = table.cells[free][_counting(table, columns)] if free else table.cells
     for field in open_fields:
@@ -194,11 +194,8 @@ def _refuse_side_by_side(table: RawTable, columns: Mapping[str, str]) -> None:
     def list_of(column: str) -> int:
         return max(sum(start <= table.header.index(column) for start in starts), 1)
 
-    of_bid = (
-        c
-        for f, c in columns.items()
-        if f in FIELDS and not FIELDS[f].of_tender and f not in ("tender_id", "lot")
-    )
+    fields = {name for name, field in FIELDS.items() if not field.of_tender} - {*TENDER_KEY}
+    of_bid = (column for field, column in columns.items() if field in fields)
     if strays := [column for column in of_bid if list_of(column) != list_of(columns["bidder"])]:
         raise InputError(
             f"{table.name} repeats the column name “{bare_name(twins[0])}”, with different firms "

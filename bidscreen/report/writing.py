@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
-from bidscreen.paths import whole_file
+from bidscreen.paths import write_whole
 from bidscreen.report import documents
 from bidscreen.text import wording
 from bidscreen.workflows.screened_market import Screened
@@ -24,13 +24,11 @@ def write_report(
         document = documents.on_tender(screened, _tender_number(screened.market, tender, lot))
     elif group is None:
         document = documents.on_dataset(screened)
-    elif 1 <= group <= len(found := screened.groups.groups):
+    elif group in range(1, len(found := screened.groups.groups) + 1):
         document = documents.on_group(screened, found[group - 1])
     else:
-        listed = len(screened.groups.groups)
-        raise InputError(f"There is no group {group}: the search lists {listed}.")
-    with whole_file(out) as file:
-        file.write(document.encode())
+        raise InputError(f"There is no group {group}: the search lists {len(found)}.")
+    write_whole(out, document.encode())
 
 
 def _tender_number(market: Market, tender: str, lot: str) -> int:

@@ -117,7 +117,8 @@ def leak_bids(
     # It keeps its own seat where it was bidding anyway, and otherwise takes the first.
     seat_order = leaked["seat"].where(leaked["firm"] != favourite, -1)
     rows = seat_order.groupby(leaked["tender"]).idxmin().to_numpy(int)
-    rivals = leaked.drop(rows).groupby("tender")[["price", "minutes"]].min()
+    others = leaked.drop(rows)
+    rivals = others.groupby("tender")[["price", "minutes"]].min()
     best, latest, count = rivals["price"].to_numpy(), rivals["minutes"].to_numpy(), len(rows)
     margin = np.minimum(rng.lognormal(np.log(0.007), 0.9, count), best / 2)
     planned = rng.lognormal(np.log(30), 1.1, count)
@@ -125,7 +126,7 @@ def leak_bids(
     bids.loc[rows, "firm"] = favourite[rows]
     bids.loc[rows, "price"] = best - margin
     bids.loc[rows, "minutes"] = after_all
-    others = leaked.drop(rows)[lambda rest: tenders["followed"].to_numpy()[rest["tender"]]]
+    others = others[tenders["followed"].to_numpy()[others["tender"]]]
     dearer = others.drop(others.groupby("tender")["price"].idxmin()).drop_duplicates("tender")
     waited = pd.Series(after_all, rivals.index)[dearer["tender"]].to_numpy()
     bids.loc[dearer.index, "minutes"] = waited * rng.uniform(0.1, 0.9, len(dearer))

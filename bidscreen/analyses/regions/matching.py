@@ -60,7 +60,7 @@ def matcher(map: Map) -> Matcher:
     return Matcher(map.regions.values())
 
 
-def likely_maps(tenders: Mapping[str, int], currencies: Collection[str] = ()) -> list[Map]:
+def likely_maps(tenders: Mapping[str, int], currencies: Collection[str]) -> list[Map]:
     """The bundled maps that best fit these spellings, each given with its number of tenders.
 
     A map must place most of the tenders. More than one is returned when the data cannot tell.

@@ -56,18 +56,18 @@ def summary(table: pd.DataFrame, measure: Measure, by: str, overall: float) -> t
         reason = f"No {by} has {FEWEST} or more tenders that could be tested for {measure.subject}."
         only = f"All of these tenders have the same {by}."
         return f"The {plural} cannot be compared.", only if len(judged) else reason
-    top = f"{judged.iloc[0]['group']}: {_figure(judged.iloc[0], measure, overall)}"
+    top = f"At the top is {judged.iloc[0]['group']}: {_figure(judged.iloc[0], measure, overall)}"
     if hot.empty:
         headline = f"No {by} has {_more(measure)}."
         if judged["total"].any():
-            return headline, f"At the top is {top}"
+            return headline, top
         # Small groups, and tenders in no group, may well hold flags.
         where = f" in any {by} with {FEWEST} or more tested tenders" if overall > 0 else ""
         return headline, f"Nothing is flagged{where}."
     if len(hot) == 1:
         return summary_of_group(hot.iloc[0], measure, overall)
     named = wording.listing(hot["group"]) if len(hot) <= 3 else f"{len(hot):,} {plural}"
-    return f"{named} have {_more(measure)}.", f"At the top is {top}"
+    return f"{named} have {_more(measure)}.", top
 
 
 def summary_of_group(row: pd.Series, measure: Measure, overall: float) -> tuple[str, str]:

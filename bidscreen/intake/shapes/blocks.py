@@ -11,7 +11,10 @@ from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.table import RawTable, bare_name
 from bidscreen.intake.values import cells, numbers, words
 
-_AMOUNTS = ("unit_price", "price")
+AMOUNTS = ("unit_price", "price")
+# Too vague to name a field anywhere but in a block.
+_TERSE = dict.fromkeys(["rate", "ep"], "unit_price")
+_TERSE |= dict.fromkeys(["cost", "totalcost", "gp"], "price")
 # What stands above a firm's name, and is none.
 _PLACE = re.compile(
     r"(?:(?:apparent|low|lowest|second|third|2nd|3rd|\d+(?:st|th)?|no|nr|rank|bid|bidder|offer"
@@ -38,14 +41,7 @@ def find(table: RawTable) -> list[Block]:
 
 def _amount(name: str) -> str | None:
     named = vocabulary.fields_named(name)
-    plain = {
-        "rate": "unit_price",
-        "cost": "price",
-        "totalcost": "price",
-        "ep": "unit_price",
-        "gp": "price",
-    }
-    return next((field for field in _AMOUNTS if field in named), plain.get(vocabulary.key(name)))
+    return next((field for field in AMOUNTS if field in named), _TERSE.get(vocabulary.key(name)))
 
 
 def _under_names(table: RawTable) -> list[Block]:
@@ -82,12 +78,8 @@ def _names_a_firm(text: str) -> bool:
 
 
 def _is_filled(table: RawTable, columns: dict[str, str]) -> bool:
-    return any(
-        (numbers.parse(table.cells[name])["point"] != 0)
-        .where(numbers.parse(table.cells[name])["written"], False)
-        .any()
-        for name in columns.values()
-    )
+    parsed = (numbers.parse(table.cells[name]) for name in columns.values())
+    return any((amounts["written"] & (amounts["point"] != 0)).any() for amounts in parsed)
 
 
 def _named_in_header(table: RawTable) -> list[Block]:

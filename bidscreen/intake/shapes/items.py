@@ -9,7 +9,7 @@ from bidscreen.intake import vocabulary
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
-from bidscreen.intake.shapes import alternates, rows
+from bidscreen.intake.shapes import alternates
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
@@ -23,21 +23,16 @@ _FLAG = (
 def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks) -> bool:
     if options.shape == "items" or layout.blocks:
         return options.shape != "bids"
-    if options.shape == "bids" or layout.table.standard:
+    if options.shape in ("bids", "lots") or layout.table.standard:
         return False
     itemised = any(name in bids and bids[name].nunique() > 1 for name in ("item", "quantity"))
     if "bidder" not in bids:
-        if (
-            itemised
-            and "item" in bids
-            and bids.duplicated(TENDER_KEY).any()
-            and options.shape != "lots"
-        ):
+        if itemised and "item" in bids and bids.duplicated(TENDER_KEY).any():
             _ask(f"{layout.table.name} lists pay items, and names no bidders.", remarks)
         return False
     key = [*TENDER_KEY, "bidder"]
     again = bids.duplicated(key, keep=False) & bids["bidder"].notna()
-    if not again.any() or options.shape == "lots":
+    if not again.any():
         return False
     counting = bids["price"].notna() & ~bids.get("status", bids["lot"]).isin(["withdrawn"])
     offers = bids[again & counting].groupby(key)["price"].nunique()
@@ -111,7 +106,7 @@ def with_one_spelling(bids: pd.DataFrame) -> pd.DataFrame:
     return bids.assign(bidder=bids["bidder"].groupby(firm).transform("first"))
 
 
-def _bid_numbers(items: pd.DataFrame) -> pd.Series:
+def bid_numbers(items: pd.DataFrame) -> pd.Series:
     key = items.columns.intersection([*TENDER_KEY, "bidder", "bid_id"]).tolist()
     return items.groupby(key, sort=False, dropna=False).ngroup()
 
@@ -124,7 +119,7 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
             "Pay items are added up per bidder. Name that column with --map bidder=COLUMN."
         )
     items = remarks.without(items, items[whose].isna().all(axis=1), "a pay item of no bidder")
-    bid = _bid_numbers(items)
+    bid = bid_numbers(items)
     items = alternates.without_unchosen(items, bid, remarks)
     remarks.summed.append(items["row"])
     by_bid = items.groupby(bid[items.index])
@@ -151,62 +146,3 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
             f"{example(bids, whose[0], ~complete)}."
         )
     return bids
-
-
-def without_labelled_totals(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:
-    table = layout.table.cells
-    labelled, mentioned = np.zeros((2, len(table)), dtype=bool)
-    for column in table:
-        # A firm may be called Total, and the unit of a lump sum is "sum".
-        if column != layout.columns.get("bidder") and not vocabulary.words(column).startswith(
-            "unit"
-        ):
-            text = cells.as_text(table[column])
-            labelled |= cells.matches(text, words.TOTAL)
-            mentioned |= cells.matches(text, words.NAMES_A_SUM)
-    totals = items["row"].isin(table.index[labelled])
-    if "quantity" in items:
-        # As in “Subtotal, schedule A”. An item has a quantity.
-        totals |= items["row"].isin(table.index[mentioned]) & items["quantity"].isna()
-    totals &= items.filter(["unit_price"]).isna().all(axis=1)
-    if "item" in items:
-        totals |= cells.matches(items["item"], words.TOTAL) & (items["item"].nunique() > 1)
-    if layout.blocks:
-        totals |= _outside_the_items(items)
-        _note_other_totals(items, totals, remarks)
-    items = remarks.without(items, totals, rows.A_TOTAL)
-    items = remarks.without(items, _repeats_sum(items, _bid_numbers(items)), rows.A_TOTAL)
-    if (copies := table.index[table.duplicated()].intersection(items["row"].unique())).size:
-        remarks.notes.append(
-            f"{wording.count(len(copies), 'row')} the same as an earlier one, first row "
-            f"{copies[0]}, added to the bid all the same."
-        )
-    return items
-
-
-def _outside_the_items(items: pd.DataFrame) -> pd.Series:
-    """Whatever its words, such as “Bid as read”: a row with no number, quantity or unit price."""
-    bare = items.filter(["item", "quantity", "unit_price"]).isna().all(axis=1)
-    return bare & ({"item", "quantity"} <= set(items) and bare.mean() < 0.5)
-
-
-def _note_other_totals(items: pd.DataFrame, totals: pd.Series, remarks: Remarks) -> None:
-    bid = _bid_numbers(items)
-    added = items["price"].mask(totals).groupby(bid).transform("sum")
-    stated = items["price"].where(totals)
-    agrees = ((stated - added).abs() < 0.5) | (
-        (stated.groupby(bid).transform("sum") - added).abs() < 0.5
-    )
-    if (differs := stated.notna() & ~agrees.groupby(bid).transform("any")).any():
-        remarks.notes.append(
-            f"The total of {example(items, 'bidder', differs)} is not the sum of its items. "
-            "The sum counts."
-        )
-
-
-def _repeats_sum(items: pd.DataFrame, bid: pd.Series) -> pd.Series:
-    """A row that names no item and equals all the others together."""
-    described = items.filter(["item", "quantity"])
-    bare = described.isna().all(axis=1) & (described.shape[1] > 0)
-    others = items["price"].mask(bare).groupby(bid).transform("sum")
-    return bare & np.isclose(items["price"], others, rtol=1e-9, atol=0.011)

@@ -57,9 +57,8 @@ def _key(bids: pd.DataFrame, details: pd.DataFrame, file: str) -> list[str]:
         if all(name in side and (side[name].fillna("") != "").any() for side in (bids, details))
     ]
     # Of stored bids, only those of some batches may have an id.
-    if {"tender_id", "bidder", "bid_id"} <= set(shared) and bids["bid_id"].count() < bids[
-        "bidder"
-    ].count():
+    either = {"tender_id", "bidder", "bid_id"} <= set(shared)
+    if either and bids["bid_id"].count() < bids["bidder"].count():
         shared.remove("bid_id")
     key = [name for name in shared if name != "bidder" or "bid_id" not in shared]
     of_bids = [LABELS[name].lower() for name in (*_OF_BID, "bidder") if name in details]
@@ -83,10 +82,8 @@ def _numbered(
     both = pd.concat([bids[key], details[key]], ignore_index=True)
     if "bidder" in key:
         both["bidder"] = both["bidder"].str.lower()
-    numbers = both.groupby(key, sort=False).ngroup().fillna(-1).astype("int64").to_numpy()
-    return pd.Series(numbers[: len(bids)], bids.index), pd.Series(
-        numbers[len(bids) :], details.index
-    )
+    numbers = both.groupby(key, sort=False).ngroup().fillna(-1).astype("int64")
+    return numbers[: len(bids)].set_axis(bids.index), numbers[len(bids) :].set_axis(details.index)
 
 
 def _filled(bids: pd.DataFrame, found: pd.DataFrame, name: str, remarks: Remarks) -> pd.Series:

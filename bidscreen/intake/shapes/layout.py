@@ -87,9 +87,14 @@ def _layout(
     table: RawTable, columns: mapping.Columns, options: ReadOptions, beside_bids: bool
 ) -> Layout:
     stated = frozenset(mapping.stated(table, options.columns))
+    # The id for a table that has no column for it.
+    tender = options.tender or table.name.rsplit(".", 1)[0]
     by_hand = stated & {"price", "bidder"} or options.bidder_columns
     if not by_hand and "bidder" not in columns and (found := blocks.find(table)):
-        return _of_blocks(table, columns, options, found)
+        own = {name for block in found for name in block.columns.values()}
+        shared = {f: c for f, c in columns.items() if c not in own and f not in blocks.AMOUNTS}
+        layout = Layout(table, shared, stated, blocks=found)
+        return layout if "tender_id" in shared else replace(layout, tender=tender)
     guessed = "price" not in stated and columns.get("price", "").casefold() != "price"
     per_tender = "bidder" not in columns and wide.one_row_per_tender(table, columns)
     prices = None
@@ -105,21 +110,11 @@ def _layout(
     layout = Layout(table, columns, stated, prices, questions=asked)
     if "tender_id" in columns or ("bid_id" in columns and not layout.has_prices):
         return layout
+    layout = replace(layout, tender=tender)
     if options.tender or _is_one_tender(table, columns):
-        return replace(layout, tender=options.tender or _named_after_file(table))
+        return layout
     flag = "--map tender_id=COLUMN, or --one-tender ID if all rows are bids in one tender"
-    guess = replace(layout, tender=_named_after_file(table))
-    return guess.asking(_which_column(table, "tender_id", flag))
-
-
-def _of_blocks(
-    table: RawTable, columns: mapping.Columns, options: ReadOptions, found: list[Block]
-) -> Layout:
-    own = {name for block in found for name in block.columns.values()}
-    shared = {f: c for f, c in columns.items() if c not in own and f not in ("price", "unit_price")}
-    tender = None if "tender_id" in shared else options.tender or _named_after_file(table)
-    stated = frozenset(mapping.stated(table, options.columns))
-    return Layout(table, shared, stated, tender=tender, blocks=found)
+    return layout.asking(_which_column(table, "tender_id", flag))
 
 
 def _prices_by_bidder(
@@ -139,10 +134,6 @@ def _prices_by_bidder(
     )
     flag = "--shape wide or --bidder-column COLUMN if so, and with --map price=COLUMN if not"
     return prices, (Question("shape", text, flag, ("wide", "bids")),)
-
-
-def _named_after_file(table: RawTable) -> str:
-    return table.name.rsplit(".", 1)[0]
 
 
 def _is_one_tender(table: RawTable, columns: mapping.Columns) -> bool:

@@ -202,7 +202,7 @@ def _flags(rows: pd.DataFrame, texts: Values, options: ReadOptions, remarks: Rem
         flags = words.flags(text)
         if name in MEANINGS and (flags.isna() & text.notna()).any():
             flags = flags.fillna(
-                statuses.mean(name, text.where(flags.isna()), rows, options, remarks)
+                statuses.as_flags(name, text.where(flags.isna()), rows, options, remarks)
             )
         unread = text.notna() & flags.isna()
         if name == "won" and "bidder" in texts and unread.sum() * 2 > text.count():

@@ -53,16 +53,15 @@ def of_column(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Val
     return found
 
 
-def mean(
+def as_flags(
     field: str, text: pd.Series, rows: pd.DataFrame, options: ReadOptions, remarks: Remarks
 ) -> pd.Series:
     """Whether each word means `field`, in a column of status words where yes or no was due."""
     status = words.statuses(text, options.statuses)
-    unknown = text.notna() & status.isna()
     if field == words.CANCELLED:
         # Whatever else a tender's status says, it was not called off.
         return (status == field).astype("boolean").where(text.notna())
-    if unknown.any():
+    if (unknown := text.notna() & status.isna()).any():
         remarks.blocking.append(_which_status(rows, field, text, unknown, remarks.table))
     return status.isin(RULED_OUT).astype("boolean").where(text.notna())
 

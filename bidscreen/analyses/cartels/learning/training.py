@@ -53,6 +53,8 @@ class TrainSettings:
             raise InputError(f"The learner must be {wording.listing(LEARNERS, 'or')}.")
         if not 2 <= self.splits <= 2_000:
             raise InputError("The number of splits must be from 2 to 2,000.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"The seed must be from 0 to {2**32 - 1:,}.")
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,9 @@ def _model(market: Market, settings: TrainSettings, progress: Progress) -> Model
     scales, chosen = choices[best["features"]], inputs[best["features"]]
     progress(0.2, "Fitting and calibrating")
     counts = count_labels(market)
-    predictor, measured = _fit(best["learner"], chosen, rigged, counts, settings.seed)
+    # Where only some of a class were used, the odds go back to those of all labelled tenders.
+    bias = float(np.log(counts["rigged"] / rigged.sum() * (~rigged).sum() / counts["honest"]))
+    predictor, measured = _fit(best["learner"], chosen, rigged, bias, settings.seed)
     testing = part(progress, 0.4, 1)
     card = {
         "learner": best["learner"],
@@ -131,8 +135,9 @@ def _model(market: Market, settings: TrainSettings, progress: Progress) -> Model
             chosen, rigged, settings.splits, settings.seed, testing
         ),
     }
+    at_known_odds = {"kind": "calibrated", "slope": 1, "bias": bias}
     others = {
-        name: _at_known_odds(learner(chosen, rigged, settings.seed), rigged, counts)
+        name: at_known_odds | {"inner": learner(chosen, rigged, settings.seed)}
         for name, learner in learners.BY_NAME.items()
         if name != best["learner"]
     }
@@ -186,35 +191,19 @@ def _compare(
 
 
 def _fit(
-    name: str, inputs: Inputs, rigged: np.ndarray, counts: dict[str, int], seed: int
+    name: str, inputs: Inputs, rigged: np.ndarray, bias: float, seed: int
 ) -> tuple[predictors.Predictor, dict[str, Any]]:
     """The calibrated predictor, and its errors on blocks of time that were held out in turn."""
     learner = learners.BY_NAME[name]
     unseen = learners.out_of_fold(learner, inputs, rigged, seed, _FOLDS)
     line = evaluation.calibration(rigged, unseen)
-    line["bias"] += _sampling_bias(rigged, counts)
+    line["bias"] += bias
     calibrated = predictors.logistic(line["slope"] * predictors.log_odds(unseen) + line["bias"])
     measured = {
         "auc": round(evaluation.auc(rigged, unseen), 3),
         "errors": evaluation.error_rates(rigged, calibrated),
     }
     return {"kind": "calibrated", **line, "inner": learner(inputs, rigged, seed)}, measured
-
-
-def _sampling_bias(rigged: np.ndarray, counts: dict[str, int]) -> float:
-    """Where only some of a class were used, the odds go back to those of all labelled tenders."""
-    return float(np.log(counts["rigged"] / rigged.sum() * (~rigged).sum() / counts["honest"]))
-
-
-def _at_known_odds(
-    inner: predictors.Predictor, rigged: np.ndarray, counts: dict[str, int]
-) -> predictors.Predictor:
-    return {
-        "kind": "calibrated",
-        "slope": 1,
-        "bias": _sampling_bias(rigged, counts),
-        "inner": inner,
-    }
 
 
 def _rule(

@@ -89,11 +89,8 @@ class _Run:
     scores: list[Scores]
 
 
-_DEFAULTS = PaperSettings()
-
-
 def estimate(
-    market: Market, settings: PaperSettings = _DEFAULTS, progress: Progress = silent
+    market: Market, settings: PaperSettings = PaperSettings(), progress: Progress = silent
 ) -> PaperResult:
     """Run the paper's method. Read the result beside the default's: see `KNOWN_BIAS`."""
     progress(0, "Preparing the samples")

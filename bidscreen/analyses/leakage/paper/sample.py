@@ -103,7 +103,7 @@ def _met_before(market: Market) -> np.ndarray:
     return met.groupby(np.cumsum(differs)).transform("any").to_numpy()
 
 
-def pairs(bids: pd.DataFrame, dropped: int = 0) -> LeadingBids:
+def pairs(bids: pd.DataFrame, dropped: int) -> LeadingBids:
     """Real(1,2), or with the lowest one or two bids `dropped`, Placebo(2,3) and Placebo(3,4)."""
     left = bids[(bids["rank"] > dropped) & (bids["n_bids"] >= dropped + 3)]
     table = _features(left.assign(n_bids=left["n_bids"] - dropped))
@@ -123,9 +123,13 @@ def without_margin(sample: LeadingBids) -> LeadingBids:
     return LeadingBids(sample.tender, *(np.delete(x, FEATURES.index("margin"), 1) for x in sides))
 
 
+def is_last(bids: pd.DataFrame) -> pd.Series:
+    return bids["minutes"] == bids.groupby("tender")["minutes"].transform("min")
+
+
 def _features(bids: pd.DataFrame) -> np.ndarray:
     table = bids.assign(
-        bid_last=bids["minutes"] == bids.groupby("tender")["minutes"].transform("min"),
+        bid_last=is_last(bids),
         minutes=bids["minutes"].clip(upper=LONGEST_WAIT),
         margin=bids["margin"].clip(upper=WIDEST_MARGIN),
     )

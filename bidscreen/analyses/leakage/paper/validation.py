@@ -5,6 +5,7 @@ import pandas as pd
 
 from bidscreen.analyses.intervals import wilson
 from bidscreen.analyses.leakage.paper.classifier import Scores
+from bidscreen.analyses.leakage.paper.sample import is_last
 
 SAMPLES = ("real", "placebo_23", "placebo_34")
 FEWEST = 50
@@ -49,12 +50,10 @@ def later_is_cheaper(bids: pd.DataFrame) -> pd.DataFrame:
 
 def _last_against_the_rest(bids: pd.DataFrame) -> pd.Series:
     """The test of Korovkin and others, as section 6.1 describes it."""
-    is_last = bids["minutes"] == bids.groupby("tender")["minutes"].transform("min")
-    left = bids[~(is_last & (bids["rank"] == 1))]
+    left = bids[~(is_last(bids) & (bids["rank"] == 1))]
     tenders = left.groupby("tender")
     dearer = tenders.cumcount(ascending=False) / (tenders["rank"].transform("size") - 1)
-    now_last = left["minutes"] == tenders["minutes"].transform("min")
-    return dearer[now_last].groupby(left["tender"]).mean().dropna()
+    return dearer[is_last(left)].groupby(left["tender"]).mean().dropna()
 
 
 def _accuracy(score: Scores) -> float:
