@@ -85,7 +85,7 @@ class Participation:
         entered = [self.tenders_of(firm) for firm in firms]
         # Every meeting has someone besides the busiest firm, whose long list need not be read.
         tenders = np.sort(np.concatenate([self.tender[:0], *sorted(entered, key=len)[:-1]]))
-        tenders = tenders[_begins_a_run(tenders)]
+        tenders = tenders[begins_a_run(tenders)]
         seat = np.full((len(tenders), len(firms)), -1)
         for column, (firm, own) in enumerate(zip(firms, entered, strict=True)):
             if len(own):
@@ -114,7 +114,7 @@ class Participation:
         """The fullest meeting of each occasion, in order of time."""
         occasion = self.occasion[meetings.tenders]
         order = np.lexsort((-meetings.sizes, occasion))
-        return meetings.take(order[_begins_a_run(occasion[order])])
+        return meetings.take(order[begins_a_run(occasion[order])])
 
 
 class Meetings:
@@ -142,7 +142,7 @@ class Meetings:
         return np.where(self.present, of_seat[self.seat], np.nan)
 
 
-def _begins_a_run(values: np.ndarray) -> np.ndarray:
+def begins_a_run(values: np.ndarray) -> np.ndarray:
     return values != np.concatenate([[-1], values[:-1]])
 
 

@@ -42,10 +42,13 @@ def judge(
     """Bonferroni's rule. The list has a `share` of the level, which falls as 1 / place on it."""
     places = np.arange(1, len(listed) + 1)
     factors = places * (1 / places).sum() / share
+    by_size, conducts = sorted((one.members for one in listed), key=len), {}
+    for members, conduct in zip(by_size, test.conducts(by_size), strict=True):
+        conducts[members] = conduct
+        progress(len(conducts) / len(listed), "Testing the groups' conduct")
     tested = []
     for place, candidate, factor in zip(places.tolist(), listed, factors, strict=True):
-        progress(place / len(listed), "Testing the groups' conduct")
-        conduct = test.conduct(candidate.members)
+        conduct = conducts[candidate.members]
         if candidate.loose:
             # A community is much the same as a buyer's suppliers, and not to blame for its ways.
             conduct = conduct.beyond_its_buyers()

@@ -159,7 +159,9 @@ def describe(
         "would be expected of firms with the same kind of work, years and rivals.",
         _ground(seats, market, participation),
     ]
-    price = high_prices(tenders, test.norms, test.norms.levels.without(tenders))
+    price = high_prices(np.zeros_like(tenders), test.norms, test.norms.levels.without(tenders)).get(
+        0
+    )
     dear = price.notability if price and price.notability >= TELLING else 0
     if price:
         facts.append(sentences.as_fact("high_prices", price))

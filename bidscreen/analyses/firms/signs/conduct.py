@@ -10,9 +10,9 @@ from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings, Participation
 from bidscreen.analyses.firms.search import by_quorum
 from bidscreen.analyses.firms.signs import prices_and_wins
-from bidscreen.analyses.firms.signs.contexts import Yardstick
 from bidscreen.analyses.firms.signs.dropping_out import DropOuts, drop_outs, dropping_out
 from bidscreen.analyses.firms.signs.norms import Norms, price_norms
+from bidscreen.analyses.firms.signs.samples import Samples
 from bidscreen.analyses.firms.signs.signal import TELLING, Signal, combined
 from bidscreen.analyses.firms.signs.timing import SubmissionTimes, sent_together, submission_times
 from bidscreen.bids.market import Market
@@ -25,6 +25,8 @@ LARGE, MOST_BIDDERS = 6, 0.5
 # The allowances outweigh chance long before so many meetings.
 _MOST_MEETINGS = 300
 _FEWEST_TO_HALVE = 40
+# Groups are tested together until their meetings have so many pairs of columns.
+_BATCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -90,21 +92,35 @@ class ConductTest:
     dated: bool
 
     def conduct(self, members: Sequence[int]) -> Conduct:
-        """The most telling scope, at the price of having tried each."""
-        everywhere = self.participation.meetings(members)
-        if len(everywhere) < FEWEST_MEETINGS:
-            return Conduct()
-        separate, norms = self.participation.separate(everywhere), self.norms
-        usual = norms.spreads.without(everywhere.tenders), norms.levels.without(everywhere.tenders)
-        tried = [self._in(*scoped, *usual) for scoped in self._scopes(separate, len(members))]
-        best = max(tried, key=lambda one: one.surprise + one.notability, default=Conduct())
-        price = log(len(tried) or 1)
-        # Where another sign chose the scope, the corroborating ones had but one try.
-        chosen_apart = not COMMONLY_INNOCENT.isdisjoint(best.ranked[:1])
-        corroboration = best.corroboration - (0 if chosen_apart else price)
-        return replace(
-            best, surprise=max(best.surprise - price, 0), corroboration=max(corroboration, 0)
-        )
+        return next(self.conducts([members]))
+
+    def conducts(self, groups: Iterable[Sequence[int]]) -> Iterator[Conduct]:
+        """Quickest where groups of one size follow each other."""
+        batch, filled = list[tuple[int, Meetings]](), 0
+        for members in groups:
+            everywhere = self.participation.meetings(members)
+            batch.append((len(members), everywhere))
+            filled += len(everywhere) * min(everywhere.seat.shape[1], MOST_COLUMNS) ** 2
+            if filled >= _BATCH:
+                yield from self._of_batch(batch)
+                batch, filled = [], 0
+        yield from self._of_batch(batch)
+
+    def _of_batch(self, groups: list[tuple[int, Meetings]]) -> Iterator[Conduct]:
+        """Each group is given by its size and all its meetings. Each of its scopes is a sample."""
+        scoped = [
+            (group, *one)
+            for group, (size, everywhere) in enumerate(groups)
+            for one in self._scopes(self.participation.separate(everywhere), size)
+        ]
+        tried: list[list[Conduct]] = [[] for _ in groups]
+        if scoped:
+            samples = [(group, meetings) for group, _, meetings in scoped]
+            signs = self._signs([everywhere.tenders for _, everywhere in groups], samples)
+            for number, (group, scope, _) in enumerate(scoped):
+                found = {name: sign[number] for name, sign in signs.items() if number in sign}
+                tried[group].append(_conduct(scope, found))
+        return map(_most_telling, tried)
 
     def _scopes(self, meetings: Meetings, members: int) -> Iterator[tuple[Scope, Meetings]]:
         for quorum, attended in by_quorum(meetings, members):
@@ -120,33 +136,74 @@ class ConductTest:
                 first, last = self.participation.occasion[theirs.tenders[half[[0, -1]]]].tolist()
                 yield Scope(2, True, (first, last), bool(later)), theirs.take(half)
 
-    def _in(self, scope: Scope, meetings: Meetings, spread: Yardstick, level: Yardstick) -> Conduct:
-        """Of very many meetings an even sample is read, and for turns the first ones."""
-        meetings = Meetings(meetings.tenders, meetings.seat[:, :MOST_COLUMNS])
-        first = meetings.take(slice(_MOST_MEETINGS))
-        meetings = meetings.take(slice(None, None, -(-len(meetings) // _MOST_MEETINGS)))
-        prices, firms = meetings.values(self.log_price), self._firms(meetings)
-        tenders, won = meetings.tenders, self.participation.won_outright
-        tested = {
-            "close_prices": prices_and_wins.close_prices(
-                tenders, prices, firms, self.norms, spread
-            ),
-            "high_prices": prices_and_wins.high_prices(tenders, self.norms, level),
-            "cover_prices": prices_and_wins.cover_prices(prices, firms, self.norms),
-            "turns": prices_and_wins.turns(
-                first.values(self.log_price), self._firms(first), won[first.seat] & first.present
-            ),
-            "sent_together": self.times and sent_together(meetings, self.times),
-            "dropping_out": self.drop_outs and dropping_out(meetings, won, self.drop_outs),
+    def _signs(
+        self, tenders_of: list[np.ndarray], samples: list[tuple[int, Meetings]]
+    ) -> dict[str, dict[int, Signal]]:
+        """`samples` are meetings, each with its group's position in `tenders_of`."""
+        starts, norms = np.cumsum([0, *map(len, tenders_of)]), self.norms
+        rows = np.concatenate(
+            [starts[group] + tenders_of[group].searchsorted(one.tenders) for group, one in samples]
+        )
+        sizes = np.array([len(one) for _, one in samples])
+        sample, meetings = (
+            np.repeat(np.arange(len(sizes)), sizes),
+            _stacked([one for _, one in samples]),
+        )
+        # Of very many meetings an even sample is read, and for turns the first ones.
+        place, step = Samples(sample).places, -(-sizes // _MOST_MEETINGS)[sample]
+        first, even = place < _MOST_MEETINGS, place % step == 0
+        turns = prices_and_wins.turns(sample[first], *self._bids(meetings.take(first)))
+        sample, meetings, rows = sample[even], meetings.take(even), rows[even]
+        spread, level = (
+            one.without(*tenders_of).take(rows) for one in (norms.spreads, norms.levels)
+        )
+        (prices, firms, won), times, outs = self._bids(meetings), self.times, self.drop_outs
+        return {
+            "close_prices": prices_and_wins.close_prices(sample, prices, firms, norms, spread),
+            "high_prices": prices_and_wins.high_prices(sample, norms, level),
+            "cover_prices": prices_and_wins.cover_prices(sample, prices, firms, norms),
+            "turns": turns,
+            "sent_together": sent_together(sample, meetings, times) if times else {},
+            "dropping_out": dropping_out(sample, meetings, won, outs) if outs else {},
         }
-        found = {name: signal for name, signal in tested.items() if signal}
-        seldom_innocent = [found[name] for name in found if name not in COMMONLY_INNOCENT]
-        seconds = [signal.as_second for signal in seldom_innocent]
-        corroboration = max([_surprise(seldom_innocent), *seconds])
-        return Conduct(scope, _surprise(found.values()), corroboration, _notability(found), found)
 
-    def _firms(self, meetings: Meetings) -> np.ndarray:
-        return np.where(meetings.present, self.participation.firm[meetings.seat], -1)
+    def _bids(self, meetings: Meetings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Per seat: the log price, the firm, and whether it won outright."""
+        return (
+            meetings.values(self.log_price),
+            np.where(meetings.present, self.participation.firm[meetings.seat], -1),
+            meetings.present & self.participation.won_outright[meetings.seat],
+        )
+
+
+def _stacked(samples: list[Meetings]) -> Meetings:
+    tenders, end = np.concatenate([one.tenders for one in samples]), 0
+    columns = min(max(one.seat.shape[1] for one in samples), MOST_COLUMNS)
+    seat = np.full((len(tenders), columns), -1)
+    for one in samples:
+        end += len(one)
+        seat[end - len(one) : end, : one.seat.shape[1]] = one.seat[:, :columns]
+    return Meetings(tenders, seat)
+
+
+def _conduct(scope: Scope, found: dict[str, Signal]) -> Conduct:
+    seldom_innocent = [found[name] for name in found if name not in COMMONLY_INNOCENT]
+    seconds = [signal.as_second for signal in seldom_innocent]
+    corroboration = max([_surprise(seldom_innocent), *seconds])
+    return Conduct(scope, _surprise(found.values()), corroboration, _notability(found), found)
+
+
+def _most_telling(tried: list[Conduct]) -> Conduct:
+    """The best scope, at the price of having tried each."""
+    if len(tried) < 2:
+        return tried[0] if tried else Conduct()
+    best, price = max(tried, key=lambda one: one.surprise + one.notability), log(len(tried))
+    # Where another sign chose the scope, the corroborating ones had but one try.
+    chosen_apart = not COMMONLY_INNOCENT.isdisjoint(best.ranked[:1])
+    corroboration = best.corroboration - (0 if chosen_apart else price)
+    return replace(
+        best, surprise=max(best.surprise - price, 0), corroboration=max(corroboration, 0)
+    )
 
 
 def _surprise(signals: Iterable[Signal]) -> float:

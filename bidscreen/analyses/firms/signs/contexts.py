@@ -10,13 +10,17 @@ _PRIOR_TENDERS = 10
 
 @dataclass(frozen=True, eq=False)
 class Yardstick:
-    """The usual value in some sorted tenders. `doubt` is the variance of its mean."""
+    """Per tender of a set, the usual value, and the variance of the set's mean of those."""
 
     tenders: np.ndarray
     usual: np.ndarray
-    doubt: float
+    doubt: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Yardstick":
+        return Yardstick(self.tenders[rows], self.usual[rows], self.doubt[rows])
 
     def at(self, tenders: np.ndarray) -> np.ndarray:
+        """For one set, whose tenders are sorted."""
         return self.usual[self.tenders.searchsorted(tenders)]
 
 
@@ -44,18 +48,31 @@ class Contexts:
         """The measure less the effects of what is bought and how, the first two contexts."""
         return np.where(np.isnan(self.measure), np.nan, self.rest[:, 2])
 
-    def without(self, tenders: np.ndarray) -> Yardstick:
-        """What the other tenders say of these, so that a ring does not set its own standard."""
-        cell, measure = self.cell[tenders], self.measure[tenders]
-        at, known = np.sort(cell, axis=None).searchsorted(cell), ~np.isnan(measure)
-        own = np.bincount(at.ravel(), known.repeat(cell.shape[1]))[at]
-        total = self.total[cell] - np.bincount(at.ravel(), self.rest[tenders].ravel())[at]
-        weight, count = self.weight[cell] - own, known.sum()
-        doubt = self.noise * (own / weight)[known].sum() / max(count, 1) ** 2
+    def without(self, *sets: np.ndarray) -> Yardstick:
+        """What the other tenders say of each set, so that a ring does not set its own standard."""
+        tenders = np.concatenate(sets)
+        of_set = np.repeat(np.arange(len(sets)), [len(one) for one in sets])
+        # A row per kind of context, since NumPy sums short rows slowly.
+        cell, rest = (one.take(tenders, axis=0).T.copy() for one in (self.cell, self.rest))
+        at, measure = (
+            pd.factorize((of_set * len(self.total) + cell).ravel())[0],
+            self.measure[tenders],
+        )
+        known = ~np.isnan(measure)
+
+        def in_cell(values: np.ndarray) -> np.ndarray:
+            return np.bincount(at, values.ravel())[at].reshape(cell.shape)
+
+        def in_set(values: np.ndarray | int) -> np.ndarray:
+            return np.bincount(of_set, np.where(known, values, 0))[of_set]
+
+        own, count = in_cell(np.tile(known, len(cell))), in_set(1)
+        total, weight = self.total[cell] - in_cell(rest), self.weight[cell] - own
+        doubt = self.noise * in_set((own / weight).sum(axis=0)) / np.maximum(count, 1) ** 2
         # A large ring also moves the market's mean, which counts as far as the cells are silent.
-        others = -measure[known].sum() / (self.known - count + _PRIOR_TENDERS)
-        silent = (1 - (self.count[cell] - own) / weight).prod(axis=1)
-        return Yardstick(tenders, (total / weight).sum(axis=1) + others * silent, doubt)
+        others = -in_set(measure) / (self.known - count + _PRIOR_TENDERS)
+        silent = (1 - (self.count[cell] - own) / weight).prod(axis=0)
+        return Yardstick(tenders, (total / weight).sum(axis=0) + others * silent, doubt)
 
 
 def cells_of(tenders: pd.DataFrame) -> np.ndarray:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.analyses.firms.participation import Meetings, Participation
 from bidscreen.analyses.firms.signs.rates import Rates, rates_of
-from bidscreen.analyses.firms.signs.signal import Signal, of_rates
+from bidscreen.analyses.firms.signs.samples import with_enough
+from bidscreen.analyses.firms.signs.signal import Signal, of_share, signals
 from bidscreen.bids import exclusions
 from bidscreen.bids.market import Market
 
@@ -26,18 +26,27 @@ def drop_outs(market: Market, participation: Participation) -> DropOuts | None:
     dropped = np.r_[np.zeros(len(market.bids), dtype=bool), out][participation.bid] & lost
     if not dropped.any():
         return None
-    counts = (
+    hits, trials = (
         np.bincount(participation.tender, one, len(market.tenders)) for one in (dropped, lost)
     )
-    return DropOuts(dropped, rates_of(next(counts), next(counts), market.tenders))
+    return DropOuts(dropped, rates_of(hits, trials, market.tenders))
 
 
-def dropping_out(meetings: Meetings, won: np.ndarray, outs: DropOuts) -> Signal | None:
-    winners = (won[meetings.seat] & meetings.present).sum(axis=1)
-    rows = (winners > 0) & (winners < meetings.sizes)
-    if rows.sum() < FEWEST_MEETINGS:
-        return None
+def dropping_out(
+    sample: np.ndarray, meetings: Meetings, won: np.ndarray, outs: DropOuts
+) -> dict[int, Signal]:
+    winners = won.sum(axis=1)
+    rows, samples = with_enough(sample, (winners > 0) & (winners < meetings.sizes))
     dropped = (outs.dropped[meetings.seat] & meetings.present).sum(axis=1)
     own = np.array([dropped, meetings.sizes - winners])[:, rows]
-    nearby = outs.rates.among_others(meetings.tenders[rows], own).mean()
-    return of_rates((own[0] / own[1]).mean(), rows.sum(), outs.rates.usual, nearby)
+    nearby = samples.mean(outs.rates.among_others(sample[rows], meetings.tenders[rows], own))
+    share, usual = samples.mean(own[0] / own[1]), np.full(len(samples), outs.rates.usual)
+    surprise, notability = of_share(share, samples.sizes, np.array([nearby, usual]))
+    return signals(
+        samples,
+        surprise=surprise,
+        notability=notability,
+        observed=share,
+        usual=usual,
+        nearby=nearby,
+    )

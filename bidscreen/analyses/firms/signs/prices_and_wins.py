@@ -1,19 +1,17 @@
 """Signs of agreement in a group's prices and wins.
 
 Each is a mean of per-meeting scores that are standard normal among honest rivals. `prices` are
-logs, laid out like the meetings' seats, and `firms` likewise, with -1 for an empty seat.
+logs, laid out like the meetings' seats, and `firms` likewise, with -1 for an empty seat. `sample`
+numbers the rows as for `Samples`, and a sample with too few usable meetings gets no signal.
 """
-
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import gammainc, log_ndtr, ndtr
 
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.analyses.firms.signs.contexts import Yardstick
 from bidscreen.analyses.firms.signs.norms import CROWDED, Norms, lead, log_spread
-from bidscreen.analyses.firms.signs.signal import TELLING, UNUSUAL, Signal, of_scores
-from bidscreen.analyses.quantiles import median
+from bidscreen.analyses.firms.signs.samples import Samples, with_enough
+from bidscreen.analyses.firms.signs.signal import TELLING, UNUSUAL, Signal, of_scores, signals
 
 # By how much the log spread of an honest niche's prices may differ from the market's.
 NICHE_SPREAD = 0.22
@@ -31,125 +29,136 @@ _NEAR_MISS_ALLOWANCE, _MOST_NEAR_MISS_TRIALS = 1.15, 100
 _TURN_ALLOWANCE = 0.25
 
 
-def _signal(scores: np.ndarray, allowance: float, observed: float, usual: float) -> Signal:
-    surprise = float(of_scores(scores.mean(), len(scores), allowance))
-    return Signal(surprise, surprise, len(scores), observed, usual)
-
-
 def close_prices(
-    tenders: np.ndarray, prices: np.ndarray, firms: np.ndarray, norms: Norms, yardstick: Yardstick
-) -> Signal | None:
+    sample: np.ndarray, prices: np.ndarray, firms: np.ndarray, norms: Norms, yardstick: Yardstick
+) -> dict[int, Signal]:
     """The members' prices lie closer together than as many bids in comparable tenders."""
     sizes = (~np.isnan(prices)).sum(axis=1)
-    rows = sizes >= 2
-    if rows.sum() < FEWEST_MEETINGS or not norms.spread.values:
-        return None
-    tenders, prices, sizes = tenders[rows], prices[rows], sizes[rows]
-    crowded = norms.size[tenders] >= np.maximum(CROWDED, 2 * sizes + 1)
-    usual = np.where(crowded, norms.spreads.measure[tenders], yardstick.at(tenders))
+    rows, samples = with_enough(sample, sizes >= 2)
+    if not samples or not norms.spread.values:
+        return {}
+    yardstick, prices, sizes = yardstick.take(rows), prices[rows], sizes[rows]
+    crowded = norms.size[yardstick.tenders] >= np.maximum(CROWDED, 2 * sizes + 1)
+    usual = np.where(crowded, norms.spreads.measure[yardstick.tenders], yardstick.usual)
     spread = log_spread(prices)
     # One firm just under one other, time after time, is a leak or a price match and no pact.
-    undercutting = _dominance(prices, firms[rows]) * (sizes == 2).mean()
-    variances = _niche_variances(NICHE_SPREAD, yardstick.doubt * (1 - crowded.mean()))
-    allowances = np.sqrt(variances * (min(sizes.mean(), _MANY) - 1)) + undercutting
-    typical = map(median, np.exp([spread, usual + norms.spread.medians(sizes)]))
-    signal = _of_a_niche(-norms.spread.scores(spread - usual, sizes), allowances, *typical)
-    return signal if signal.observed <= _CLOSER * signal.usual else _slight(signal)
+    undercutting = _dominance(samples, prices, firms[rows]) * samples.mean(sizes == 2)
+    variances = _niche_variances(NICHE_SPREAD, samples.mean(yardstick.doubt * ~crowded))
+    allowances = np.sqrt(variances * (np.minimum(samples.mean(sizes), _MANY) - 1)) + undercutting
+    seen, typical = map(samples.median, np.exp([spread, usual + norms.spread.medians(sizes)]))
+    scores = -norms.spread.scores(spread - usual, sizes)
+    return _of_a_niche(samples, scores, allowances, seen, typical, seen <= _CLOSER * typical)
 
 
-def high_prices(tenders: np.ndarray, norms: Norms, yardstick: Yardstick) -> Signal | None:
+def high_prices(sample: np.ndarray, norms: Norms, yardstick: Yardstick) -> dict[int, Signal]:
     """The best price is nearer the estimate, or further above it, than in comparable tenders."""
-    tenders = tenders[~np.isnan(norms.level[tenders])]
-    if len(tenders) < FEWEST_MEETINGS:
-        return None
-    usual = yardstick.at(tenders)
-    place = int(ndtr(median(usual)) * (len(norms.sorted_levels) - 1))
-    signal = _of_a_niche(
-        norms.levels.measure[tenders] - usual,
-        np.sqrt(_niche_variances(NICHE_LEVEL, yardstick.doubt)),
-        median(norms.level[tenders]),
-        norms.sorted_levels[place],
-    )
-    return signal if signal.observed >= signal.usual + _DEARER else _slight(signal)
+    rows, samples = with_enough(sample, ~np.isnan(norms.level[yardstick.tenders]))
+    if not samples:
+        return {}
+    yardstick = yardstick.take(rows)
+    place = ndtr(samples.median(yardstick.usual)) * (len(norms.sorted_levels) - 1)
+    seen = samples.median(norms.level[yardstick.tenders])
+    typical = norms.sorted_levels[place.astype(int)]
+    scores = norms.levels.measure[yardstick.tenders] - yardstick.usual
+    allowances = np.sqrt(_niche_variances(NICHE_LEVEL, samples.mean(yardstick.doubt)))
+    return _of_a_niche(samples, scores, allowances, seen, typical, seen >= typical + _DEARER)
 
 
-def _slight(signal: Signal) -> Signal:
-    """A difference that a reader could hardly see is no sign, however sure it is."""
-    return replace(signal, notability=min(signal.notability, TELLING / 2))
-
-
-def _niche_variances(deviation: float, doubt: float) -> np.ndarray:
+def _niche_variances(deviation: float, doubt: np.ndarray) -> np.ndarray:
     """For the test, which excuses a group that has a buyer or trade to itself, and for a look."""
-    return np.array([deviation**2 + doubt, (deviation * _FOR_A_LOOK) ** 2])
+    return np.array([deviation**2 + doubt, np.full(len(doubt), (deviation * _FOR_A_LOOK) ** 2)])
 
 
 def _of_a_niche(
-    scores: np.ndarray, allowances: np.ndarray, observed: float, usual: float
-) -> Signal:
+    samples: Samples, scores: np.ndarray, allowances: np.ndarray,
+    observed: np.ndarray, usual: np.ndarray, visible: np.ndarray,
+) -> dict[int, Signal]:  # fmt: skip
     """However extreme, a sign that a niche can cause lifts a lead only so far."""
-    surprise, notability = of_scores(scores.mean(), len(scores), allowances).tolist()
-    beyond = max(notability - UNUSUAL, 0)
-    return Signal(surprise, notability - beyond + np.log1p(beyond), len(scores), observed, usual)
+    surprise, notability = of_scores(samples.mean(scores), samples.sizes, allowances)
+    beyond = np.maximum(notability - UNUSUAL, 0)
+    notability = notability - beyond + np.log1p(beyond)
+    # A difference that a reader could hardly see is no sign, however sure it is.
+    notability = np.where(visible, notability, np.minimum(notability, TELLING / 2))
+    return signals(
+        samples, surprise=surprise, notability=notability, observed=observed, usual=usual
+    )
 
 
-def cover_prices(prices: np.ndarray, firms: np.ndarray, norms: Norms) -> Signal | None:
+def cover_prices(
+    sample: np.ndarray, prices: np.ndarray, firms: np.ndarray, norms: Norms
+) -> dict[int, Signal]:
     """One member is clearly lowest, and the others bunch above it."""
     sizes = (~np.isnan(prices)).sum(axis=1)
-    rows = sizes >= 3
-    if rows.sum() < FEWEST_MEETINGS or not norms.lead.values:
-        return None
+    rows, samples = with_enough(sample, sizes >= 3)
+    if not samples or not norms.lead.values:
+        return {}
     sizes, gaps = sizes[rows], lead(prices[rows])
+    scores = norms.lead.scores(gaps, sizes)
     # A firm that is simply cheaper leaves the same gap.
-    dominance, scores = _dominance(prices[rows], firms[rows]), norms.lead.scores(gaps, sizes)
-    typical = median(gaps), median(norms.lead.medians(sizes))
-    signal = _signal(scores, _LEAD_ALLOWANCE + dominance, *typical)
-    return replace(signal, as_second=_no_near_misses(scores, dominance))
+    dominance = _dominance(samples, prices[rows], firms[rows])
+    surprise = of_scores(samples.mean(scores), samples.sizes, _LEAD_ALLOWANCE + dominance)
+    return signals(
+        samples,
+        surprise=surprise,
+        notability=surprise,
+        observed=samples.median(gaps),
+        usual=samples.median(norms.lead.medians(sizes)),
+        as_second=_no_near_misses(samples, scores, dominance),
+    )
 
 
-def _no_near_misses(scores: np.ndarray, dominance: float) -> float:
+def _no_near_misses(samples: Samples, scores: np.ndarray, dominance: np.ndarray) -> np.ndarray:
     """Equal rivals now and then lose by a hair. Cover bids keep a safe distance every time."""
     # Among honest rivals, each is exponential with a mean of 1.
-    nearness = -log_ndtr(np.maximum(scores, -2.5)).mean() * _NEAR_MISS_ALLOWANCE + dominance
-    trials = len(scores) / (1 + len(scores) / _MOST_NEAR_MISS_TRIALS)
-    return float(-np.log(max(gammainc(trials, trials * nearness), 1e-300)))
+    nearness = samples.mean(-log_ndtr(np.maximum(scores, -2.5))) * _NEAR_MISS_ALLOWANCE + dominance
+    trials = samples.sizes / (1 + samples.sizes / _MOST_NEAR_MISS_TRIALS)
+    return -np.log(np.maximum(gammainc(trials, trials * nearness), 1e-300))
 
 
-def _dominance(prices: np.ndarray, firms: np.ndarray) -> float:
+def _dominance(samples: Samples, prices: np.ndarray, firms: np.ndarray) -> np.ndarray:
     """From 0 where members are lowest about equally often, to 1 where one always is."""
     priced = ~np.isnan(prices)
     lowest = prices == np.fmin.reduce(prices, axis=1)[:, None]
-    firm = np.sort(firms[priced]).searchsorted(firms[priced])
-    fair, got = (
-        np.bincount(firm, (one / one.sum(axis=1)[:, None])[priced]) for one in (priced, lowest)
+    keys, member = np.unique(
+        (firms * len(samples) + samples.of_row[:, None])[priced], return_inverse=True
     )
-    return float(((got - fair) / (len(prices) - fair)).max() ** 2)
+    fair, got = (
+        np.bincount(member, (one / one.sum(axis=1)[:, None])[priced]) for one in (priced, lowest)
+    )
+    of_member, most = keys % len(samples), np.zeros(len(samples))
+    np.maximum.at(most, of_member, (got - fair) / (samples.sizes[of_member] - fair))
+    return most**2
 
 
-def turns(prices: np.ndarray, firms: np.ndarray, won: np.ndarray) -> Signal | None:
-    """The member that has waited longest comes out ahead. The rows are in order of time."""
-    standing = np.where(won, -np.inf, np.nan_to_num(prices, nan=np.inf))
+def turns(
+    sample: np.ndarray, prices: np.ndarray, firms: np.ndarray, won: np.ndarray
+) -> dict[int, Signal]:
+    """The member that has waited longest comes out ahead. A sample's rows are in order of time."""
+    standing = np.where(won, -np.inf, np.where(np.isnan(prices), np.inf, prices))
     best = standing.min(axis=1)
     decided = (best < np.inf) & ((standing == best[:, None]).sum(axis=1) == 1)
-    if decided.sum() < FEWEST_MEETINGS:
-        return None
-    firms, ahead = firms[decided], standing[decided].argmin(axis=1)
-    present, rows = firms >= 0, np.arange(len(firms))
-    last, sizes = _last_ahead(firms, ahead), present.sum(axis=1)
+    sample, firms, ahead = sample[decided], firms[decided], standing[decided].argmin(axis=1)
+    present, last = firms >= 0, _last_ahead(sample, firms, ahead)
     # For each member present: how many of the others have won since it did, less how many not.
     since = np.sign(last[:, None, :] - last[:, :, None]) * present[:, None, :]
-    wait = since.sum(axis=2) * present
+    wait, sizes = since.sum(axis=2) * present, present.sum(axis=1)
     variance = (wait**2).sum(axis=1) / sizes
-    told = variance > 0
-    if told.sum() < FEWEST_MEETINGS:
-        return None
     due = (wait == wait.max(axis=1)[:, None]) & present
-    scores = wait[rows, ahead][told] / np.sqrt(variance[told])
-    by_chance = (due.sum(axis=1) / sizes)[told].sum()
-    return _signal(scores, _TURN_ALLOWANCE, due[rows, ahead][told].sum(), by_chance)
+    rows, samples = with_enough(sample, variance > 0)
+    scores = wait[rows, ahead[rows]] / np.sqrt(variance[rows])
+    surprise = of_scores(samples.mean(scores), samples.sizes, _TURN_ALLOWANCE)
+    return signals(
+        samples,
+        surprise=surprise,
+        notability=surprise,
+        observed=samples.total(due[rows, ahead[rows]]),
+        usual=samples.total((due.sum(axis=1) / sizes)[rows]),
+    )
 
 
-def _last_ahead(firms: np.ndarray, ahead: np.ndarray) -> np.ndarray:
-    """Per seat, the last earlier row in which its firm came out ahead, or -1."""
-    rows, start = np.arange(len(firms)), firms * len(firms)
-    record = np.append(-len(firms) - 1, np.sort(start[rows, ahead] + rows))
+def _last_ahead(sample: np.ndarray, firms: np.ndarray, ahead: np.ndarray) -> np.ndarray:
+    """Per seat, the last earlier row of the sample in which its firm came out ahead, or -1."""
+    rows = np.arange(len(firms))
+    start = (sample[:, None] * (firms.max(initial=0) + 2) + firms + 1) * len(firms)
+    record = np.append(-1, np.sort(start[rows, ahead] + rows))
     return np.maximum(record[record.searchsorted(start + rows[:, None]) - 1] - start, -1)

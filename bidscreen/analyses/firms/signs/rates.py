@@ -17,10 +17,11 @@ class Rates:
     of_buyer: np.ndarray
     usual: float
 
-    def among_others(self, tenders: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """The highest of the three rates, leaving out a group's `own` hits and trials."""
-        buyers, at = np.unique(self.buyer[tenders], return_inverse=True)
-        at_buyer = (self.of_buyer[:, buyers] - [np.bincount(at, counts) for counts in own])[:, at]
+    def among_others(self, sample: np.ndarray, tenders: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """The highest of the three rates, leaving out each sample's `own` hits and trials."""
+        buyer = self.buyer[tenders]
+        at = pd.factorize(sample * self.of_buyer.shape[1] + buyer)[0]
+        at_buyer = self.of_buyer[:, buyer] - [np.bincount(at, counts)[at] for counts in own]
         in_tender, rate = self.counts[:, tenders] - own, np.full(len(tenders), self.usual)
         for hits, trials in (at_buyer, in_tender):
             rate = np.maximum(rate, (hits + _PRIOR_TRIALS * rate) / (trials + _PRIOR_TRIALS))

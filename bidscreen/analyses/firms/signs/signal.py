@@ -10,6 +10,8 @@ from math import comb, log
 import numpy as np
 from scipy.special import betainc, gammaincc, log_ndtr
 
+from bidscreen.analyses.firms.signs.samples import Samples
+
 # Two degrees of surprise.
 UNUSUAL, TELLING = -log(0.01), -log(0.05)
 _TRUNCATED = 0.1
@@ -39,19 +41,22 @@ class Signal:
     as_second: float = 0
 
 
-def of_rates(share: float, count: int, usual: float, nearby: float, minutes: float = 0) -> Signal:
-    surprise, notability = of_share(np.array(share), count, np.array([nearby, usual])).tolist()
-    return Signal(surprise, notability, count, share, usual, nearby, minutes)
+def signals(samples: Samples, **fields: np.ndarray) -> dict[int, Signal]:
+    """By the number of each sample, from an array for each field but `meetings`."""
+    fields["meetings"] = samples.sizes
+    rows = zip(*(values.tolist() for values in fields.values()), strict=True)
+    return {
+        number: Signal(**dict(zip(fields, row, strict=True)))
+        for number, row in zip(samples.numbers.tolist(), rows, strict=True)
+    }
 
 
-def of_scores(
-    mean: np.ndarray, count: np.ndarray | int, allowance: np.ndarray | float
-) -> np.ndarray:
+def of_scores(mean: np.ndarray, count: np.ndarray, allowance: np.ndarray | float) -> np.ndarray:
     """The surprise of a mean of scores that are standard normal among honest rivals."""
-    return -log_ndtr(-mean / np.sqrt(1 / np.maximum(count, 1) + allowance**2))
+    return -log_ndtr(-mean / np.sqrt(1 / count + allowance**2))
 
 
-def of_share(share: np.ndarray, count: np.ndarray | int, chance: np.ndarray) -> np.ndarray:
+def of_share(share: np.ndarray, count: np.ndarray, chance: np.ndarray | float) -> np.ndarray:
     """The surprise of so high a share of trials."""
     allowed = _ODDS_ALLOWANCE * chance / (1 + (_ODDS_ALLOWANCE - 1) * chance)
     trials = count / (1 + count / _MOST_TRIALS)

@@ -1,15 +1,15 @@
 """Bids sent within minutes of each other, more often than habits and the deadline explain."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import log
 
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
-from bidscreen.analyses.firms.participation import Meetings, Participation
+from bidscreen.analyses.firms.participation import Meetings, Participation, begins_a_run
 from bidscreen.analyses.firms.signs.rates import Rates, rates_of
-from bidscreen.analyses.firms.signs.signal import Signal, of_rates
+from bidscreen.analyses.firms.signs.samples import Samples, with_enough
+from bidscreen.analyses.firms.signs.signal import Signal, of_share, signals
 from bidscreen.bids.award_rules import AUCTION
 from bidscreen.bids.market import Market
 
@@ -99,55 +99,65 @@ def _close_pairs(tender: np.ndarray, sent: np.ndarray, window: float, count: int
     return np.bincount(tender, following, count)
 
 
-def sent_together(meetings: Meetings, times: SubmissionTimes) -> Signal | None:
+def sent_together(
+    sample: np.ndarray, meetings: Meetings, times: SubmissionTimes
+) -> dict[int, Signal]:
     """A sitting counts by the share of its members' bids that follow another within the window.
 
     The more telling window counts, at the price of having tried both.
     """
     sent = meetings.values(times.sent)
-    timed = (~np.isnan(sent)).sum(axis=1) >= 2
-    tenders, sent = meetings.tenders[timed], sent[timed]
-    began = np.fmin.reduce(sent, axis=1)
-    order = np.argsort(began, kind="stable")
-    sittings = order[np.diff(began[order], prepend=-np.inf) > _SITTING]
-    if len(sittings) < FEWEST_MEETINGS:
-        return None
-    gaps, size = np.diff(np.sort(sent[sittings], axis=1)), (~np.isnan(sent[sittings])).sum(axis=1)
+    size, began = (~np.isnan(sent)).sum(axis=1), np.fmin.reduce(sent, axis=1)
+    order = np.lexsort((began, sample))
+    order = order[size[order] >= 2]
+    sample, tenders, sent, size = sample[order], meetings.tenders[order], sent[order], size[order]
+    afresh = begins_a_run(sample) | (np.diff(began[order], prepend=-np.inf) > _SITTING)
+    sittings, samples = with_enough(sample, afresh)
+    if not samples:
+        return {}
+
+    def chance(rate: np.ndarray | float) -> np.ndarray:
+        """That a bid follows another closely, if any two do so at this rate."""
+        return samples.mean(1 - (1 - rate) ** (size[sittings] / 2))
+
+    gaps, apart = np.diff(np.sort(sent[sittings])), np.abs(sent[:, :, None] - sent[:, None, :])
+    windows, starts = np.array(list(times.rates)), _starts(times.closes[tenders[sittings], None])
+    habits = np.maximum(*(_habits(samples, sent[sittings] - start, windows) for start in starts))
     tried = []
-    for window, rates in times.rates.items():
-        together = ((gaps <= window).sum(axis=1) / (size - 1)).mean()
-        usual = nearby = _chance(rates.usual, size)
-        if together > usual:
-            habit, others = _excuses(window, tenders, sent, sittings, times)
-            usual, nearby = _chance(habit, size), _chance(np.maximum(habit, others), size)
-        tried.append(of_rates(together, len(size), usual, nearby, window))
-    best, price = max(tried, key=lambda one: one.surprise + one.notability), log(len(tried))
-    return replace(
-        best, surprise=max(best.surprise - price, 0), notability=max(best.notability - price, 0)
+    for (window, rates), habit in zip(times.rates.items(), habits, strict=True):
+        together = samples.mean((gaps <= window).sum(axis=1) / (size[sittings] - 1))
+        own = np.array([(apart <= window).sum(axis=(1, 2)) - size, size * (size - 1)]) / 2
+        habit = np.maximum(habit, rates.usual)[samples.of_row]
+        others = np.maximum(habit, rates.among_others(sample, tenders, own)[sittings])
+        # Only what is above the market's rate needs an excuse.
+        plain = chance(rates.usual)
+        nearby, usual = np.where(together > plain, [chance(others), chance(habit)], plain)
+        tried.append(
+            [*of_share(together, samples.sizes, np.array([nearby, usual])), together, usual, nearby]
+        )
+    table = np.array(tried)
+    best = (table[:, 0] + table[:, 1]).argmax(axis=0)
+    surprise, notability, together, usual, nearby = table[best, :, np.arange(len(samples))].T
+    return signals(
+        samples,
+        surprise=np.maximum(surprise - log(len(tried)), 0),
+        notability=np.maximum(notability - log(len(tried)), 0),
+        observed=together,
+        usual=usual,
+        nearby=nearby,
+        minutes=windows[best],
     )
 
 
-def _chance(rate: np.ndarray | float, size: np.ndarray) -> float:
-    """That a bid follows another closely, if any two do so at this rate."""
-    return float((1 - (1 - rate) ** (size / 2)).mean())
-
-
-def _excuses(
-    window: float, tenders: np.ndarray, sent: np.ndarray, sittings: np.ndarray,
-    times: SubmissionTimes,
-) -> tuple[float, np.ndarray]:  # fmt: skip
-    """The rate that the market or their habits give, and per sitting that of other firms there."""
-    size, rates = (~np.isnan(sent)).sum(axis=1), times.rates[window]
-    near = np.abs(sent[:, :, None] - sent[:, None, :]) <= window
-    own = np.array([near.sum(axis=(1, 2)) - size, size * (size - 1)]) / 2
-    starts = _starts(times.closes[tenders[sittings], None])
-    habit = max(rates.usual, *(_habit(sent[sittings] - start, window) for start in starts))
-    return habit, rates.among_others(tenders, own)[sittings]
-
-
-def _habit(offsets: np.ndarray, window: float) -> float:
-    """How often one member's time falls near another member's time in a different tender."""
-    rows, members = offsets.shape
-    shifted = offsets[(np.arange(rows) + np.arange(1, min(rows, _SHIFTS + 1))[:, None]) % rows]
-    apart = np.abs(offsets[:, :, None] - shifted[:, :, None, :])[..., ~np.eye(members, dtype=bool)]
-    return (apart <= window).sum() / max((apart >= 0).sum(), 1)
+def _habits(samples: Samples, offsets: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """Per window, how often one member's time falls near another's in a different tender."""
+    row, member = np.nonzero(~np.isnan(offsets))
+    of_bid, shifts = samples.of_row[row], np.arange(1, _SHIFTS + 1)
+    start, rows = samples.starts[of_bid, None], samples.sizes[of_bid, None]
+    others = offsets.take(start + (row[:, None] - start + shifts) % rows, axis=0)
+    others[np.arange(len(row)), :, member] = others[shifts >= rows] = np.nan
+    apart = np.abs(others.reshape(len(row), -1) - offsets[row, member, None])
+    *near, known = (
+        np.bincount(of_bid, (apart <= window).sum(axis=1)) for window in (*windows, np.inf)
+    )
+    return np.array(near) / np.maximum(known, 1)
