@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bidscreen.analyses.firms import GroupSettings, find_groups
-from bidscreen.analyses.firms.pairs import frequent_pairs
+from bidscreen.analyses.firms.pairs import encounters_of, frequent_pairs
 from bidscreen.analyses.firms.participation import participation_of
 from bidscreen.analyses.firms.signs.signal import combined
 from bidscreen.bids.market import prepare
@@ -135,7 +135,8 @@ def test_expected_meetings_allow_for_where_firms_bid():
 
     def met_over_expected(**columns):
         market = market_of(tender_id=tender_id, bidder=bidder, price=100.0, **columns)
-        pairs = frequent_pairs(participation_of(market), market.tenders)
+        participation = participation_of(market)
+        pairs = frequent_pairs(participation, market.tenders, encounters_of(participation))
         return pairs.met.sum() / pairs.expected.sum()
 
     assert met_over_expected(region=region) == pytest.approx(1, abs=0.02)

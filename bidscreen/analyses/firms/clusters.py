@@ -42,7 +42,8 @@ class _Tenders:
         own = [
             rows[counted[participation.tender[rows]]] for rows in map(participation.of_firm, firms)
         ]
-        tenders = np.unique(participation.tender[np.concatenate([*own, np.array([], int)])])
+        tenders = participation.entered_by(firms.tolist())
+        tenders = tenders[counted[tenders]]
         side = np.full((len(firms), len(tenders)), -1)
         for firm, rows in enumerate(own):
             side[firm, tenders.searchsorted(participation.tender[rows])] = participation.side[rows]

@@ -3,11 +3,14 @@
 In a ring of dozens no two members need meet often, so it cannot be grown from a pair.
 """
 
+from itertools import compress
+
 import numpy as np
+import pandas as pd
 
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, excess
 from bidscreen.analyses.firms.participation import Participation
-from bidscreen.analyses.firms.search import Candidate, CoBidders
+from bidscreen.analyses.firms.search import Candidate
 from bidscreen.analyses.firms.signs.conduct import LARGE, MOST_BIDDERS
 
 _MOST_LINKS = 20_000
@@ -17,16 +20,16 @@ _MOST_MEMBERS = 500
 _FEWEST_ATTENDED = 2
 
 
-def communities(encounters: Encounters, co_bidders: CoBidders, seed: int) -> list[Candidate]:
+def communities(encounters: Encounters, participation: Participation, seed: int) -> list[Candidate]:
     """Louvain's communities at each of its levels, the most cohesive first."""
     import networkx as nx
 
-    entered, met = co_bidders.pairs.entered, encounters.occasions
+    entered, met = encounters.entered, encounters.occasions
     ends = np.array([encounters.first, encounters.second])
     # Jaccard's weight: the share of either firm's occasions on which both were there.
     weight = met / (entered[ends].sum(axis=0) - met)
-    links = np.flatnonzero(entered[ends].min(axis=0) >= FEWEST_MEETINGS)
-    links = links[np.argsort(-(weight * met)[links], kind="stable")[:_MOST_LINKS]]
+    busy = (entered >= FEWEST_MEETINGS)[ends].all(axis=0)
+    links = pd.Series(weight * met)[busy].nlargest(_MOST_LINKS).index
     if not len(links):
         return []
     graph = nx.Graph()
@@ -35,36 +38,33 @@ def communities(encounters: Encounters, co_bidders: CoBidders, seed: int) -> lis
     )
     levels = nx.community.louvain_partitions(graph, seed=seed, threshold=1e-4)
     sets = {tuple(sorted(firms)) for level in levels for firms in level}
-    cores = {
-        _core(firms, co_bidders.participation)
-        for firms in sets
-        if LARGE <= len(firms) <= _MOST_MEMBERS
-    }
-    found = [_candidate(firms, co_bidders) for firms in sorted(cores) if len(firms) >= LARGE]
+    cores = {_core(firms, participation) for firms in sets if LARGE <= len(firms) <= _MOST_MEMBERS}
+    found = [_candidate(firms, participation) for firms in sorted(cores) if len(firms) >= LARGE]
     return sorted(found, key=lambda group: -group.cohesion)[:_MOST_LISTED]
+
+
+def _fellows(
+    members: tuple[int, ...], participation: Participation
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Per seat of a member: its place in `members`, its tender, and how many members were there."""
+    seats = participation.of_firms(members)
+    tender = participation.tender[seats]
+    at = pd.factorize(tender)[0]
+    return np.searchsorted(members, participation.firm[seats]), tender, np.bincount(at)[at]
 
 
 def _core(members: tuple[int, ...], participation: Participation) -> tuple[int, ...]:
     """Without the firms that are hardly ever in a tender where members are most of the bidders."""
-    seats = participation.of_firms(members)
-    _, at, inside = np.unique(participation.tender[seats], return_inverse=True, return_counts=True)
-    needed = np.maximum(MOST_BIDDERS * participation.bidders[participation.tender[seats]], 2)
-    firms, times = np.unique(participation.firm[seats[inside[at] >= needed]], return_counts=True)
-    return tuple(firms[times >= _FEWEST_ATTENDED].tolist())
+    member, tender, inside = _fellows(members, participation)
+    theirs = inside >= np.maximum(MOST_BIDDERS * participation.bidders[tender], 2)
+    return tuple(compress(members, np.bincount(member, theirs) >= _FEWEST_ATTENDED))
 
 
-def _candidate(members: tuple[int, ...], co_bidders: CoBidders) -> Candidate:
+def _candidate(members: tuple[int, ...], participation: Participation) -> Candidate:
     """A member's tie is how far its rivals are fellow members, beyond their market share."""
-    participation = co_bidders.participation
-    seats = participation.of_firms(members)
-    tender, member = (
-        participation.tender[seats],
-        np.searchsorted(members, participation.firm[seats]),
-    )
-    _, at, inside = np.unique(tender, return_inverse=True, return_counts=True)
-    rivals = np.diff(participation.tender_start)[tender] - 1
-    fellows = (inside[at] - 1) / np.maximum(rivals, 1)
-    hits, trials = (np.bincount(member, one, len(members)) for one in (fellows, rivals > 0))
-    ties = excess(hits, trials, np.array(len(seats) / len(participation.firm)))
+    member, tender, inside = _fellows(members, participation)
+    rivals = participation.tender_start[tender + 1] - participation.tender_start[tender] - 1
+    hits = np.bincount(member, (inside - 1) / np.maximum(rivals, 1))
+    ties = excess(hits, np.bincount(member, rivals > 0), len(member) / len(participation.firm))
     # Every trade and region is a community, so its size counts for less than a small group's.
     return Candidate(members, tuple((ties / np.sqrt(len(members))).tolist()), loose=True)

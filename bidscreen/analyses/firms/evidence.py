@@ -71,7 +71,7 @@ def _to_themselves(
     alone = int((meetings.sizes == participation.bidders[meetings.tenders]).sum())
     if not alone:
         return 0, []
-    entered = len(np.unique(participation.tender[participation.of_firms(members)]))
+    entered = len(participation.entered_by(members))
     tenders = f"{alone:,} of the {wording.count(entered, 'tender')}"
     return alone / entered, [
         f"They met with no other bidder in {tenders} that any of them entered."
@@ -83,7 +83,7 @@ def firm_table(
 ) -> pd.DataFrame:
     seats = participation.of_firms(members)
     member = np.searchsorted(members, participation.firm[seats])
-    won, met = participation.won[seats], np.isin(participation.tender[seats], tenders)
+    won, met = participation.won[seats], np.isin(participation.tender[seats], tenders, kind="table")
     counted = {"tenders": slice(None), "wins": won, "met": met, "met_wins": met & won}
     counts = {
         name: np.bincount(member[rows], minlength=len(members)) for name, rows in counted.items()

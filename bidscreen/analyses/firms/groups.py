@@ -1,12 +1,19 @@
 """Groups that stand out from chance: chosen by who bids with whom, judged by their conduct."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from bidscreen.analyses.firms import evidence, named, search, selection, sentences
 from bidscreen.analyses.firms.communities import communities
 from bidscreen.analyses.firms.losers import steady_losers
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, encounters_of, frequent_pairs
-from bidscreen.analyses.firms.participation import participation_of
+from bidscreen.analyses.firms.pairs import (
+    FEWEST_MEETINGS,
+    Encounters,
+    FirmPairs,
+    encounters_of,
+    frequent_pairs,
+)
+from bidscreen.analyses.firms.participation import Participation, participation_of
 from bidscreen.analyses.firms.result import Group, GroupResult, GroupSettings
 from bidscreen.analyses.firms.search import CoBidders
 from bidscreen.analyses.firms.sharing import find_sharing
@@ -34,28 +41,29 @@ def find_groups(
 ) -> GroupResult:
     progress(0, "Counting which firms meet")
     participation = participation_of(market, everyone=True)
-    named.known_firms(settings.named, participation)
+    members = named.known_firms(settings.named, participation)
     if not len(participation.firm):
         return GroupResult(reason="no bid names its bidder")
-    encounters = encounters_of(participation)
-    pairs = frequent_pairs(participation, market.tenders, encounters)
-    progress(0.15, "Measuring what is usual in this market")
-    test = conduct_test(market, participation, settings.minutes, settings.seed)
-    if settings.named:
-        return named.assess(market, test, pairs, settings)
+    encounters, pairs, test = survey(market, participation, settings)
+    if members:
+        return named.assess(members, market, test, pairs, settings.level)
     co_bidders = CoBidders(participation, pairs)
     by_size = min(_FEWEST_TESTED + len(market.tenders) // _TENDERS_PER_TEST, _MOST_TESTED)
     most = settings.most_tested or by_size
-    small = search.candidates(co_bidders, settings.largest, most, part(progress, 0.25, 0.4))
-    large = communities(encounters, co_bidders, settings.seed)
+    # Large sparse products leave the interpreter free for the search.
+    with ThreadPoolExecutor(1) as aside:
+        sharing = aside.submit(find_sharing, market, test)
+        small = search.candidates(co_bidders, settings.largest, most, part(progress, 0.3, 0.4))
+        large = communities(encounters, participation, settings.seed)
+        tested = selection.judge(small, test, 1 - _FOR_COMMUNITIES, part(progress, 0.65, 0.85))
+        tested += selection.judge(large, test, _FOR_COMMUNITIES, part(progress, 0.85, 0.9))
     listed = max(len(small), _FEWEST_TESTED) // _TESTED_PER_LISTED
-    tested = selection.judge(small, test, 1 - _FOR_COMMUNITIES, part(progress, 0.55, 0.8))
-    tested += selection.judge(large, test, _FOR_COMMUNITIES, part(progress, 0.8, 0.9))
-    chosen = _leading(
-        selection.distinct(tested, test, co_bidders, settings), settings.level, listed
-    )
-    groups = [evidence.describe(one, participation, pairs, settings.level) for one in chosen]
-    groups = _shortlisted(groups + find_sharing(market, test), listed)
+    distinct = selection.distinct(tested, test, co_bidders, settings)
+    groups = [
+        evidence.describe(one, participation, pairs, settings.level)
+        for one in _leading(distinct, settings.level, listed)
+    ]
+    groups = _shortlisted(groups + sharing.result(), listed)
     reason = "" if any(group.grade for group in groups) else _why_untested(len(tested), test)
     return GroupResult(
         groups=() if reason else tuple(groups),
@@ -66,6 +74,17 @@ def find_groups(
         reason=reason,
         losers=steady_losers(participation),
     )
+
+
+def survey(
+    market: Market, participation: Participation, settings: GroupSettings
+) -> tuple[Encounters, FirmPairs, ConductTest]:
+    """Who meets whom, and what conduct is usual. The two are worked out side by side."""
+    with ThreadPoolExecutor(1) as aside:
+        test = aside.submit(conduct_test, market, participation, settings.minutes, settings.seed)
+        encounters = encounters_of(participation)
+        pairs = frequent_pairs(participation, market.tenders, encounters)
+    return encounters, pairs, test.result()
 
 
 def _why_untested(candidates: int, test: ConductTest) -> str:

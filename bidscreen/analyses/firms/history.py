@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from bidscreen.analyses.firms.participation import Participation, participation_of
+from bidscreen.analyses.indexing import distinct
 from bidscreen.bids.market import Market
 
 _MOST_MEMBERS, _MOST_RIVALS = 16, 8
@@ -54,7 +55,7 @@ def around(participation: Participation, names: tuple[str, ...]) -> pd.DataFrame
 
 
 def firms_in(participation: Participation, selected: np.ndarray) -> pd.Index:
-    return participation.names[np.unique(participation.firm[selected[participation.tender]])]
+    return participation.names[distinct(participation.firm[selected[participation.tender]])]
 
 
 def count_meetings(
@@ -80,7 +81,6 @@ def count_meetings(
 def tenders_with(participation: Participation, names: Iterable[str], as_rivals: bool) -> np.ndarray:
     """The tenders in which two of these firms met, or else those in which any of them bid."""
     firms = participation.numbers_of(names).tolist()
-    if as_rivals and len(firms) > 1:
-        return participation.meetings(firms).tenders
-    entered = [] if as_rivals else [participation.tenders_of(firm) for firm in firms]
-    return np.unique(np.concatenate([*entered, np.array([], int)]))
+    if not as_rivals:
+        return participation.entered_by(firms)
+    return participation.meetings(firms).tenders if firms else np.zeros(0, int)

@@ -29,17 +29,17 @@ def win_record(participation: Participation) -> pd.DataFrame:
             "fair_wins": np.bincount(firm, fair, firms),
         }
     )
-    entries = pd.unique((participation.occasion[participation.tender] * firms + firm)[counts])
-    once = np.bincount(entries % firms, minlength=firms) / record["contests"].clip(lower=1)
+    entries = participation.entries[np.bincount(participation.entry, counts) > 0]
+    once = np.bincount(firm[entries], minlength=firms) / record["contests"].clip(lower=1)
     chance = gammaincc(record["wins"] * once + 1, record["fair_wins"] * once * _ALLOWANCE)
     return record.assign(surprise=-np.log(np.maximum(chance, 1e-300)))
 
 
 def _fair_odds(participation: Participation) -> np.ndarray:
     """Per seat. Zero where nobody won outright, or everybody."""
-    tender = participation.tender
-    share = np.bincount(tender, participation.won_outright)[tender] / np.bincount(tender)[tender]
-    return np.where(share < 1, share, 0)
+    tender, size = participation.tender, np.diff(participation.tender_start)
+    share = np.bincount(tender, participation.won_outright, len(size)) / np.maximum(size, 1)
+    return np.where(share < 1, share, 0)[tender]
 
 
 def steady_losers(participation: Participation) -> tuple[SteadyLoser, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from bidscreen.analyses.firms import evidence, selection, sharing
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, FirmPairs
 from bidscreen.analyses.firms.participation import Participation
-from bidscreen.analyses.firms.result import GroupResult, GroupSettings
+from bidscreen.analyses.firms.result import GroupResult
 from bidscreen.analyses.firms.search import Candidate
 from bidscreen.analyses.firms.signs.conduct import ConductTest
 from bidscreen.analyses.firms.signs.signal import UNUSUAL
@@ -32,14 +32,13 @@ def known_firms(names: tuple[str, ...], participation: Participation) -> tuple[i
 
 
 def assess(
-    market: Market, test: ConductTest, pairs: FirmPairs, settings: GroupSettings
+    members: tuple[int, ...], market: Market, test: ConductTest, pairs: FirmPairs, level: float
 ) -> GroupResult:
-    members = known_firms(settings.named, test.participation)
     # As in the search, each member but one brings its tie to the others.
     ties = np.sort(pairs.surprise[pairs.among(members)])[::-1][: len(members) - 1]
     judged = selection.judge([Candidate(members, tuple(ties.tolist()))], test, 1, silent)
-    (tested,) = selection.corroborated(judged, settings.level)
-    group = evidence.describe(tested, test.participation, pairs, settings.level)
+    (tested,) = selection.corroborated(judged, level)
+    group = evidence.describe(tested, test.participation, pairs, level)
     result = GroupResult((group,), 1, has_times=test.times is not None, named=True)
     table = sharing.avoidance(market, test.participation, np.array(members))
     odds = table.ties[np.triu_indices(len(members), 1)].sum()

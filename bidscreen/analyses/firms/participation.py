@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from bidscreen.analyses.indexing import begins_a_run, distinct, spans, stable_order
 from bidscreen.bids import exclusions
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import MEMBER_SEPARATOR
@@ -60,6 +61,19 @@ class Participation:
         return np.bincount(of_side[of_side >= 0], minlength=len(self.occasion))
 
     @cached_property
+    def entry(self) -> np.ndarray:
+        """Per seat, a number that a firm's seats share on one occasion. It rises with the firm."""
+        return np.unique(
+            self.firm * len(self.occasion) + self.occasion[self.tender], return_inverse=True
+        )[1]
+
+    @cached_property
+    def entries(self) -> np.ndarray:
+        """The first seat of each entry."""
+        order = stable_order(self.entry)
+        return order[begins_a_run(self.entry[order])]
+
+    @cached_property
     def has_joint_bids(self) -> bool:
         return bool(self.bidders.sum() < len(self.side))
 
@@ -75,6 +89,10 @@ class Participation:
         numbers = np.array(firms, dtype=int)
         return self.by_firm[spans(self.firm_start[numbers], self.firm_start[numbers + 1])]
 
+    def entered_by(self, firms: Sequence[int]) -> np.ndarray:
+        """The tenders in which any of these firms took part."""
+        return distinct(np.concatenate([self.tender[:0], *map(self.tenders_of, firms)]))
+
     def in_tenders(self, tenders: np.ndarray) -> np.ndarray:
         return spans(self.tender_start[tenders], self.tender_start[tenders + 1])
 
@@ -84,26 +102,31 @@ class Participation:
             return self._packed(firms)
         entered = [self.tenders_of(firm) for firm in firms]
         # Every meeting has someone besides the busiest firm, whose long list need not be read.
-        tenders = np.sort(np.concatenate([self.tender[:0], *sorted(entered, key=len)[:-1]]))
-        tenders = tenders[begins_a_run(tenders)]
+        *others, busiest = sorted(entered, key=len)
+        tenders = np.sort(np.concatenate([self.tender[:0], *others]))
+        if len(busiest):
+            again = busiest.take(busiest.searchsorted(tenders), mode="clip") == tenders
+            tenders = distinct(tenders[again | ~begins_a_run(tenders)])
         seat = np.full((len(tenders), len(firms)), -1)
         for column, (firm, own) in enumerate(zip(firms, entered, strict=True)):
             if len(own):
                 at = np.minimum(own.searchsorted(tenders), len(own) - 1)
                 seat[:, column] = np.where(own[at] == tenders, self.of_firm(firm)[at], -1)
-        found = Meetings(tenders, seat).with_at_least(2)
+        found = Meetings(tenders, seat)
         return self._one_per_side(found) if self.has_joint_bids else found
 
     def _packed(self, firms: Sequence[int]) -> "Meetings":
         seats = self.of_firms(firms)
-        seats = seats[np.unique(self.side[seats], return_index=True)[1]]
         # By firm within a tender, so that the first columns are not the lowest prices.
-        seats = seats[np.lexsort((self.firm[seats], self.tender[seats]))]
-        tenders, start, row = np.unique(self.tender[seats], return_index=True, return_inverse=True)
-        column = np.arange(len(seats)) - start[row]
-        seat = np.full((len(tenders), column.max(initial=0) + 1), -1)
+        seats = seats[stable_order(self.tender[seats])]
+        seats = seats[~pd.Index(self.side[seats]).duplicated()]
+        seats = seats[pd.Index(self.tender[seats]).duplicated(keep=False)]
+        first = begins_a_run(self.tender[seats])
+        row = first.cumsum() - 1
+        column = np.arange(len(seats)) - np.flatnonzero(first)[row]
+        seat = np.full((first.sum(), column.max(initial=1) + 1), -1)
         seat[row, column] = seats
-        return Meetings(tenders, seat).with_at_least(2)
+        return Meetings(self.tender[seats[first]], seat)
 
     def _one_per_side(self, meetings: "Meetings") -> "Meetings":
         side = np.where(meetings.present, self.side[meetings.seat], -1)
@@ -142,16 +165,6 @@ class Meetings:
         return np.where(self.present, of_seat[self.seat], np.nan)
 
 
-def begins_a_run(values: np.ndarray) -> np.ndarray:
-    return values != np.concatenate([[-1], values[:-1]])
-
-
-def spans(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """The ranges from each start to its end, joined."""
-    lengths = ends - starts
-    return np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
-
-
 def participation_of(market: Market, everyone: bool = False) -> Participation:
     """Of the valid bids, or with `everyone` also of the unpriced, late and disqualified ones."""
     tender, won = (_of_all_bids(market, name).to_numpy() for name in ("tender", "won"))
@@ -167,7 +180,7 @@ def participation_of(market: Market, everyone: bool = False) -> Participation:
         side, won = _sides(bid, entry), np.bincount(entry, won)[entry] > 0
         first = np.unique(entry, return_index=True)[1]
         tender, firm, bid, side, won = (values[first] for values in (tender, firm, bid, side, won))
-    by_firm = np.argsort(firm, kind="stable")
+    by_firm = stable_order(firm)
     return Participation(
         names=names,
         tender=tender,

@@ -10,17 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_ndtr
 
+from bidscreen.analyses.firms.groups import survey
 from bidscreen.analyses.firms.losers import win_record
-from bidscreen.analyses.firms.pairs import (
-    FEWEST_MEETINGS,
-    Encounters,
-    FirmPairs,
-    encounters_of,
-    frequent_pairs,
-)
+from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, FirmPairs
 from bidscreen.analyses.firms.participation import participation_of
 from bidscreen.analyses.firms.result import GroupSettings
-from bidscreen.analyses.firms.signs.conduct import ConductTest, conduct_test
+from bidscreen.analyses.firms.signs.conduct import ConductTest
 from bidscreen.analyses.firms.signs.norms import closeness, normal_scores
 from bidscreen.analyses.firms.signs.prices_and_wins import NICHE_LEVEL
 from bidscreen.analyses.firms.signs.signal import of_share
@@ -73,10 +68,8 @@ def score_firms(
     participation = participation_of(market, everyone=True)
     if not len(participation.firm):
         raise InputError("No bid names its bidder. Add a column of names or ids.")
-    encounters = encounters_of(participation)
-    pairs = frequent_pairs(participation, market.tenders, encounters)
+    encounters, pairs, test = survey(market, participation, settings)
     progress(0.5, "Scoring the firms")
-    test = conduct_test(market, participation, settings.minutes, settings.seed)
     firms = _firms(encounters, pairs, test)
     joint_bids = [
         bids["bidder"][bids["members"].notna()] for bids in (market.bids, market.excluded)
@@ -97,11 +90,11 @@ def _ranked(table: pd.DataFrame, signs: dict, place: int) -> pd.DataFrame:
 def _firms(encounters: Encounters, pairs: FirmPairs, test: ConductTest) -> pd.DataFrame:
     participation, norms = test.participation, test.norms
     firms, firm, tender = len(participation.names), participation.firm, participation.tender
-    again = pd.Series(participation.occasion[tender] * firms + firm).duplicated().to_numpy()
+    once = participation.entries
 
     def means(of_seat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Over all its tenders, but as many trials as it had occasions."""
-        return _means(firm, of_seat, firms)[0], _means(firm[~again], of_seat[~again], firms)[1]
+        return _means(firm, of_seat, firms)[0], _means(firm[once], of_seat[once], firms)[1]
 
     spread = norms.spreads.for_its_trade()
     close = np.where(np.isnan(test.log_price), np.nan, -normal_scores(spread)[tender])
@@ -141,8 +134,7 @@ def _constant_rivals(pairs: FirmPairs) -> tuple[np.ndarray, np.ndarray]:
     firm, rival = np.r_[pairs.first, pairs.second], np.r_[pairs.second, pairs.first]
     entered = pairs.entered[firm]
     share, chance = np.tile(pairs.met, 2) / entered, np.tile(pairs.expected, 2) / entered
-    choice = np.log(max(int(np.count_nonzero(pairs.entered)), 1))
-    surprise = of_share(share, entered, np.clip(chance, 1e-6, 1)) - choice
+    surprise = of_share(share, entered, np.clip(chance, 1e-6, 1)) - pairs.choice
     surprise = np.minimum(surprise, _ALWAYS_THERE * share**2)
     rivals, best = np.full(len(pairs.entered), -1), np.zeros(len(pairs.entered))
     order = np.argsort(surprise, kind="stable")
@@ -164,8 +156,7 @@ def _pairs(encounters: Encounters, pairs: FirmPairs, test: ConductTest) -> pd.Da
 
     apart = np.abs(np.subtract(*test.log_price[seat]))
     close = closeness(apart, test.norms.usual_spreads()[tender], test.norms)
-    fewer = np.minimum(pairs.entered[pairs.first], pairs.entered[pairs.second])
-    chance = np.clip(pairs.expected / fewer, 1e-6, 1)
+    chance = np.clip(pairs.expected / pairs.possible, 1e-6, 1)
     table = {
         "firm_a": participation.names[pairs.first],
         "firm_b": participation.names[pairs.second],
@@ -179,7 +170,7 @@ def _pairs(encounters: Encounters, pairs: FirmPairs, test: ConductTest) -> pd.Da
         "high_prices": _of_mean(*means(test.norms.levels.for_its_trade()[tender])),
         "sent_together": np.nan,
         "dropping_out": np.nan,
-        "meeting_often": of_share(pairs.met / fewer, fewer, chance),
+        "meeting_often": of_share(pairs.met / pairs.possible, pairs.possible, chance),
     }
     if test.times:
         table["sent_together"] = _of_share(
@@ -203,9 +194,7 @@ def _of_mean(mean: np.ndarray, count: np.ndarray) -> np.ndarray:
 
 
 def _of_share(share: np.ndarray, count: np.ndarray, chance: float) -> np.ndarray:
-    return np.where(
-        np.isnan(share), np.nan, of_share(np.nan_to_num(share), count, np.array(chance))
-    )
+    return np.where(np.isnan(share), np.nan, of_share(np.nan_to_num(share), count, chance))
 
 
 def _near(encounters: Encounters, times: SubmissionTimes) -> np.ndarray:

@@ -46,8 +46,7 @@ class CoBidders:
     def __init__(self, participation: Participation, pairs: FirmPairs) -> None:
         self.participation, self.pairs = participation, pairs
         self._expected = pairs.both_ways(pairs.expected)
-        # The log odds against any one firm, since each could have been the next to join.
-        self.choice = float(np.log(max(int(np.count_nonzero(pairs.entered)), 2)))
+        self.choice = pairs.choice
 
     def ties(self, members: tuple[int, ...]) -> dict[int, float]:
         """For each firm that is often at its meetings, the log odds that this is no chance."""

@@ -17,6 +17,8 @@ from bidscreen.analyses.firms.sentences import SIGNS
 from bidscreen.analyses.firms.signs.conduct import ConductTest
 from bidscreen.analyses.firms.signs.prices_and_wins import high_prices
 from bidscreen.analyses.firms.signs.signal import TELLING, UNUSUAL
+from bidscreen.analyses.indexing import dummies
+from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
 
@@ -28,6 +30,7 @@ _AT_A_DISTANCE = 0.5
 _SEEDS, _LARGEST, _MOST_LISTED = 60, 24, 3
 # Of their bids, the share that goes to places where another member bids more.
 _OWN_GROUND = 0.2
+_KINDS = [("category", "year"), ("year", "quarter"), ("category", "value"), ("procedure",)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +69,16 @@ def _confinement_ranks(
 ) -> np.ndarray:
     """From 1 for the firm whose bids are likeliest to go to one buyer, or else to one region."""
     seats, ranks = participation.of_firms(firms.tolist()), []
-    for field in sorted({"buyer", "region"} & market.fields):
-        place = pd.factorize(market.tenders[field], use_na_sentinel=False)[0]
-        keys = [participation.firm[seats], place[participation.tender[seats]]]
-        bids = pd.Series(seats).groupby(keys).size()
-        total = bids.groupby(level=0).sum()
-        same_place = (bids * (bids - 1)).groupby(level=0).sum() / (total * (total - 1))
-        ranks.append(same_place.rank(method="max", ascending=False))
+    of_firm, total = (
+        dummies(firms.searchsorted(participation.firm[seats])).T,
+        np.diff(participation.firm_start)[firms],
+    )
+    for field in {"buyer", "region"} & market.fields:
+        bids = of_firm @ dummies(
+            grouping.numbered(market.tenders, (field,))[participation.tender[seats]]
+        )
+        same_place = (bids.power(2).sum(axis=1) - total) / (total * (total - 1))
+        ranks.append(pd.Series(same_place).rank(method="max", ascending=False))
     return pd.Series(np.min(ranks, axis=0)).rank(method="max").to_numpy()
 
 
@@ -97,31 +103,31 @@ def _grown(places: list[int], ties: np.ndarray, rank: np.ndarray) -> tuple[tuple
 def avoidance(market: Market, participation: Participation, firms: np.ndarray) -> Avoidance:
     """The expectation is the lowest that any one account of what and when firms bid can give."""
     tenders, shape = market.tenders, (len(participation.names), len(market.tenders))
-    seats = (participation.firm, participation.tender)
-    everyone = sparse.csr_array((np.ones(len(participation.firm)), seats), shape=shape)
+    seats = participation.tender_by_firm, participation.firm_start
+    everyone = sparse.csr_array((np.ones(len(participation.firm)), *seats), shape)
     # The tenders of one occasion count as one between them.
     weight = 1 / np.bincount(participation.occasion)[participation.occasion]
     entered = everyone[firms].multiply(weight).tocsr()
     met = (entered @ everyone[firms].T).toarray()
-    date, value = tenders["date"].dt, np.log(tenders["lowest_price"]).round()
-    kinds = [
-        [tenders["category"], date.year], [date.year, date.quarter],
-        [tenders["category"], value], [tenders["procedure"]],
-    ]  # fmt: skip
+    traits = tenders[["category", "procedure", "region"]].assign(
+        year=tenders["date"].dt.year,
+        quarter=tenders["date"].dt.quarter,
+        value=np.log(tenders["lowest_price"]).round(),
+    )
+
+    def within(*names: str) -> np.ndarray:
+        """Expected meetings if firms entered the tenders of each cell at random."""
+        cell = grouping.numbered(traits, names)
+        presence = entered @ dummies(cell)
+        return (presence.multiply(1 / np.bincount(cell, weight)) @ presence.T).toarray()
+
     expected = _through_rivals(entered, everyone, weight)
-    for kind in kinds:
-        expected = np.minimum(expected, _within(kind, entered, weight))
-    near = _within([tenders["region"]], entered, weight) if "region" in market.fields else 0
+    for names in _KINDS:
+        expected = np.minimum(expected, within(*names))
+    near = within("region") if "region" in market.fields else 0
     expected = np.clip(near, _AT_A_DISTANCE * expected, expected)
     avoids = (met <= _SELDOM * expected) & (expected > 0) & ~np.eye(len(firms), dtype=bool)
     return Avoidance(firms, met, expected, np.where(avoids, kl_div(met, expected), np.nan))
-
-
-def _within(kind: list[pd.Series], entered: sparse.csr_array, weight: np.ndarray) -> np.ndarray:
-    """Expected meetings if firms entered the tenders of each cell at random."""
-    cell = kind[0].groupby(kind, dropna=False).ngroup().to_numpy()
-    presence = entered @ sparse.csr_array((np.ones(len(cell)), (np.arange(len(cell)), cell)))
-    return (presence.multiply(1 / np.bincount(cell, weight)) @ presence.T).toarray()
 
 
 def _through_rivals(
@@ -144,8 +150,7 @@ def describe(
 ) -> Group:
     """`places` are positions in the table's firms."""
     participation, members = test.participation, tuple(table.firms[places].tolist())
-    seats = participation.of_firms(members)
-    tenders = np.unique(participation.tender[seats])
+    tenders = participation.entered_by(members)
     firms = evidence.firm_table(members, tenders, participation)
     first, second = np.array(places)[np.array(np.triu_indices(len(places), 1))]
     names = participation.names[table.firms]
@@ -157,7 +162,7 @@ def describe(
         f"They entered {wording.count(len(tenders), 'tender')} between them and met in "
         f"{len(participation.meetings(members)):,}, where {pairs['expected'].sum():,.0f} meetings "
         "would be expected of firms with the same kind of work, years and rivals.",
-        _ground(seats, market, participation),
+        _ground(participation.of_firms(members), market, participation),
     ]
     price = high_prices(np.zeros_like(tenders), test.norms, test.norms.levels.without(tenders)).get(
         0

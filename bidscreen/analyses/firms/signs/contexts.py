@@ -28,8 +28,8 @@ class Yardstick:
 class Contexts:
     """`measure` is per tender, less its mean, and NaN where unknown. `noise` is its variance.
 
-    `cell` and `rest` have a row per tender and a column per kind of context; `rest` is what the
-    earlier columns left unexplained. `weight` is a cell's `count` plus the pull towards zero.
+    `cell` and `rest` have a row per kind of context and a column per tender; `rest` is what the
+    earlier rows left unexplained. `weight` is a cell's `count` plus the pull towards zero.
     """
 
     measure: np.ndarray
@@ -42,18 +42,17 @@ class Contexts:
     known: int
 
     def fitted(self) -> np.ndarray:
-        return (self.total / self.weight)[self.cell].sum(axis=1)
+        return (self.total / self.weight)[self.cell].sum(axis=0)
 
     def for_its_trade(self) -> np.ndarray:
         """The measure less the effects of what is bought and how, the first two contexts."""
-        return np.where(np.isnan(self.measure), np.nan, self.rest[:, 2])
+        return np.where(np.isnan(self.measure), np.nan, self.rest[2])
 
     def without(self, *sets: np.ndarray) -> Yardstick:
         """What the other tenders say of each set, so that a ring does not set its own standard."""
         tenders = np.concatenate(sets)
         of_set = np.repeat(np.arange(len(sets)), [len(one) for one in sets])
-        # A row per kind of context, since NumPy sums short rows slowly.
-        cell, rest = (one.take(tenders, axis=0).T.copy() for one in (self.cell, self.rest))
+        cell, rest = self.cell.take(tenders, axis=1), self.rest.take(tenders, axis=1)
         at, measure = (
             pd.factorize((of_set * len(self.total) + cell).ravel())[0],
             self.measure[tenders],
@@ -76,15 +75,15 @@ class Contexts:
 
 
 def cells_of(tenders: pd.DataFrame) -> np.ndarray:
-    """Per tender and kind of context, the number of its cell. No two kinds share a number.
+    """Per kind of context and tender, the number of its cell. No two kinds share a number.
 
     The year and the number of bids are no contexts: a ring has its years, and keeps rivals away.
     """
     kinds = [tenders[name] for name in ("category", "procedure", "region", "buyer")]
     kinds += [np.log(tenders["lowest_price"]).round()]
-    cell = np.column_stack([pd.factorize(kind, use_na_sentinel=False)[0] for kind in kinds])
-    sizes = cell.max(axis=0) + 1
-    return cell + sizes.cumsum() - sizes
+    cell = np.array([pd.factorize(kind, use_na_sentinel=False)[0] for kind in kinds])
+    sizes = cell.max(axis=1) + 1
+    return cell + (sizes.cumsum() - sizes)[:, None]
 
 
 def fit_contexts(cell: np.ndarray, measure: np.ndarray) -> Contexts:
@@ -93,14 +92,14 @@ def fit_contexts(cell: np.ndarray, measure: np.ndarray) -> Contexts:
     rest = np.nan_to_num(measure)
     noise = float((rest**2).sum() / max(known.sum(), 1))
     rests, sums = [], []
-    for column in (cell - cell.min(axis=0)).T:
-        total, count = np.bincount(column, rest), np.bincount(column, known)
+    for kind in cell - cell.min(axis=1)[:, None]:
+        total, count = np.bincount(kind, rest), np.bincount(kind, known)
         weight = count + pull(total, count, noise)
         rests.append(rest)
         sums.append([total, count, weight])
-        rest = rest - (total / weight)[column] * known
+        rest = rest - (total / weight)[kind] * known
     total, count, weight = np.concatenate(sums, axis=1)
-    return Contexts(measure, cell, np.column_stack(rests), total, count, weight, noise, known.sum())
+    return Contexts(measure, cell, np.array(rests), total, count, weight, noise, known.sum())
 
 
 def pull(total: np.ndarray, weight: np.ndarray, noise: float) -> float:

@@ -30,11 +30,9 @@ class Reference:
     def scores(self, statistic: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """Normal scores: standard normal for sets like the reference's. 0 without a reference."""
         scores = np.zeros(len(sizes))
-        for size in self.values.keys() & set(sizes.tolist()):
+        for size in self.values.keys() & np.flatnonzero(np.bincount(sizes)).tolist():
             known, rows = self.values[size], sizes == size
-            rank = known.searchsorted(statistic[rows]) + known.searchsorted(
-                statistic[rows], "right"
-            )
+            rank = sum(known.searchsorted(statistic[rows], side) for side in ("left", "right"))
             scores[rows] = ndtri((rank + 1) / (2 * len(known) + 2))
         return scores.clip(-3, 3)
 
@@ -62,7 +60,7 @@ class Norms:
     lead: Reference
 
     def usual_spreads(self) -> np.ndarray:
-        return np.where(self.size >= CROWDED, self.spreads.measure, self.spreads.fitted())
+        return _usual_spreads(self.spreads, self.size)
 
 
 def log_spread(prices: np.ndarray) -> np.ndarray:
@@ -83,8 +81,9 @@ def lead(prices: np.ndarray) -> np.ndarray:
 def closeness(distance: np.ndarray, usual: np.ndarray, norms: Norms) -> np.ndarray:
     """Normal scores for the distances between two log prices, given the usual log spread."""
     spread = np.log(np.maximum(distance / np.sqrt(2), LEAST_SPREAD)) - usual
-    scores = norms.spread.scores(spread.ravel(), np.full(spread.size, 2))
-    return np.where(np.isnan(spread), np.nan, -scores.reshape(spread.shape))
+    known = ~np.isnan(spread)
+    spread[known] = -norms.spread.scores(spread[known], np.full(known.sum(), 2))
+    return spread
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
@@ -98,28 +97,27 @@ def price_norms(market: Market, rng: np.random.Generator) -> Norms:
     forced = ((tenders["award_rule"] == AUCTION) | (tenders["n_at_floor"] >= 2)).to_numpy()
     free = ~(bids["at_floor"].to_numpy() | forced[bids["tender"]])
     log_price = np.where(free, np.log(bids["price"].to_numpy()), np.nan)
-    tender, firm, price = (
-        bids["tender"].to_numpy()[free],
-        bids["firm"].to_numpy()[free],
-        log_price[free],
-    )
+    tender, firm = (bids[name].to_numpy()[free] for name in ("tender", "firm"))
+    price = log_price[free]
     size, cell = np.bincount(tender, minlength=len(tenders)), cells_of(tenders)
     costs = _cost_levels(price, tender, firm) if (size[tender] > 1)[firm >= 0].any() else 0
     levelled = _centred(price - costs, tender)
     spreads = fit_contexts(cell, _log_spreads(levelled, tender, size))
     level = _levels(tenders)
-    scores = normal_scores(level.to_numpy())
-    norms = Norms(
-        log_price, size, level.to_numpy(), np.sort(level.dropna()),
-        spreads, fit_contexts(cell, scores), Reference({}), Reference({}),
-    )  # fmt: skip
-    _fill_references(norms, price, levelled, rng)
-    return norms
+    references = _references(price, levelled, size, _usual_spreads(spreads, size), rng)
+    levels = fit_contexts(cell, normal_scores(level))
+    return Norms(
+        log_price, size, level, np.sort(level[~np.isnan(level)]), spreads, levels, *references
+    )
 
 
-def _levels(tenders: pd.DataFrame) -> pd.Series:
+def _usual_spreads(spreads: Contexts, size: np.ndarray) -> np.ndarray:
+    return np.where(size >= CROWDED, spreads.measure, spreads.fitted())
+
+
+def _levels(tenders: pd.DataFrame) -> np.ndarray:
     level = tenders["lowest_price"] / tenders["reserve_price"]
-    return level.round(3) if level.count() >= _FEWEST_TENDERS else level * np.nan
+    return (level.round(3) if level.count() >= _FEWEST_TENDERS else level * np.nan).to_numpy()
 
 
 def _log_spreads(deviation: np.ndarray, tender: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -130,25 +128,28 @@ def _log_spreads(deviation: np.ndarray, tender: np.ndarray, size: np.ndarray) ->
     return np.where(size >= 2, (np.log(variance) - bias) / 2, np.nan)
 
 
-def _fill_references(
-    norms: Norms, price: np.ndarray, levelled: np.ndarray, rng: np.random.Generator
-) -> None:
-    usual, spreads, leads = norms.usual_spreads(), norms.spread.values, norms.lead.values
-    common = max(_LEAST_SHARE * np.count_nonzero(norms.size >= 2), _FEWEST_TENDERS)
+def _references(
+    price: np.ndarray, levelled: np.ndarray, size: np.ndarray, usual: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[Reference, Reference]:  # fmt: skip
+    """Of `log_spread` beyond the `usual`, and of `lead`."""
+    spreads, leads = dict[int, np.ndarray](), dict[int, np.ndarray]()
+    common = max(_LEAST_SHARE * np.count_nonzero(size >= 2), _FEWEST_TENDERS)
     for members in range(2, MOST_COLUMNS + 1):
-        eligible = np.flatnonzero(norms.size >= members)
+        eligible = np.flatnonzero(size >= members)
         if len(eligible) >= (_FEWEST_TENDERS if members <= _ORDINARY_SIZE else common):
-            drawn, bids = _draw_sets(eligible, norms.size, members, rng)
+            drawn, bids = _draw_sets(eligible, size, members, rng)
             spreads[members] = np.sort(log_spread(levelled[bids]) - usual[drawn])
             leads[members] = np.sort(lead(price[bids]))
         elif members - 1 in spreads:
             # Smaller sets are close or uneven more often, so this errs towards innocence.
             spreads[members], leads[members] = spreads[members - 1], leads[members - 1]
     leads.pop(2, None)
+    return Reference(spreads), Reference(leads)
 
 
 def _centred(values: np.ndarray, tender: np.ndarray) -> np.ndarray:
-    return values - np.bincount(tender, values)[tender] / np.bincount(tender)[tender]
+    return values - (np.bincount(tender, values) / np.maximum(np.bincount(tender), 1))[tender]
 
 
 def _cost_levels(price: np.ndarray, tender: np.ndarray, firm: np.ndarray) -> np.ndarray:

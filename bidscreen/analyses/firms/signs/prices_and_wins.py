@@ -74,9 +74,8 @@ def _of_a_niche(
     observed: np.ndarray, usual: np.ndarray, visible: np.ndarray,
 ) -> dict[int, Signal]:  # fmt: skip
     """However extreme, a sign that a niche can cause lifts a lead only so far."""
-    surprise, notability = of_scores(samples.mean(scores), samples.sizes, allowances)
-    beyond = np.maximum(notability - UNUSUAL, 0)
-    notability = notability - beyond + np.log1p(beyond)
+    surprise, for_a_look = of_scores(samples.mean(scores), samples.sizes, allowances)
+    notability = np.minimum(for_a_look, UNUSUAL) + np.log1p(np.maximum(for_a_look - UNUSUAL, 0))
     # A difference that a reader could hardly see is no sign, however sure it is.
     notability = np.where(visible, notability, np.minimum(notability, TELLING / 2))
     return signals(

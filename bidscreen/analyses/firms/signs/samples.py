@@ -3,7 +3,7 @@
 import numpy as np
 
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
-from bidscreen.analyses.firms.participation import begins_a_run
+from bidscreen.analyses.indexing import begins_a_run
 
 
 class Samples:

@@ -1,15 +1,16 @@
 """Bids sent within minutes of each other, more often than habits and the deadline explain."""
 
 from dataclasses import dataclass
-from math import log
+from math import comb, log
 
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.firms.participation import Meetings, Participation, begins_a_run
+from bidscreen.analyses.firms.participation import Meetings, Participation
 from bidscreen.analyses.firms.signs.rates import Rates, rates_of
 from bidscreen.analyses.firms.signs.samples import Samples, with_enough
 from bidscreen.analyses.firms.signs.signal import Signal, of_share, signals
+from bidscreen.analyses.indexing import begins_a_run
 from bidscreen.bids.award_rules import AUCTION
 from bidscreen.bids.market import Market
 
@@ -66,16 +67,17 @@ def submission_times(
     last_hour = np.ceil(in_tender.max().reindex(tenders.index).to_numpy() / 60) * 60
     closes = np.where(np.isnan(deadline), last_hour, deadline)
     size = np.bincount(tender[timed], minlength=len(tenders))
+    pairs, windows = size * (size - 1) / 2, (window, _SLOWER * window)
+    close = _followers(tender[timed], sent[timed], *windows)
     rates = {
-        minutes: rates_of(
-            _close_pairs(tender[timed], sent[timed], minutes, len(tenders)),
-            size * (size - 1) / 2,
-            tenders,
-        )
-        for minutes in (window, _SLOWER * window)
+        minutes: rates_of(np.bincount(tender[timed], hits, len(tenders)), pairs, tenders)
+        for minutes, hits in zip(windows, close, strict=True)
     }
-    early = [(sent - start[tender])[timed] for start in _starts(closes)]
-    return SubmissionTimes(sent, closes, rates, max(_share_close(one, window) for one in early))
+    # As if all bids were for one tender.
+    by_rush = max(
+        _followers(0, (sent - start[tender])[timed], window)[0].sum() for start in _starts(closes)
+    )
+    return SubmissionTimes(sent, closes, rates, by_rush / max(comb(int(size.sum()), 2), 1))
 
 
 def _starts(closes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -83,20 +85,18 @@ def _starts(closes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return closes, closes // _DAY * _DAY
 
 
-def _share_close(offsets: np.ndarray, window: float) -> float:
-    close = _close_pairs(np.zeros(len(offsets), dtype=int), offsets, window, 1)[0]
-    return close / max(len(offsets) * (len(offsets) - 1) / 2, 1)
-
-
 def _minutes(moments: pd.Series) -> np.ndarray:
     return (moments.dt.tz_localize(None) - pd.Timestamp(0)).dt.total_seconds().to_numpy() / 60
 
 
-def _close_pairs(tender: np.ndarray, sent: np.ndarray, window: float, count: int) -> np.ndarray:
-    seconds, reach = np.round((sent - sent.min()) * 60).astype(int), round(window * 60)
-    line = np.sort(tender * (seconds.max() + reach + 1) + seconds)
-    following = line.searchsorted(line + reach, "right") - np.arange(len(line)) - 1
-    return np.bincount(tender, following, count)
+def _followers(tender: np.ndarray | int, sent: np.ndarray, *windows: float) -> list[np.ndarray]:
+    """Per window, and bid in order of tender and time, how many later bids fall within it."""
+    seconds = np.round((sent - sent.min()) * 60).astype(int)
+    reaches = [round(window * 60) for window in windows]
+    line = np.sort(tender * (seconds.max() + max(reaches) + 1) + seconds)
+    return [
+        line.searchsorted(line + reach, "right") - np.arange(len(line)) - 1 for reach in reaches
+    ]
 
 
 def sent_together(
@@ -154,7 +154,7 @@ def _habits(samples: Samples, offsets: np.ndarray, windows: np.ndarray) -> np.nd
     row, member = np.nonzero(~np.isnan(offsets))
     of_bid, shifts = samples.of_row[row], np.arange(1, _SHIFTS + 1)
     start, rows = samples.starts[of_bid, None], samples.sizes[of_bid, None]
-    others = offsets.take(start + (row[:, None] - start + shifts) % rows, axis=0)
+    others = offsets[start + (row[:, None] - start + shifts) % rows]
     others[np.arange(len(row)), :, member] = others[shifts >= rows] = np.nan
     apart = np.abs(others.reshape(len(row), -1) - offsets[row, member, None])
     *near, known = (

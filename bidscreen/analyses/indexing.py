@@ -1,0 +1,33 @@
+"""Positions and codes, for work on whole arrays."""
+
+import numpy as np
+from scipy import sparse
+
+
+def spans(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The ranges from each start to its end, joined."""
+    lengths = ends - starts
+    return np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
+
+
+def begins_a_run(codes: np.ndarray) -> np.ndarray:
+    begins = np.ones(len(codes), dtype=bool)
+    begins[1:] = codes[1:] != codes[:-1]
+    return begins
+
+
+def distinct(codes: np.ndarray) -> np.ndarray:
+    """As `np.unique`, whose hashing takes ten times as long."""
+    ordered = np.sort(codes)
+    return ordered[begins_a_run(ordered)]
+
+
+def stable_order(codes: np.ndarray) -> np.ndarray:
+    """As a stable `np.argsort`, which takes ten times as long."""
+    return np.sort(codes * len(codes) + np.arange(len(codes))) % max(len(codes), 1)
+
+
+def dummies(codes: np.ndarray) -> sparse.csr_array:
+    """A row per code, with a 1 in its column."""
+    shape = len(codes), codes.max(initial=0) + 1
+    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape)
