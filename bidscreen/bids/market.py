@@ -70,6 +70,13 @@ class Market:
         sums = np.bincount(currency[tenders], price[tenders], len(names))
         return {name: float(total) for name, total in zip(names, sums, strict=True) if total}
 
+    def money_in_one_currency(self, tenders: np.ndarray | pd.Index) -> tuple[pd.Series, str]:
+        """`money_awarded` in these tenders, if in their commonest currency; and its name."""
+        _, currency, names = self._awards
+        commonest = np.bincount(currency[tenders], minlength=1).argmax()
+        money = self.money_awarded.iloc[tenders].where(currency[tenders] == commonest)
+        return money, names[commonest] if len(money) else ""
+
     @cached_property
     def _awards(self) -> tuple[np.ndarray, np.ndarray, list[str]]:
         codes, names = pd.factorize(self.tenders["currency"].fillna(""), sort=True)

@@ -27,10 +27,8 @@ def table(market: Market, queue: Queue, leads: Sequence[Lead]) -> tuple[pd.DataF
 
     `several` is the share of tenders with several kinds of flag.
     """
-    rows = pd.DataFrame({name: queue.column(name) for name in ("buyer", "currency", "signs")})
-    currency = rows["currency"].fillna("")
-    usual = next(iter(currency.mode()), "")
-    money = market.money_awarded[rows.index].where(currency == usual)
+    rows = pd.DataFrame({name: queue.column(name) for name in ("buyer", "signs")})
+    money, usual = market.money_in_one_currency(rows.index)
     by_buyer = pd.DataFrame({"value": money, "several": rows["signs"] > 1}).groupby(rows["buyer"])
     found = pd.DataFrame(
         {

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from bidscreen import parallel
 from bidscreen.analyses.regions import FEWEST, breakdown
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 
 # Whose conduct the flags of a tender are put down to.
 PARTIES = {"buyer": "buyer", "firm": "winner"}
-_COLUMNS = ["name", "indicator", "label", "flagged", "tested", "share", "low", "high", "others"]
+_COLUMNS = [
+    "name", "indicator", "label", "flagged", "tested", "share", "low", "high", "others", "value",
+    "p_value", "stands_out",
+]  # fmt: skip
 
 
 def table(
@@ -23,31 +27,30 @@ def table(
     tenders. `value` was awarded in the flagged tenders, in `currency`. `p_value` allows for the
     number of parties, and `stands_out` is as on the maps.
     """
-    tenders = market.tenders[selected]
-    named = tenders[PARTIES[party]].astype("category")
-    counts = named.value_counts()
-    parties = pd.DataFrame({party: named.cat.set_categories(counts.index[counts >= FEWEST])})
-    currency = tenders["currency"].fillna("")
-    usual = next(iter(currency.mode()), "")
-    money = market.money_awarded[selected].where(currency == usual)
-    found = [pd.DataFrame(columns=[*_COLUMNS, "value", "p_value", "stands_out"])]
-    # A leak's probability leans on its buyer's record, so buyers have a test of their own there.
-    for screening in (one for one in screenings if one.indicator.name != LEAKAGE.name):
+    codes, names = pd.factorize(market.tenders[PARTIES[party]][selected], sort=True)
+    # Most winners have too few tenders to be listed, and need no row on the way.
+    busy = np.bincount(codes + 1)[codes + 1] >= FEWEST
+    parties = pd.DataFrame({party: pd.Categorical.from_codes(np.where(busy, codes, -1), names)})
+    money, currency = market.money_in_one_currency(selected)
+    occasions = market.occasions[selected]
+
+    def rows_of(screening: Screening) -> pd.DataFrame:
         flags = screening.flags[selected]
-        if not np.nansum(flags):
-            continue
-        rows = breakdown(parties, flags, party, market.occasions[selected])
+        rows = breakdown(parties, flags, party, occasions)
         rows = rows[(rows["total"] > 0) & ~rows["too_few"]]
-        value = money.where(flags == 1).groupby(parties[party], observed=True).sum()
-        rest = np.count_nonzero(~np.isnan(flags)) - rows["tested"]
-        found.append(
-            rows.rename(columns={"group": "name", "total": "flagged", "mean": "share"}).assign(
-                indicator=screening.indicator.name,
-                label=screening.indicator.label,
-                others=(np.nansum(flags) - rows["total"]) / rest.where(rest > 0),
-                value=value.reindex(rows["group"]).to_numpy(),
-            )[list(found[0])]
+        flagged, rest = flags == 1, np.count_nonzero(~np.isnan(flags)) - rows["tested"]
+        value = money[flagged].groupby(codes[flagged]).sum()
+        return rows.rename(columns={"group": "name", "total": "flagged", "mean": "share"}).assign(
+            indicator=screening.indicator.name,
+            label=screening.indicator.label,
+            others=(flagged.sum() - rows["total"]) / rest.where(rest > 0),
+            value=value[names.get_indexer(rows["group"])].to_numpy(),
         )
-    rows = pd.concat(found[1:] or found, ignore_index=True).assign(currency=usual)
-    rows = rows.astype({"flagged": int, "stands_out": bool, "p_value": float})
+
+    # A leak's probability leans on its buyer's record, so buyers have a test of their own there.
+    raised = [one for one in screenings if one.indicator.name != LEAKAGE.name and one.flagged.any()]
+    rows = pd.concat(parallel.each(rows_of, raised) or [pd.DataFrame(columns=_COLUMNS)])[_COLUMNS]
+    rows = rows.astype({"flagged": int, "stands_out": bool, "p_value": float}).assign(
+        currency=currency
+    )
     return rows.sort_values(["p_value", "share"], ascending=[True, False], ignore_index=True)

@@ -81,6 +81,4 @@ def count_meetings(
 def tenders_with(participation: Participation, names: Iterable[str], as_rivals: bool) -> np.ndarray:
     """The tenders in which two of these firms met, or else those in which any of them bid."""
     firms = participation.numbers_of(names).tolist()
-    if not as_rivals:
-        return participation.entered_by(firms)
-    return participation.meetings(firms).tenders if firms else np.zeros(0, int)
+    return participation.meetings(firms).tenders if as_rivals else participation.entered_by(firms)

@@ -102,11 +102,10 @@ class Participation:
             return self._packed(firms)
         entered = [self.tenders_of(firm) for firm in firms]
         # Every meeting has someone besides the busiest firm, whose long list need not be read.
-        *others, busiest = sorted(entered, key=len)
+        *others, busiest = sorted(entered, key=len) or [self.tender[:0]]
         tenders = np.sort(np.concatenate([self.tender[:0], *others]))
-        if len(busiest):
-            again = busiest.take(busiest.searchsorted(tenders), mode="clip") == tenders
-            tenders = distinct(tenders[again | ~begins_a_run(tenders)])
+        with_busiest = busiest.take(busiest.searchsorted(tenders), mode="clip") == tenders
+        tenders = distinct(tenders[with_busiest | ~begins_a_run(tenders)])
         seat = np.full((len(tenders), len(firms)), -1)
         for column, (firm, own) in enumerate(zip(firms, entered, strict=True)):
             if len(own):

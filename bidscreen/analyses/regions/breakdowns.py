@@ -29,13 +29,15 @@ def breakdown(
     """
     numbers = pd.Series(np.asarray(values, dtype=float))
     codes, groups = pd.factorize(labels_of(tenders, by), sort=True)
-    in_group = numbers.groupby(codes).agg(tenders="size", tested="count", total="sum")
-    table = in_group.reindex(range(len(groups))).reset_index(drop=True)
-    table.insert(0, "group", pd.Series(np.asarray(groups), dtype="str"))
-    weight = pd.Series(1 / _dispersion(numbers), numbers.index).where(numbers.notna())
+    tested = numbers.notna().to_numpy()
+    weight = tested / _dispersion(numbers)
     if occasions is not None:
-        weight /= np.bincount(occasions, numbers.notna())[occasions]
-    size = weight.groupby(codes).sum().reindex(table.index)
+        weight /= np.bincount(occasions, tested).clip(min=1)[occasions]
+    rows = pd.DataFrame({"tenders": 1, "tested": tested, "total": numbers, "size": weight})
+    table = rows.groupby(pd.Categorical.from_codes(codes, range(len(groups))), observed=False).sum()
+    table = table.reset_index(drop=True)
+    table.insert(0, "group", groups.astype("str"))
+    size = table.pop("size")
     table["mean"] = table["total"] / table["tested"].where(table["tested"] > 0)
     table["low"], table["high"] = wilson(table["mean"], size)
     table["too_few"] = table["tested"] < FEWEST

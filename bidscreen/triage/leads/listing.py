@@ -7,6 +7,7 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from bidscreen.analyses.firms import GroupResult
 from bidscreen.analyses.market import MarketResult
@@ -41,19 +42,6 @@ def seek(screenings: Sequence[Screening], tests: MarketResult, groups: GroupResu
 
 def listed(found: Iterable[Lead], market: Market) -> list[Lead]:
     """Strengths share no scale, so within a grade the kinds take turns."""
-    kept: list[Lead] = []
-    # The leads that hold each tender, so that a lead is compared only with those that it meets.
-    holders: dict[int | str, set[int]] = {}
-    for lead in sorted(found, key=_precedence):
-        marks = [*lead.tenders.tolist(), lead.key]
-        shared = Counter(place for mark in marks for place in holders.get(mark, ()))
-        same = next((n for n in sorted(shared) if _same(kept[n], lead, shared[n])), None)
-        if same is None:
-            for mark in marks:
-                holders.setdefault(mark, set()).add(len(kept))
-            kept.append(lead)
-        else:
-            kept[same] = _joined(kept[same], lead)
     turns = Counter[tuple[bool, str]]()
 
     def place(lead: Lead) -> tuple[bool, bool, float, bool]:
@@ -64,7 +52,28 @@ def listed(found: Iterable[Lead], market: Market) -> list[Lead]:
         vague = len(lead.tenders) == len(market.tenders)
         return not lead.strong, vague, turns[queue] / (_TURNS_AHEAD if ahead else 1), not ahead
 
-    return [_described(lead, market) for lead in sorted(kept, key=place)]
+    return [_described(lead, market) for lead in sorted(_merged(found, market), key=place)]
+
+
+def _merged(found: Iterable[Lead], market: Market) -> list[Lead]:
+    """A lead is compared only with those that share a tender or its key."""
+    leads = sorted(found, key=_precedence)
+    starts = np.cumsum([0, *(len(lead.tenders) for lead in leads)])
+    tenders = np.concatenate([starts[:0], *(lead.tenders for lead in leads)])
+    held = sparse.csr_array(
+        (np.ones_like(tenders), tenders, starts), (len(leads), len(market.tenders))
+    )
+    shared = sparse.tril(held @ held.T, -1).tolil()
+    kept, with_key = dict[int, Lead](), dict[str, int]()
+    for number, lead in enumerate(leads):
+        met = dict(zip(shared.rows[number], shared.data[number], strict=True))
+        near = sorted(n for n in {*met, with_key.get(lead.key, -1)} if n in kept)
+        same = next((n for n in near if _same(kept[n], lead, met.get(n, 0))), None)
+        if same is None:
+            kept[number], with_key[lead.key] = lead, number
+        else:
+            kept[same] = _joined(kept[same], lead)
+    return list(kept.values())
 
 
 def _precedence(lead: Lead) -> tuple[bool, int, float]:

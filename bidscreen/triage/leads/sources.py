@@ -19,8 +19,8 @@ from bidscreen.analyses.market.result import Assessment
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text import wording
-from bidscreen.triage.leads import overcharge
 from bidscreen.triage.leads.lead import CONDUCT, Fact, Lead, corroborated
+from bidscreen.triage.leads.overcharge import LikeTenders
 from bidscreen.triage.out_of_line import PARTIES
 
 WHOLE_MARKET = "The whole market"
@@ -73,6 +73,7 @@ def _of_assessment(tested: Assessment, searched: int, risk: float) -> Iterator[L
 
 
 def of_groups(result: GroupResult, market: Market) -> Iterator[Lead]:
+    like_tenders = LikeTenders(market)
     for number, group in enumerate(result.groups, 1):
         if group.grade:
             yield Lead(
@@ -84,7 +85,7 @@ def of_groups(result: GroupResult, market: Market) -> Iterator[Lead]:
                 facts=tuple(Fact(fact, "firms", {"group": str(number)}) for fact in group.facts),
                 innocent=group.innocent,
                 firms=group.members,
-                overcharge=overcharge.against_like_tenders(market, group.tenders),
+                overcharge=like_tenders.overcharge(group.tenders),
                 signs=frozenset(SIGNS[name].kind for name in group.sign_names),
             )
     for loser in result.losers:

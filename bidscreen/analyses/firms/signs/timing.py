@@ -154,7 +154,8 @@ def _habits(samples: Samples, offsets: np.ndarray, windows: np.ndarray) -> np.nd
     row, member = np.nonzero(~np.isnan(offsets))
     of_bid, shifts = samples.of_row[row], np.arange(1, _SHIFTS + 1)
     start, rows = samples.starts[of_bid, None], samples.sizes[of_bid, None]
-    others = offsets[start + (row[:, None] - start + shifts) % rows]
+    place = samples.places[row, None]
+    others = offsets.take(start + (place + shifts) % rows, axis=0)
     others[np.arange(len(row)), :, member] = others[shifts >= rows] = np.nan
     apart = np.abs(others.reshape(len(row), -1) - offsets[row, member, None])
     *near, known = (
