@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -16,7 +17,7 @@ from bidscreen.store.database import Connection, now, put
 from bidscreen.store.datasets import Dataset
 from bidscreen.store.outcomes import Outcome as Outcome
 from bidscreen.store.outcomes import Reversal
-from bidscreen.store.tables import FORMAT_VERSION
+from bidscreen.store.tables import AS_READ, FORMAT_VERSION
 
 OnChange = Literal["ask", Choice]
 # The rows of one of DuckDB's row groups.
@@ -75,7 +76,7 @@ def add(
 def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None = None) -> Outcome:
     with dataset.connect() as database:
         number = _receive(database, batch)
-        step = replay.Step(database, f"(FROM received WHERE batch = {number:d})", batch.fields)
+        step = replay.Step(database, "(SELECT *, true AS as_read FROM arriving)", batch.fields)
         whole = step.plan()
         unasked = on_change == "ask" and (
             whole.empty or _only_read_more_fully(database, batch, whole)
@@ -89,6 +90,9 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None 
             database.execute("ROLLBACK; BEGIN")
             return outcome
         step.carry_out(plan)
+        database.execute(
+            f"INSERT INTO received BY NAME SELECT * EXCLUDE (as_read) FROM {step.rest}"
+        )
         _record(database, number, batch, outcome, replaces=on_change == "replace")
     access.log("imported", f"{', '.join(batch.files)} into “{dataset.name}”, as batch {number}")
     results.prune(dataset)
@@ -98,8 +102,8 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None 
 def _receive(database: Connection, batch: Batch) -> int:
     ((number,),) = database.execute("SELECT coalesce(max(batch), 0) + 1 FROM batches").fetchall()
     arriving = clocks.in_stored_time(database, batch.bids, batch.zone_stated)
-    _append(database, "received", arriving, number)
-    _refuse_lookalikes(database, number)
+    database.register("arriving", _in_pieces(arriving, number))
+    _refuse_lookalikes(database, "arriving")
     return number
 
 
@@ -147,8 +151,9 @@ def _only_read_more_fully(database: Connection, batch: Batch, plan: Plan) -> boo
 def _record(
     database: Connection, number: int, batch: Batch, outcome: Outcome, replaces: bool
 ) -> None:
-    _append(database, "rejected", batch.rejected, number)
-    _append(database, "changes", outcome.differences, number)
+    for table, rows in (("rejected", batch.rejected), ("changes", outcome.differences)):
+        database.register("listed", _in_pieces(rows, number))
+        database.execute(f"INSERT INTO {table} BY NAME FROM listed")
     put(
         database,
         "batches",
@@ -170,22 +175,19 @@ def _record(
     database.execute("UPDATE state SET revision = uuid()")
 
 
-def _append(database: Connection, table: str, rows: pd.DataFrame, number: int) -> None:
-    arriving = pa.Table.from_pandas(rows.assign(batch=number), preserve_index=False)
-    # In pieces, since each goes to a core of its own.
-    database.register(
-        "arriving", pa.Table.from_batches(arriving.to_batches(_PIECE), arriving.schema)
-    )
-    database.execute(f"INSERT INTO {table} BY NAME FROM arriving")
+def _in_pieces(rows: pd.DataFrame, number: int) -> pa.Table:
+    """Each piece goes to a core of its own."""
+    table = pa.Table.from_pandas(rows.assign(batch=np.int32(number)), preserve_index=False)
+    return pa.Table.from_batches(table.to_batches(_PIECE), table.schema)
 
 
-def _refuse_lookalikes(database: Connection, number: int) -> None:
+def _refuse_lookalikes(database: Connection, source: str) -> None:
     """A spreadsheet turns 007 into 7, and an export may lack the lot. Bids would count twice."""
     found = database.execute(
-        """
+        f"""
         WITH fresh AS (
             SELECT *, row_number() OVER () AS bid, count(*) OVER (PARTITION BY tender_id, lot) AS n
-            FROM (SELECT tender_id, lot, bidder, price FROM received WHERE batch = ?)
+            FROM (SELECT tender_id, lot, bidder, price FROM {source})
             ANTI JOIN bids USING (tender_id, lot)
         )
         SELECT fresh.tender_id, fresh.lot, min((bids.tender_id, bids.lot))
@@ -198,8 +200,7 @@ def _refuse_lookalikes(database: Connection, number: int) -> None:
         GROUP BY fresh.tender_id, fresh.lot, n
         HAVING n > 1 AND count(DISTINCT bid) = n
         ORDER BY 1, 2 LIMIT 1
-        """,
-        [number],
+        """
     ).fetchall()
     for tender_id, lot, stored in found:
         raise InputError(
@@ -216,15 +217,15 @@ def undo(dataset: Dataset, number: int) -> Reversal:
     """Leave the bids as if the batch had never been imported. It is kept aside, to be redone."""
     access.require("import")
     with dataset.connect() as database:
-        if not _holds(database, "received", number):
+        if not _holds(database, AS_READ, number):
             raise InputError(f"“{dataset.name}” has no batch {number} that can be undone.")
         replay.rebuild(database, number, leave_out=True)
+        reversal = _put_in_force(database, dataset, number, undone=True)
         _move(database, number, "received", "undone")
         database.execute(
             "UPDATE batches SET undone_at = ?, time_zone = ? WHERE batch = ?",
             [now(), clocks.stored_zone(database), number],
         )
-        reversal = _finish(database, dataset, number, undone=True)
     access.log("undid", f"batch {number} of “{dataset.name}”")
     results.prune(dataset)
     return reversal
@@ -238,10 +239,10 @@ def redo(dataset: Dataset, number: int) -> Reversal:
             raise InputError(f"“{dataset.name}” has no batch {number} that can be redone.")
         _refuse_other_clock(database, number)
         _move(database, number, "undone", "received")
-        _refuse_lookalikes(database, number)
+        _refuse_lookalikes(database, f"received WHERE batch = {number:d}")
         database.execute("UPDATE batches SET undone_at = NULL WHERE batch = ?", [number])
         replay.rebuild(database, number, leave_out=False)
-        reversal = _finish(database, dataset, number, undone=False)
+        reversal = _put_in_force(database, dataset, number, undone=False)
     access.log("redid", f"batch {number} of “{dataset.name}”")
     results.prune(dataset)
     return reversal
@@ -270,7 +271,7 @@ def _refuse_other_clock(database: Connection, number: int) -> None:
         )
 
 
-def _finish(database: Connection, dataset: Dataset, number: int, undone: bool) -> Reversal:
+def _put_in_force(database: Connection, dataset: Dataset, number: int, undone: bool) -> Reversal:
     tenders = replay.put_in_force(database)
     database.execute("UPDATE state SET revision = uuid()")
     about = "SELECT files, (SELECT count(*) FROM bids) FROM batches WHERE batch = ?"

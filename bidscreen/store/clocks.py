@@ -5,13 +5,14 @@ import pandas as pd
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.store.database import Connection
+from bidscreen.store.tables import AS_READ
 
 
 def stored_zone(database: Connection) -> str | None:
     return database.execute("SELECT time_zone FROM state").fetchall()[0][0]
 
 
-def has_times(database: Connection, source: str = "received") -> bool:
+def has_times(database: Connection, source: str = AS_READ) -> bool:
     timed = f"SELECT 1 FROM {source} WHERE coalesce({', '.join(schema.MOMENTS)}) IS NOT NULL"
     return bool(database.execute(f"{timed} LIMIT 1").fetchall())
 

@@ -5,6 +5,7 @@ import pandas as pd
 from bidscreen.bids.market import Market, prepare
 from bidscreen.store import aliases, clocks, codec, replay, results
 from bidscreen.store.datasets import Dataset
+from bidscreen.store.tables import AS_READ
 
 
 def revision(dataset: Dataset) -> str:
@@ -70,9 +71,9 @@ def changes(dataset: Dataset, batch: int) -> pd.DataFrame:
 
 def tenders_first_seen(dataset: Dataset, batch: int) -> pd.DataFrame:
     """The `tender_id` and `lot` of the tenders that this batch brought."""
-    first_seen = """
-        SELECT DISTINCT tender_id, lot FROM (FROM received WHERE batch = $1)
-        ANTI JOIN (FROM received WHERE batch < $1) USING (tender_id, lot)
+    first_seen = f"""
+        SELECT DISTINCT tender_id, lot FROM (FROM {AS_READ} WHERE batch = $1)
+        ANTI JOIN (FROM {AS_READ} WHERE batch < $1) USING (tender_id, lot)
     """
     with dataset.connect() as database:
         return database.execute(first_seen, [batch]).df()

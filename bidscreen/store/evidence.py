@@ -12,6 +12,7 @@ from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.store import aliases, tables
 from bidscreen.store.database import Connection, put
 from bidscreen.store.datasets import Dataset
+from bidscreen.store.replay import fetch
 
 TENDER_COLUMNS = [name for name in tables.CASE_TENDERS.columns if name != "entry"]
 BID_COLUMNS = [name for name in tables.CASE_BIDS.columns if name != "entry"]
@@ -72,13 +73,13 @@ def bids_of(dataset: Dataset, tenders: pd.DataFrame) -> pd.DataFrame:
     """
     with dataset.connect() as database:
         database.register("wanted", tenders[TENDER_KEY].astype("str"))
-        bids = _frame(database, query).astype(dict.fromkeys(_OF_FIRM, "str"))
+        bids = fetch(database, query).astype(dict.fromkeys(_OF_FIRM, "str"))
         firms = bids[_OF_FIRM].merge(_firms(database), "left")["firm"]
     return bids.assign(bidder=firms, spelling=bids["bidder"]).drop(columns="bidder_id")
 
 
 def _firms(database: Connection) -> pd.DataFrame:
-    pairs = _frame(database, "SELECT bidder_id, bidder, count(*) AS bids FROM bids GROUP BY ALL")
+    pairs = fetch(database, "SELECT bidder_id, bidder, count(*) AS bids FROM bids GROUP BY ALL")
     pairs = pairs.astype(dict.fromkeys(_OF_FIRM, "str"))
     named, _ = firm_names.of_pairs(pairs)
     return pairs.assign(firm=named.map(aliases.read(database)).astype("str").fillna(named))
@@ -106,7 +107,7 @@ def kept(dataset: Dataset, entry: int, subject: Subject) -> Evidence:
             "SELECT body FROM case_grounds WHERE entry = ?", [entry]
         ).fetchall()
         tenders, bids = (
-            _frame(
+            fetch(
                 database,
                 f"SELECT * EXCLUDE (entry) FROM {table} WHERE entry = {entry:d} ORDER BY rowid",
             )
@@ -126,7 +127,3 @@ def parties(dataset: Dataset, entries: list[int]) -> tuple[set[str], set[str]]:
         {name for one in told for name in one.get(side, ())} for side in ("firms", "buyers")
     )
     return firms, buyers
-
-
-def _frame(database: Connection, query: str) -> pd.DataFrame:
-    return database.sql(query).to_arrow_table().to_pandas()

@@ -13,6 +13,7 @@ from bidscreen.bids.market import compact
 from bidscreen.store import clocks, corrections
 from bidscreen.store.corrections import Plan
 from bidscreen.store.database import Connection
+from bidscreen.store.tables import AS_READ
 
 _KEY = "USING (tender_id, lot)"
 _NULLABLE = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype()}
@@ -20,7 +21,7 @@ _NULLABLE = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype()}
 
 def read_bids(database: Connection, source: str = "bids") -> pd.DataFrame:
     """A schema table with each bid's `batch`."""
-    frame = _fetch(database, f"FROM {source}")
+    frame = fetch(database, f"FROM {source}")
     return schema.conform(clocks.with_zone(database, frame)).assign(batch=frame["batch"])
 
 
@@ -30,14 +31,14 @@ def read_compact(database: Connection, table: str) -> pd.DataFrame:
 
     def column(name: str) -> pd.DataFrame:
         with turn:
-            values = _fetch(database, f'SELECT "{name}" FROM {table}')
+            values = fetch(database, f'SELECT "{name}" FROM {table}')
         return compact(values)
 
     columns = parallel.each(column, [*schema.FIELDS, *schema.ORIGIN])
     return clocks.with_zone(database, pd.concat(columns, axis="columns"))
 
 
-def _fetch(database: Connection, query: str) -> pd.DataFrame:
+def fetch(database: Connection, query: str) -> pd.DataFrame:
     return database.sql(query).to_arrow_table().to_pandas(types_mapper=_NULLABLE.get)
 
 
@@ -89,6 +90,12 @@ class Step:
         priced = "price" in self.fields
         return f"(SELECT * FROM {self.incoming} ANTI JOIN known {_KEY} WHERE {priced})"
 
+    @property
+    def rest(self) -> str:
+        """The incoming rows that are not `fresh`."""
+        known = f"SEMI JOIN known {_KEY}" if "price" in self.fields else ""
+        return f"(FROM {self.incoming} {known})"
+
     def carry_out(self, plan: Plan) -> None:
         if not plan.empty:
             _delete(self.database, self.target, "touched")
@@ -98,9 +105,14 @@ class Step:
 
 
 def _delete(database: Connection, target: str, tenders: str) -> None:
+    """Rows as read that are stored nowhere else move to `received`."""
     database.execute(
-        f"DELETE FROM {target} AS bid USING {tenders} AS tender "
-        "WHERE bid.tender_id = tender.tender_id AND bid.lot = tender.lot"
+        f"""
+        INSERT INTO received BY NAME
+            SELECT * EXCLUDE (as_read) FROM {target} SEMI JOIN {tenders} {_KEY} WHERE as_read;
+        DELETE FROM {target} AS bid USING {tenders} AS tender
+            WHERE bid.tender_id = tender.tender_id AND bid.lot = tender.lot
+        """
     )
 
 
@@ -115,7 +127,7 @@ def rebuild(database: Connection, batch: int, leave_out: bool) -> str:
     database.execute(
         f"""
         CREATE OR REPLACE TEMP TABLE affected AS
-            SELECT DISTINCT tender_id, lot FROM received WHERE batch = {batch:d};
+            SELECT DISTINCT tender_id, lot FROM {AS_READ} WHERE batch = {batch:d};
         CREATE OR REPLACE TEMP TABLE rebuilt AS FROM bids LIMIT 0;
         CREATE OR REPLACE TEMP TABLE steps AS {_STEPS}
         """
@@ -123,7 +135,7 @@ def rebuild(database: Connection, batch: int, leave_out: bool) -> str:
     kinds = "SELECT DISTINCT step, held, replaces FROM steps ORDER BY ALL"
     for number, held, replaces in database.execute(kinds).fetchall():
         due = f"FROM steps WHERE step = {number} AND held = {held} AND replaces = {replaces}"
-        incoming = f"(FROM received SEMI JOIN ({due}) USING (tender_id, lot, batch))"
+        incoming = f"(FROM {AS_READ} SEMI JOIN ({due}) USING (tender_id, lot, batch))"
         fields = [name for name, bit in _BITS.items() if held & bit] + schema.TENDER_KEY
         step = Step(database, incoming, fields, "rebuilt")
         step.carry_out(step.plan().under("replace" if replaces else "correct"))
@@ -169,7 +181,7 @@ _STEPS = f"""
     WITH versions AS (
         SELECT tender_id, lot, batch, replaces, sum({_hash()}) AS digest,
             max(fields) + if(count(bid_id) > 0, {_BID_ID}, 0) AS held
-        FROM received SEMI JOIN affected {_KEY} JOIN standing USING (batch)
+        FROM {AS_READ} SEMI JOIN affected {_KEY} JOIN standing USING (batch)
         GROUP BY tender_id, lot, batch, replaces
     ), distinct_versions AS (
         FROM versions WINDOW so_far AS (PARTITION BY tender_id, lot ORDER BY batch)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from bidscreen.bids import schema
 
 # Raise this in any release that changes a table or adds a field.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,9 @@ _BIDS = Table(
     | _ORIGIN
     | {"bid_id": "TEXT"}
 )
+
+# SQL for every row of the standing batches.
+AS_READ = "(FROM received UNION ALL BY NAME SELECT * EXCLUDE (as_read) FROM bids WHERE as_read)"
 
 _OF_KEPT = {"entry": "INTEGER", "tender_id": "TEXT", "lot": "TEXT"}
 CASE_TENDERS = Table(
@@ -90,9 +93,10 @@ _REVIEWS_INTO_CASES = """
 DATASET = FileKind(
     tables={
         "state": Table({"revision": "TEXT", "time_zone": "TEXT"}),
-        # `received` keeps each batch as it was read; `bids` is what the batches add up to.
+        # What the batches add up to. Most rows stay `as_read`, and so are stored only here.
+        "bids": Table({**_BIDS.columns, "as_read": "BOOLEAN"}),
+        # The other rows of the standing batches, as they were read.
         "received": _BIDS,
-        "bids": _BIDS,
         "undone": _BIDS,
         # What each batch did to known tenders when it was imported.
         "changes": Table(

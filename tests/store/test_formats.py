@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored opens whole. Never make the files in format-1/ anew."""
+"""What was stored in an earlier format opens whole. Never make the files in format-*/ anew."""
 
 import dataclasses
 import subprocess
@@ -50,10 +50,28 @@ def assert_whole():
 
 def test_a_workspace_of_format_1_opens_whole(old_workspace):
     dataset = assert_whole()
-    assert (old_workspace / "format-version").read_text() == "2\n"
+    assert (old_workspace / "format-version").read_text() == "3\n"
     assert len(contents.market(dataset, without_batch=2).tenders) == 20
     batches.undo(dataset, 2)
     assert len(contents.market(dataset).tenders) == 20
+
+
+def test_a_workspace_of_format_2_opens_whole_and_each_batch_can_be_reversed(workspace):
+    with zipfile.ZipFile(OLD.with_name("format-2") / "workspace.zip") as archive:
+        archive.extractall(workspace)
+    dataset = datasets.get("Simulated archive")
+
+    def prices():
+        return sorted(contents.bids(dataset)["price"] - 0.5)
+
+    assert prices() == [100, 120, 200, 210, 300, 310]
+    assert list(reviews.of(dataset)["status"]) == ["referred"]
+    batches.redo(dataset, 3)
+    batches.undo(dataset, 2)
+    assert prices() == [100, 110, 200, 210, 400, 410]
+    batches.redo(dataset, 2)
+    batches.undo(dataset, 1)
+    assert prices() == [100, 120, 300, 310, 400, 410]
 
 
 def test_a_killed_migration_leaves_the_old_file_as_it_was(old_workspace):
