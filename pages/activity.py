@@ -23,9 +23,9 @@ with st.container(horizontal=True):
             entries = entries[entries[column].isin(chosen)]
 columns = {
     "at": tables.moment("When (UTC)"),
-    "who": tables.words("Who"),
+    "who": tables.name("Who"),
     "event": tables.words("Did what"),
-    "subject": tables.words("To what", 480),
+    "subject": tables.words("To what"),
 }
 entries["at"] = pd.to_datetime(entries["at"], utc=True).dt.tz_localize(None)
 tables.show(entries, columns, "activity", download="activity", rows=15)

@@ -58,7 +58,7 @@ if section == "Tenders":
         profile_parts.show_tenders(queue)
 else:
     columns = {
-        "firm": tables.words("Firm"),
+        "firm": tables.name("Firm"),
         "tenders": tables.whole("Tenders"),
         "wins": tables.whole("Wins"),
         "share": tables.share("Share of the awards"),
@@ -66,5 +66,5 @@ else:
     }
     with tab:
         tables.show(
-            buyer.bidders, columns, "bidders", on_click=links.to_profile("firm"), download="firms"
+            buyer.bidders, columns, "bidders", link=links.to_profile("firm"), download="firms"
         )

@@ -9,9 +9,7 @@ view = shell.open_view("Cartels")
 answer = st.container()
 with st.expander("Change how tenders are scored"):
     choice.show(view)
-    links.link(
-        "models", "Cartel models: see how they do, or train your own", ":material/model_training:"
-    )
+    links.link("models", "Cartel models: see how they do, or train your own", "model_training")
 with answer:
     screening = background.screening(view, PRICES.name)
 if screening is None:

@@ -38,7 +38,7 @@ with contents:
         st.stop()
     with st.container(horizontal=True, vertical_alignment="center"):
         sections.downloads(view, file)
-        links.link("cases", "All cases", ":material/folder_open:")
+        links.link("cases", "All cases", "folder_open")
     section, tab = kept.tabs(["Evidence", "Bids", "Innocent explanations", "History"])
     with tab:
         if section == "Evidence":

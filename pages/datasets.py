@@ -6,7 +6,7 @@ from bidscreen.ui.datasets import backups, history, latest, manage
 dataset = shell.open_page("Datasets")
 if dataset is None:
     text.answer("No dataset is open.", "Upload your bids, or restore a backup.")
-    links.link("upload", "Upload your bids", ":material/upload:")
+    links.link("upload", "Upload your bids", "upload")
     backups.show()
     st.stop()
 
@@ -19,7 +19,7 @@ with tab, shell.problems_shown():
             text.answer("This dataset holds no bids.", "All of its batches have been undone.")
         else:
             latest.show(view)
-        links.link("upload", "Add a batch", ":material/upload:")
+        links.link("upload", "Add a batch", "upload")
     elif section == "Batches":
         history.show_batches(dataset)
     elif section == "Rows left out":

@@ -81,8 +81,8 @@ others = {
     "Joint bids": (firm.partners, links.to_profile("firm")),
 }
 columns = {
-    "firm": tables.words("Firm", 430),
-    "buyer": tables.words("Buyer", 560),
+    "firm": tables.name("Firm"),
+    "buyer": tables.name("Buyer"),
     "meetings": tables.whole("Meetings"),
     "joint_bids": tables.whole("Joint bids"),
     "tenders": tables.whole("Tenders"),
@@ -98,6 +98,6 @@ with tab:
     if section == "Tenders":
         profile_parts.show_tenders(queue)
     else:
-        rows, on_click = others[section]
+        rows, link = others[section]
         shown = {column: columns[column] for column in rows}
-        tables.show(rows, shown, section, on_click=on_click, download=section.lower())
+        tables.show(rows, shown, section, link=link, download=section.lower())

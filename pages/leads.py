@@ -12,7 +12,7 @@ if not background.leads_ready(view):
 found = view.leads
 text.finding(view.leads_finding)
 if not found:
-    links.link("flags", "The red flags on single tenders", ":material/flag:")
+    links.link("flags", "The red flags on single tenders", "flag")
     st.stop()
 
 keys = [lead.key for lead in found]
@@ -28,12 +28,12 @@ else:
     text.hint("The lead in this address is not among them any more.")
 
 text.heading("All leads")
-rows = leads.table(found).assign(grade=[lead.standing for lead in found])
+rows = leads.table(found).assign(key=keys, grade=[lead.standing for lead in found])
 rows["kind"] = rows["kind"].str.capitalize()
 columns = {
+    "who": tables.name("Who"),
     "grade": tables.words("Grade"),
     "kind": tables.words("Kind"),
-    "who": tables.words("Who", 480),
     "tenders": tables.whole("Tenders"),
     "value": tables.whole("Awarded"),
     "currency": tables.words("Currency"),
@@ -44,7 +44,7 @@ tables.show(
     rows,
     columns,
     "leads",
-    on_click=lambda row: links.go("leads", lead=keys[row.name]),
+    link=lambda row: links.address("leads", lead=row["key"]),
     download="leads",
     labels={
         "firms": "Firms",

@@ -13,10 +13,10 @@ explored = Explored(view, view.leakage, view.leakage)
 findings.answer(explored)
 if view.leakage.verdict == "untestable" or not explored.tested.any():
     if view.market.lacks("submitted_at"):
-        links.link("upload", "Upload bids with their times", ":material/upload:")
+        links.link("upload", "Upload bids with their times", "upload")
     else:
         method.funnel(view.leakage, "Why tenders could not be tested")
-    links.link("cartels", "Looking for cartels takes prices only", ":material/stacked_bar_chart:")
+    links.link("cartels", "Looking for cartels takes prices only", "stacked_bar_chart")
     st.stop()
 
 sections = {

@@ -15,7 +15,7 @@ training = st.query_params.get("train") or (
 names = model_library.names()
 if training:
     trainer.show(dataset)
-    links.link("models", "Back to the models", ":material/arrow_back:", model=names[0])
+    links.link("models", "Back to the models", "arrow_back", model=names[0])
     st.stop()
 
 wanted = st.query_params.get("model", names[0])

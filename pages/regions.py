@@ -2,7 +2,7 @@ import streamlit as st
 
 from bidscreen.analyses.regions import measures
 from bidscreen.triage.comparison import compare, values_by_measure
-from bidscreen.ui import background, kept, links, queue_table, shell, text
+from bidscreen.ui import background, kept, links, memory, queue_table, shell, text
 from bidscreen.ui.regions import comparison, map_settings
 
 view = shell.open_view("Map")
@@ -25,7 +25,11 @@ with st.container(horizontal=True, gap="medium"):
     )
     shown = kept.choice(st.selectbox, "Show", "show", by_label, width=260)
 measure = by_label[shown]
-compared = compare(view.market, view.filters, by, measure, values[measure])
+compared = memory.remember(
+    view,
+    ("compared", by, shown),
+    lambda: compare(view.market, view.filters, by, measure, values[measure]),
+)
 if compared.table.empty:
     with opening:
         text.answer(f"None of these tenders has a {by}.", "Widen the filters.", "untested")
@@ -34,17 +38,25 @@ if compared.table.empty:
 with opening:
     text.finding(compared.finding)
     if measure.subject == "leakage":
-        text.hint(measures.about_leakage(view.leakage, view.selected if compared.chosen else None))
+        among = view.selected if compared.chosen else None
+        text.hint(
+            memory.remember(
+                view, ("leakage there", by), lambda: measures.about_leakage(view.leakage, among)
+            )
+        )
     if compared.chosen:
         with st.container(horizontal=True):
-            if st.button("See the firms there", type="primary", icon=":material/hub:"):
-                links.go("firms")
-            if st.button("Review its tenders", icon=":material/checklist:"):
-                links.go("review")
-            if by == "buyer" and len(compared.chosen) == 1 and st.button("The buyer's profile"):
-                links.go("buyer", name=compared.chosen[0])
-            if st.button(f"Back to all {measures.GROUPINGS[by]}", type="tertiary"):
-                comparison.choose(compared, None)
+            links.link("firms", "See the firms there", "hub")
+            links.link("review", "Review its tenders", "checklist")
+            if by == "buyer" and len(compared.chosen) == 1:
+                links.link(
+                    "buyer", "The buyer's profile", "account_balance", name=compared.chosen[0]
+                )
+            back = kept.address(**comparison.choosing(compared, None))
+            st.html(
+                links.anchor_at(back, f"Back to all {measures.GROUPINGS[by]}", "arrow_back"),
+                width="content",
+            )
 
 if "region" not in fields:
     text.hint("There is no map, because the data names no regions.")

@@ -11,7 +11,7 @@ if sent := sending.waiting(view.dataset):
         f"Sent for review, and not yet answered: {wording.count(len(sent), 'check')}.",
         tone="caution",
     )
-    links.link("cases", "Open the first", ":material/inbox:", case=sent[-1].number)
+    links.link("cases", "Open the first", "inbox", case=sent[-1].number)
 listed = background.wait(view).queue.under_review
 counts = listed.column("status").value_counts()
 if not listed:
@@ -46,5 +46,5 @@ if flag in raised:
 if shown:
     listed = listed[listed.column("status").isin(shown)]
 listed = listed.in_order(order)
-queue_table.show(listed, "review", notes=True)
-reviewing.many(view.dataset, listed)
+queue_table.show(listed, "review")
+text.folded("Decide on many at once", lambda: reviewing.many(view.dataset, listed))

@@ -17,4 +17,4 @@ for one in sent:
         "\n".join([one.light, *(one.answers or ["No answer yet."])]),
         "plain" if one.answers else "untested",
     )
-links.link("check", "Check one tender", ":material/traffic:")
+links.link("check", "Check one tender", "traffic")

@@ -19,10 +19,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
         links.link(
             "buyer",
             "The buyer's profile",
-            ":material/account_balance:",
+            "account_balance",
             name=summary.facts["Buyer"],
         )
-    links.link("review", "Review list", ":material/checklist:")
+    links.link("review", "Review list", "checklist")
     adding.offer(view, Subject("tender", summary.tender["tender_id"], summary.tender["lot"]))
     reports.offer("tender-report", lambda: documents.on_tender(view, number))
 text.details(summary.facts)

@@ -1,9 +1,11 @@
 """What tests of every part share."""
 
 import html
+import io
 import os
 import re
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import pandas as pd
 import pytest
@@ -68,6 +70,19 @@ def words_on(app):
     """As HTML."""
     assert not app.exception
     return " ".join(element.proto.body for element in app.get("html"))
+
+
+def tables_on(app):
+    """As they are shown, under the labels of their columns."""
+    shown = words_on(app)
+    return pd.read_html(io.StringIO(shown), keep_default_na=False) if "<table" in shown else []
+
+
+def followed(app, label):
+    """The page after a click on a link that stays on it."""
+    address = html.unescape(re.search(rf'href="\?([^"]*)"[^>]*>{label}', words_on(app))[1])
+    app.query_params = parse_qs(address)
+    return app.run()
 
 
 def words_of(markup):

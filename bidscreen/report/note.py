@@ -8,7 +8,6 @@ from bidscreen.figures import check as figures
 from bidscreen.report import page
 from bidscreen.text import wording
 
-_MOST_LISTED = 8
 _MOST_LINES = 3
 
 
@@ -19,8 +18,8 @@ def render(check: Check) -> str:
         blocks.append(page.Paragraph(details))
     if len(check.counted):
         # Beyond this the line cannot name every bid, and a list is the better record.
-        few = len(check.counted) <= _MOST_LISTED
-        blocks.append(page.Chart(figures.bids_on_a_line(check)) if few else _listed(check))
+        few = len(check.counted) <= figures.MOST_NAMED
+        blocks.append(page.Drawing(figures.bids_on_a_line(check)) if few else _listed(check))
     if check.remarks:
         blocks.append(page.Paragraph(" ".join(_first(check.remarks))))
     if judgement.gauges:
@@ -54,7 +53,7 @@ def _details(check: Check) -> str:
 
 def _listed(check: Check) -> page.Paragraph:
     bids = check.counted
-    shown = (bids["label"] + ": " + bids["written"]).head(3 * _MOST_LISTED)
+    shown = (bids["label"] + ": " + bids["written"]).head(3 * figures.MOST_NAMED)
     rest = len(bids) - len(shown)
     more = f", and {rest:,} higher up to {bids['written'].iloc[-1]}" if rest else ""
     return page.Paragraph(f"The bids, lowest first: {'; '.join(shown)}{more}.")

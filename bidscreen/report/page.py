@@ -66,7 +66,14 @@ class Chart:
         )
 
 
-Block = Heading | Paragraph | Finding | Bullets | Facts | Table | Chart
+@dataclass(frozen=True)
+class Drawing:
+    """Our own HTML, in which users' text is escaped already."""
+
+    html: str
+
+
+Block = Heading | Paragraph | Finding | Bullets | Facts | Table | Chart | Drawing
 
 
 def render(title: str, blocks: Sequence[Block], simulated: bool = False) -> str:

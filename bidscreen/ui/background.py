@@ -30,7 +30,8 @@ def soon(
     view: ScreenedDataset, analysis: Analysis[Settings, Result], settings: Settings, label: str
 ) -> Result | None:
     """Like `analysed`, for work that is brief in a small market."""
-    if (view.market.tenders[["n_bids", "n_excluded"]].to_numpy().sum(axis=1) ** 2).sum() > _SMALL:
+    tenders = view.market.tenders
+    if len(tenders) > _SMALL or ((tenders["n_bids"] + tenders["n_excluded"]) ** 2.0).sum() > _SMALL:
         return analysed(view, analysis, settings, label)
     try:
         with st.spinner(label):

@@ -28,7 +28,7 @@ def show(view: ScreenedDataset, unknown: str) -> None:
         text.say("No name contains that.")
         return
     columns = {
-        "name": tables.words("Buyer", 520),
+        "name": tables.name("Buyer"),
         "standing": tables.words("Lead"),
         "tenders": tables.whole("Tenders"),
         "value": tables.whole(f"Awarded {currency}".strip()),
@@ -38,7 +38,7 @@ def show(view: ScreenedDataset, unknown: str) -> None:
         rows,
         columns,
         "buyers",
-        on_click=links.to_profile("buyer", "name"),
+        link=links.to_profile("buyer", "name"),
         download="buyers",
         rows=15,
     )

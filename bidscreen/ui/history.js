@@ -19,4 +19,16 @@ if (!window.oneStepPerAction) {
     acted ? push(...step) : history.replaceState(...step);
     acted = false;
   };
+  // Streamlit follows a step in the history without loading the dashboard afresh.
+  addEventListener("click", (event) => {
+    // A click anywhere in a table's row follows the row's link, unless it has selected text.
+    const row = getSelection().isCollapsed ? event.target.closest(".bs-table tbody") : null;
+    const link = event.target.closest("a.bs-link") ?? row?.querySelector("a.bs-link");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    if (link.href !== location.href) history.pushState({}, "", link.href);
+    dispatchEvent(new PopStateEvent("popstate"));
+    // An address that starts with "?" changes only a part of the page.
+    if (link.getAttribute("href")[0] !== "?") document.querySelector(".stMain").scrollTo(0, 0);
+  });
 }

@@ -4,9 +4,10 @@
 offer gives the default. Links leave these parameters behind, and carry only the filters.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -34,9 +35,18 @@ def put(name: str, value: object) -> None:
 
 def change(name: str, value: object) -> None:
     """Like `put`, for a choice that decides which rows are listed: tables start over."""
-    for pager in [other for other in st.query_params if other.startswith(_PAGER)]:
-        del st.query_params[pager]
-    put(name, value)
+    for other, new in (first_pages() | {name: value}).items():
+        put(other, new)
+
+
+def first_pages() -> dict[str, Any]:
+    return {name: None for name in st.query_params if name.startswith(_PAGER)}
+
+
+def address(**changes: object) -> str:
+    """Of this page as it is, but for these parameters. None takes one off."""
+    query = {name: st.query_params.get_all(name) for name in st.query_params} | changes
+    return "?" + urlencode({name: one for name, one in query.items() if one is not None}, True)
 
 
 def _in_url(widget: Widget, label: Any, name: str, value: Any, **looks: Any) -> Any:
@@ -113,21 +123,8 @@ def tabs(
 
 def page(table: str, pages: int) -> int:
     """The number of the page of a table, from 1."""
-    name = _PAGER + table
-    value = _number(name, 1, 1, pages)
-    looks = {"min_value": 1, "max_value": pages, "width": 130, "label_visibility": "collapsed"}
-    bound(st.number_input, "Page", value, partial(put, name), f"kept_{name}", **looks)
-    return value
+    return _number(_PAGER + table, 1, 1, pages)
 
 
-def click(key: str, part: str) -> tuple[Any | None, str]:
-    """What was just clicked in a table (`part` "cells") or chart ("points"), and its next key.
-
-    A selection would outlast Back and act again, so each click is followed by a fresh widget.
-    """
-    turns = st.session_state.setdefault("clicks", {})
-    state: Mapping[str, Any] = st.session_state.get(f"{key}_{turns.get(key, 0)}") or {}
-    clicked = next(iter(state.get("selection", {}).get(part, [])), None)
-    if clicked is not None:
-        turns[key] = turns.get(key, 0) + 1
-    return clicked, f"{key}_{turns.get(key, 0)}"
+def address_of_page(table: str, number: int) -> str:
+    return address(**{_PAGER + table: number})

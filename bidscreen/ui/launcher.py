@@ -89,8 +89,6 @@ def _settings_of(team: Team) -> dict[str, object]:
     files = zip(("server.sslCertFile", "server.sslKeyFile"), team.tls or (), strict=False)
     return {
         "server.headless": True,
-        # A full collection after every click would hold everybody else up.
-        "runner.postScriptGC": False,
         "server.address": team.listen,
         "server.port": team.port,
         "server.allowedHosts": [urlsplit(team.url).hostname, team.listen, "localhost", "127.0.0.1"],

@@ -1,8 +1,10 @@
 """Moving between pages. The dataset and the filters live in the URL and travel along."""
 
 from collections.abc import Callable
+from html import escape
 from pathlib import Path
 from typing import Any, NoReturn
+from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -15,13 +17,9 @@ _CARRIED = ("dataset", *FILTERS)
 
 
 def mend_history() -> None:
-    """Make Back undo one action at a time."""
+    """Make links stay in the session, and Back undo one action at a time."""
     script = Path(__file__).with_name("history.js").read_text("utf-8")
     st.html(f'<div class="bs-script"></div><script>{script}</script>', unsafe_allow_javascript=True)
-
-
-def _path(page: str) -> str:
-    return "app.py" if page == "start" else f"pages/{page}.py"
 
 
 def this_page() -> str:
@@ -39,20 +37,42 @@ def _query(changes: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in query.items() if value}
 
 
-def link(page: str, label: str, icon: str | None = None, **query: Any) -> None:
-    """`label` is Markdown: never users' text. A page that the role may not open gets no link."""
-    if access.may_open(page):
-        st.page_link(_path(page), label=label, icon=icon, query_params=_query(query))
+def address(page: str, **query: Any) -> str:
+    return f"./{'' if page == 'start' else page}?{urlencode(_query(query), doseq=True)}".rstrip("?")
+
+
+def anchor_at(address: str, label: str, icon: str = "", current: bool = False) -> str:
+    """A link as HTML, far cheaper to draw than Streamlit's. `icon` names a Material symbol."""
+    looks = (f' data-icon="{icon}"' if icon else "") + (' aria-current="page"' if current else "")
+    return f'<a class="bs-link" href="{escape(address)}"{looks}>{escape(label)}</a>'
+
+
+def anchor(page: str, label: str, icon: str = "", **query: Any) -> str:
+    """A page that the role may not open gets no link."""
+    if not access.may_open(page):
+        return ""
+    return anchor_at(address(page, **query), label, icon, page == this_page() and not query)
+
+
+def link(page: str, label: str, icon: str = "", **query: Any) -> None:
+    if markup := anchor(page, label, icon, **query):
+        st.html(markup, width="content")
+
+
+def heading(words: str, page: str, label: str) -> None:
+    """A heading with a link at the other end of its line."""
+    title = f'<h3 class="bs-heading">{escape(words)}</h3>'
+    st.html(f'<div class="bs-row">{title}{anchor(page, label, "arrow_forward")}</div>')
 
 
 def go(page: str, **query: Any) -> NoReturn:
-    st.switch_page(_path(page), query_params=_query(query))
+    st.switch_page("app.py" if page == "start" else f"pages/{page}.py", query_params=_query(query))
 
 
-def go_to_tender(row: Any) -> NoReturn:
-    go("tender", tender=row["tender_id"], lot=row["lot"])
+def to_tender(row: Any) -> str:
+    return address("tender", tender=row["tender_id"], lot=row["lot"])
 
 
-def to_profile(page: str, column: str = "") -> Callable[[Any], NoReturn]:
-    """For a click on a row. The name is in `column`, or else under "firm" or "buyer"."""
-    return lambda row: go(page, name=row[column or page])
+def to_profile(page: str, column: str = "") -> Callable[[Any], str]:
+    """For a table's rows. The name is in `column`, or else under "firm" or "buyer"."""
+    return lambda row: address(page, name=row[column or page])

@@ -28,9 +28,7 @@ def stakes(view: ScreenedDataset, suspicion: Suspicion) -> None:
         text.hint(f"Rule out first: {suspicion.innocent}")
         if suspicion.dated and len(suspicion.periods) == 1 and "bidder" in view.market.fields:
             start, end = map(str, suspicion.periods[0])
-            links.link(
-                "firms", "See who bid in this period", ":material/hub:", start=start, end=end
-            )
+            links.link("firms", "See who bid in this period", "hub", start=start, end=end)
 
 
 def changes(view: ScreenedDataset, result: MarketResult) -> None:
@@ -63,18 +61,18 @@ def parts(view: ScreenedDataset, result: MarketResult) -> None:
     if not result.parts:
         return
     columns = {
-        "name": tables.words("Name", 420),
+        "name": tables.name("Name"),
         "field": tables.words("Kind"),
         "tenders": tables.whole("Tenders"),
         "result": tables.words("Result"),
-        "signs": tables.words("Signs", 200),
+        "signs": tables.words("Signs"),
         "period": tables.words("Period"),
     }
     tables.show(
         patterns.of_parts(result.parts, result.standing_out),
         columns,
         "market_parts",
-        on_click=lambda row: links.go("market", **{row["field"]: row["name"]}),
+        link=lambda row: links.address("market", **{row["field"]: row["name"]}),
         download="market-parts",
         labels={"p_value": "P-value"},
     )

@@ -21,6 +21,6 @@ def key(view: ScreenedDataset, name: object) -> str:
     return codec.key(view.key, name)
 
 
-@st.cache_resource(max_entries=32, show_spinner="Working it out")
+@st.cache_resource(max_entries=64, show_spinner="Working it out")
 def _remembered(key: str, _compute: Callable[[], Any]) -> Any:
     return _compute()

@@ -11,37 +11,33 @@ from bidscreen.ui import links, tables
 _DOWNLOADED = ("date", "buyer", "region", "category", "procedure", "currency")
 
 
-def show(queue: Queue, key: str, *, notes: bool = False) -> None:
+def show(queue: Queue, key: str) -> None:
     """A column that says the same in every row leaves its room to the others."""
-    reviewed = queue[queue.column("reviewed")]
-    noted = notes and (reviewed.column("note").fillna("") != "").any()
     columns = {
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
-        "signal": tables.words("Flags", 175 if noted else 230),
+        "signal": tables.words("Flags"),
         "date": tables.day("Date"),
-        "buyer": tables.words("Buyer", 130 if noted else 170),
-        "winner": tables.words("Winner", 115),
+        "buyer": tables.words("Buyer", 70),
+        "winner": tables.words("Winner", 70),
         "value": tables.decimal("Price", 0 if queue.column("value").median() >= 1000 else 2),
         "currency": tables.words("Currency"),
         "status": tables.words("Status"),
-        "note": tables.words("Note", 235),
-        "reason": tables.words("Main reason", 165 if reviewed else 210),
+        "reason": tables.below("Main reason"),
+        "note": tables.below("Note"),
     }
     labels = tables.labels_of(columns) | {name: FIELDS[name].label for name in _DOWNLOADED}
     labels |= {"n_bids": "Valid bids"} | {one.name: one.score for one in queue.scored}
     hidden = {
         "buyer": len(queue) > 1 and _constant(queue.column("buyer")),
         "currency": _constant(queue.column("currency").dropna()),
-        "status": not reviewed,
-        "note": not noted,
-        "reason": noted,
+        "status": not queue.column("reviewed").any(),
     }
     tables.show(
         pd.DataFrame(index=queue.numbers),
         {name: column for name, column in columns.items() if not hidden.get(name)},
         key,
-        on_click=links.go_to_tender,
+        link=links.to_tender,
         download="tenders",
         labels=labels,
         rows=10,

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from bidscreen.analyses.regions import FEWEST
@@ -21,7 +22,7 @@ def each_flag(view: ScreenedDataset) -> None:
         "flagged": tables.whole("Flagged"),
         "tested": tables.whole("Tested"),
         "value": tables.words("Awarded in those flagged"),
-        "obstacle": tables.words("Why others were not tested", 380),
+        "obstacle": tables.words("Why others were not tested"),
     }
     rows = counts.assign(
         share=counts["flagged"] / counts["tested"].where(counts["tested"] > 0),
@@ -32,13 +33,16 @@ def each_flag(view: ScreenedDataset) -> None:
         rows,
         columns,
         "flags",
-        on_click=lambda row: links.go("review", flag=row["label"]),
+        link=lambda row: links.address("review", flag=row["label"]) if row["flagged"] else "",
         rows=len(rows),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         text.hint("Download every flag on every tender:")
         labels = {"tender_id": "Tender", "lot": "Lot"} | counts["label"].to_dict()
-        tables.downloads(flag_tables.per_tender(view.queue), "flags", labels)
+        rows = pd.DataFrame(index=view.queue.numbers)
+        tables.downloads(
+            rows, "flags", labels, completed=lambda _: flag_tables.per_tender(view.queue)
+        )
     text.heading("Tenders with several kinds of flag")
     if several := view.queue[view.queue.column("signs") > 1]:
         queue_table.show(several.in_order(), "several")
@@ -57,7 +61,7 @@ def by_party(view: ScreenedDataset, party: str) -> None:
     text.hint(f"{whose} are compared with all others, if {FEWEST} or more could be tested.")
     rows = search.by_name(rows, ["name"], "name")
     columns = {
-        "name": tables.words(party.capitalize(), 260),
+        "name": tables.name(party.capitalize()),
         "label": tables.words("Flag"),
         "verdict": tables.words("Against its peers"),
         "flagged": tables.whole("Flagged"),
@@ -71,12 +75,12 @@ def by_party(view: ScreenedDataset, party: str) -> None:
         rows.assign(verdict=verdict),
         columns,
         party,
-        on_click=links.to_profile(party, "name"),
+        link=links.to_profile(party, "name"),
         download=f"flags-by-{party}",
         labels={"low": "Share, 95% from", "high": "Share, 95% to", "currency": "Currency"},
     )
     if party == "firm":
-        links.link("firms", "Firms that bid often and never win are under Firms", ":material/hub:")
+        links.link("firms", "Firms that bid often and never win are under Firms", "hub")
 
 
 def cut_offs(view: ScreenedDataset) -> None:

@@ -33,7 +33,7 @@ def many(dataset: Dataset, listed: Queue) -> None:
             wording.Finding(f"Saved as {status}: {wording.count(len(rows), 'tender')}.")
         )
 
-    with st.expander("Decide on many at once"), st.form(f"{key}_form", border=False):
+    with st.form(f"{key}_form", border=False):
         st.multiselect("Tenders", names, format_func=names.__getitem__, key=key)
         st.selectbox(
             "New status", reviews.STATUSES, 2, str.capitalize, key=f"{key}_status", width=200

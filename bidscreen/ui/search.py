@@ -42,21 +42,21 @@ def show(view: ScreenedDataset, begun: str = "") -> None:
     columns = {
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
-        "title": tables.words("Title", 260),
+        "title": tables.words("Title"),
         "date": tables.day("Date"),
-        "buyer": tables.words("Buyer", 300),
-        "winner": tables.words("Winner", 180),
+        "buyer": tables.name("Buyer"),
+        "winner": tables.name("Winner"),
         "n_bids": tables.whole("Valid bids"),
     }
     if len(found):
-        tables.show(found, columns, "found", on_click=links.go_to_tender)
+        tables.show(found, columns, "found", link=links.to_tender)
 
 
 def _parties(kind: str, names: pd.Series) -> None:
     tables.show(
         names.to_frame("name"),
-        {"name": tables.words(kind.capitalize(), 1000)},
+        {"name": tables.name(kind.capitalize())},
         kind,
-        on_click=links.to_profile(kind, "name"),
+        link=links.to_profile(kind, "name"),
         rows=8,
     )

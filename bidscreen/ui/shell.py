@@ -1,6 +1,5 @@
 """What every page does first. A deep link skips app.py, so nothing may depend on it."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,13 +12,17 @@ from bidscreen.errors import InputError
 from bidscreen.store import datasets, workspace
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
-from bidscreen.ui import actions, filter_bar, links, samples, text
+from bidscreen.ui import actions, filter_bar, links, memory, samples, text
 from bidscreen.workflows import open_datasets
 from bidscreen.workflows.checking import team_benchmark
 from bidscreen.workflows.screened import ScreenedDataset
 
 _MENU = {
-    "": [("search", "Search", "search"), ("check", "Check one tender", "traffic")],
+    "": [
+        ("search", "Search", "search"),
+        ("check", "Check one tender", "traffic"),
+        ("sent", "My checks", "inbox"),
+    ],
     "Screen": [
         ("overview", "Overview", "summarize"),
         ("leads", "Leads", "target"),
@@ -50,7 +53,7 @@ def open_page(title: str) -> Dataset | None:
     links.mend_history()
     text.title(title)
     with st.sidebar.container(key="brand"):
-        links.link("start" if access.may_open("start") else "check", "bidscreen", ":material/home:")
+        links.link("start" if access.may_open("start") else "check", "bidscreen", "home")
     choice = st.sidebar.container()
     with st.sidebar:
         _menu()
@@ -91,20 +94,20 @@ def open_view(title: str, filters: bool = True, needs_bids: bool = True) -> Scre
             f"There is no dataset “{missing}”." if missing else "No bids have been loaded yet.",
             "Upload your own, or look around in a simulated market.",
         )
-        links.link("upload", "Upload your bids", ":material/upload:")
+        links.link("upload", "Upload your bids", "upload")
         samples.offer()
         st.stop()
     view = view_of(dataset).among(filter_bar.from_url() if filters else Filters())
     if needs_bids and view.market.tenders.empty:
         text.answer(f"“{dataset.name}” holds no bids.", "All of its batches have been undone.")
-        links.link("upload", "Upload your bids", ":material/upload:")
+        links.link("upload", "Upload your bids", "upload")
         st.stop()
     with st.container(horizontal=True, vertical_alignment="center"):
         text.hint(_describe(view), badge="Simulated data" if view.market.simulated else "")
         if filters:
-            if view.notes:
+            if notes := memory.remember(view, "notes", lambda: view.notes):
                 with st.popover("How the tenders were run", icon=":material/gavel:"):
-                    text.bullets(view.notes)
+                    text.bullets(notes)
             filter_bar.show(view.market, view.filters)
     if view.filtered and not view.selected.any():
         text.answer("No tender passes these filters.", "Widen or clear them.", "untested")
@@ -123,7 +126,7 @@ def problems_shown() -> Iterator[None]:
         yield
     except (InputError, OSError) as error:
         text.problem(error, "The dataset cannot be opened")
-        links.link("datasets", "Restore or delete it", ":material/history:", tab="Manage")
+        links.link("datasets", "Restore or delete it", "history", tab="Manage")
         st.stop()
 
 
@@ -153,15 +156,13 @@ def _switch_dataset() -> None:
 
 
 def _menu() -> None:
-    with st.container(gap="xsmall"):
-        for section, pages in _MENU.items():
-            listed = [entry for entry in pages if _is_listed(entry[0])]
-            if section and listed:
-                st.html(f'<div class="bs-section">{section}</div>')
-            for page, label, icon in listed:
-                links.link(page, label, f":material/{icon}:")
-            if not section and access.is_team():
-                links.link("sent", "My checks", ":material/inbox:")
+    entries = []
+    for section, pages in _MENU.items():
+        listed = [links.anchor(*entry) for entry in pages if _is_listed(entry[0])]
+        if section and listed:
+            entries.append(f'<div class="bs-section">{section}</div>')
+        entries += listed
+    st.html(f'<nav class="bs-menu">{"".join(entries)}</nav>')
     if access.is_team():
         with st.container(gap=None):
             text.hint(f"{access.user().name}\n{access.user().role.capitalize()}")
@@ -169,8 +170,4 @@ def _menu() -> None:
 
 
 def _is_listed(page: str) -> bool:
-    return access.may_open(page) if access.is_team() else page != "activity"
-
-
-# Streamlit collects garbage after every click. This keeps the libraries' objects out of that.
-gc.freeze()
+    return access.may_open(page) if access.is_team() else page not in ("sent", "activity")

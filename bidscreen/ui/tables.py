@@ -1,62 +1,75 @@
 """A table on a page: one page of rows at a time, and all of them to download."""
 
 import math
-import textwrap
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from html import escape
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
 from bidscreen.report import tables
 from bidscreen.text import wording
-from bidscreen.ui import kept, text
+from bidscreen.ui import kept, links, text
 
-Columns = Mapping[str, Any]
-_NAMES = ("buyer", "winner", "name", "who", "firm", "bidder")
-_LINE_PIXELS, _LETTER_PIXELS = 19, 6.1
-# The grid wraps text only in rows that are three lines high or more.
-_FEWEST_LINES, _MOST_LINES = 3, 8
-_LONGEST_WRAPPED_NAME = 64
 EXCEL_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+# In letters. Text wraps only beyond the first, and is cut in its middle beyond the others.
+_UNWRAPPED, _LONGEST_NAME, _LONGEST_TEXT = 24, 120, 2_000
 
 
-def words(label: str, width: int | None = None) -> Any:
-    return st.column_config.TextColumn(label, width=width)
+@dataclass(frozen=True)
+class Column:
+    label: str
+    written: Callable[[Any], str]
+    kind: Literal["words", "number", "day", "bar", "below"]
 
 
-def whole(label: str) -> Any:
-    return st.column_config.NumberColumn(label, format="%,d")
+Columns = Mapping[str, Column]
 
 
-def decimal(label: str, places: int = 2) -> Any:
-    return st.column_config.NumberColumn(label, format=f"%,.{places}f")
+def words(label: str, longest: int = _LONGEST_TEXT) -> Column:
+    return Column(label, lambda value: wording.shortened(str(value), longest), "words")
 
 
-def figure(label: str) -> Any:
-    """For a column that mixes counts and amounts: only the decimals that a value has."""
-    return st.column_config.NumberColumn(label, format="localized")
+def name(label: str) -> Column:
+    return words(label, _LONGEST_NAME)
 
 
-def share(label: str) -> Any:
-    """For values from 0 to 1."""
-    return st.column_config.NumberColumn(label, format="percent", step=0.001)
+def below(label: str) -> Column:
+    """Text on a line of its own, under the rest of its row."""
+    return Column(label, words(label).written, "below")
 
 
-def bar(label: str) -> Any:
+def decimal(label: str, places: int = 2) -> Column:
+    return Column(label, lambda value: f"{value:z,.{places}f}", "number")
+
+
+def whole(label: str) -> Column:
+    return decimal(label, 0)
+
+
+def figure(label: str) -> Column:
+    """For a column that mixes counts and amounts."""
+    return Column(label, lambda value: f"{value:z,.1f}".removesuffix(".0"), "number")
+
+
+def share(label: str) -> Column:
+    return Column(label, wording.percent, "number")
+
+
+def bar(label: str) -> Column:
     """A share that can be seen at a glance."""
-    return st.column_config.ProgressColumn(
-        label, format="percent", min_value=0, max_value=1, step=0.001
-    )
+    return Column(label, wording.percent, "bar")
 
 
-def day(label: str) -> Any:
-    return st.column_config.DateColumn(label, format="YYYY-MM-DD")
+def day(label: str, form: str = "%Y-%m-%d") -> Column:
+    return Column(label, lambda value: format(value, form), "day")
 
 
-def moment(label: str) -> Any:
-    return st.column_config.DatetimeColumn(label, format="YYYY-MM-DD HH:mm")
+def moment(label: str) -> Column:
+    return day(label, "%Y-%m-%d %H:%M")
 
 
 def show(
@@ -64,77 +77,93 @@ def show(
     columns: Columns,
     key: str,
     *,
-    on_click: Callable[[pd.Series], object] | None = None,
+    link: Callable[[Any], str] | None = None,
     download: str = "",
     rows: int = 12,
     labels: Mapping[str, str] | None = None,
     completed: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows,
 ) -> None:
-    """Show `columns`, leaving out those with no value. A click on a row calls `on_click`.
+    """Show `columns`, leaving out those with no value. `link` gives the address of a row.
 
     `download` is a file name without ending. The file has every row, with `columns` and those
     that have `labels`.
     `completed` adds what is dear to work out, to just the rows that are shown or downloaded.
-    Text wraps in the columns that have a width.
     """
-    place = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        paged = len(table) > rows
-        first = (kept.page(key, math.ceil(len(table) / rows)) - 1) * rows if paged else 0
-        page = completed(table.iloc[first : first + rows])
-        extent = f"Rows {first + 1:,} to {first + len(page):,} of {len(table):,}."
-        hints = ([extent] if paged else []) + (["Click a row to open it."] if on_click else [])
-        if hints:
-            text.hint(" ".join(hints))
-        if download:
-            downloads(table, download, {**labels_of(columns), **(labels or {})}, key, completed)
-    shown = [name for name in columns if page.empty or _has_values(page[name])]
-    cell, grid_key = kept.click(f"{key}_rows_{first}", "cells")
-    cells = page[shown].round({name: 3 for name in shown if _is_share(columns[name])})
-    letters = {name: _letters(columns[name]) for name in shown if columns[name].get("width")}
-    cells = cells.assign(**{n: _fitted(cells[n], letters[n]) for n in letters if n in _NAMES})
-    place.dataframe(
-        cells,
-        row_height=_row_height(cells, letters),
-        key=grid_key,
-        column_config=dict(columns),
-        hide_index=True,
-        height="content",
-        placeholder="",
-        on_select="rerun" if on_click else "ignore",
-        selection_mode="single-cell",
+    pages = math.ceil(len(table) / rows)
+    number = kept.page(key, pages)
+    first = (number - 1) * rows
+    page = completed(table.iloc[first : first + rows])
+    st.html(_table(page, columns, link))
+    extent = f"Rows {first + 1:,} to {first + len(page):,} of {len(table):,}"
+    pager = _pager(key, number, pages, extent) if pages > 1 else ""
+    if pager or download:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(f'<div class="bs-pager">{pager}</div>')
+            if download:
+                downloads(table, download, {**labels_of(columns), **(labels or {})}, key, completed)
+
+
+def _pager(key: str, number: int, pages: int, extent: str) -> str:
+    steps = {"« First": 1, "‹ Previous": number - 1, "Next ›": number + 1, "Last »": pages}
+    return text.as_hint(extent) + "".join(
+        links.anchor_at(kept.address_of_page(key, to), label)
+        if to != number and 1 <= to <= pages
+        else f"<span>{label}</span>"
+        for label, to in steps.items()
     )
-    if on_click and cell:
-        on_click(page.iloc[cell[0]])
+
+
+def _table(page: pd.DataFrame, columns: Columns, link: Callable[[Any], str] | None) -> str:
+    """As HTML, in which each row is as tall as its text, and can be a real link."""
+    rows = [dict(zip(page, row, strict=True)) for row in page.itertuples(False, None)]
+    cells = {
+        field: ["" if pd.isna(row[field]) else column.written(row[field]) for row in rows]
+        for field, column in columns.items()
+    }
+    shown = [field for field in columns if page.empty or any(cells[field])]
+    kinds = {field: _kind(columns[field], cells[field]) for field in shown}
+    across = [field for field in shown if kinds[field] != "below"]
+    linked = next((field for field in across if columns[field].kind == "words"), "")
+    head = "".join(
+        f'<th class="bs-{kinds[one]}">{escape(columns[one].label)}</th>' for one in across
+    )
+    body = []
+    for n, row in enumerate(rows):
+        address = link(row) if link else ""
+        line = "".join(
+            _cell(kinds[field], cells[field][n], row[field], address if field == linked else "")
+            for field in across
+        )
+        lines = [line] + [
+            f'<td class="bs-below" colspan="{len(across)}">'
+            f"<b>{escape(columns[field].label)}:</b> {escape(cells[field][n])}</td>"
+            for field in shown
+            if field not in across and cells[field][n]
+        ]
+        body.append(f"<tbody><tr>{'</tr><tr>'.join(lines)}</tr></tbody>")
+    return (
+        f'<div class="bs-table"><table><thead><tr>{head}</tr></thead>{"".join(body)}</table></div>'
+    )
+
+
+def _kind(column: Column, cells: list[str]) -> str:
+    wraps = column.kind == "words" and any(len(cell) > _UNWRAPPED for cell in cells)
+    return "long" if wraps else column.kind
+
+
+def _cell(kind: str, written: str, value: Any, address: str) -> str:
+    content = escape(written)
+    if address:
+        content = links.anchor_at(address, written or "–", current=address == kept.address())
+    if kind == "bar" and written:
+        content = f'<meter value="{value:.3f}" aria-hidden="true"></meter>{content}'
+    cut = kind == "long" and written and written != str(value)
+    hover = f' title="{escape(str(value)[:_LONGEST_TEXT])}"' if cut else ""
+    return f'<td class="bs-{kind}"{hover}>{content}</td>'
 
 
 def labels_of(columns: Columns) -> dict[str, str]:
-    return {name: column["label"] for name, column in columns.items()}
-
-
-def _letters(column: Any) -> int:
-    return int((column["width"] - 16) / _LETTER_PIXELS)
-
-
-def _fitted(names: pd.Series, letters: int) -> pd.Series:
-    """The grid would cut a long name off at its end, where such names differ."""
-    room = max(letters, min(int(0.8 * _FEWEST_LINES * letters), _LONGEST_WRAPPED_NAME))
-    return names.map(lambda name: wording.shortened(name, room), na_action="ignore")
-
-
-def _row_height(cells: pd.DataFrame, letters: Mapping[str, int]) -> int | None:
-    texts = ((str(cell), room) for name, room in letters.items() for cell in cells[name].dropna())
-    lines = max((len(textwrap.wrap(cell, room)) for cell, room in texts), default=1)
-    return 5 + _LINE_PIXELS * min(max(lines, _FEWEST_LINES), _MOST_LINES) if lines > 1 else None
-
-
-def _is_share(column: Any) -> bool:
-    """The grid would cut a share's digits off rather than round them."""
-    return isinstance(column, dict) and column["type_config"].get("format") == "percent"
-
-
-def _has_values(column: pd.Series) -> bool:
-    return bool((column.notna() & (column.astype("str") != "")).any())
+    return {field: column.label for field, column in columns.items()}
 
 
 def downloads(

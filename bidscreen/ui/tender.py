@@ -24,7 +24,7 @@ def asked_for(view: ScreenedDataset) -> int:
 def show_bids(summary: TenderSummary) -> None:
     bids = summary.bids.assign(award=summary.bids["won"].map({True: "Awarded", False: ""}))
     of_bid = {
-        "bidder": tables.words("Bidder"),
+        "bidder": tables.name("Bidder"),
         "price": tables.decimal("Price", 2 if summary.bids["price"].min() >= 1 else 4),
     }
     sent = {"submitted_at": tables.moment("Sent")}
@@ -42,7 +42,7 @@ def show_bids(summary: TenderSummary) -> None:
         }
         named = bids["bidder"].notna().all()
         to_firm = links.to_profile("firm", "bidder") if named else None
-        tables.show(bids, columns, "bids", on_click=to_firm)
+        tables.show(bids, columns, "bids", link=to_firm)
     if len(summary.excluded):
         text.heading("Bids left out of the scores")
         origin = {"file": tables.words("File"), "row": tables.whole("Row")}

@@ -2,7 +2,7 @@
 in a firm's name, so anything that may hold users' text goes through here as escaped HTML."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
 
 import streamlit as st
@@ -11,28 +11,62 @@ from bidscreen.text.wording import Finding, Tone, without_flags
 
 # Not after an initial or a short form, as in a firm's name.
 _SENTENCE_END = re.compile(r"(?<=[a-z\d%)]{3})\. (?=[A-Z\d])|\n")
+_SCROLL_HERE = """{
+  const here = document.currentScript.parentElement;
+  setTimeout(() => here.scrollIntoView({block: "center"}), 150);
+}"""
 
 
 def title(words: str) -> None:
     st.html(f'<h1 class="bs-title">{escape(words)}</h1>')
 
 
-def heading(words: str) -> None:
-    st.html(f'<h3 class="bs-heading">{escape(words)}</h3>')
+def heading(words: str, about: str = "") -> None:
+    st.html(_heading(words) + (as_hint(about) if about else ""))
+
+
+def _heading(words: str) -> str:
+    return f'<h3 class="bs-heading">{escape(words)}</h3>' if words else ""
+
+
+def heading_in_view(words: str) -> None:
+    """For what a click has opened further down. The page scrolls there when the words change."""
+    st.html(f"{_heading(words)}<script>{_SCROLL_HERE}</script>", unsafe_allow_javascript=True)
 
 
 def say(words: str) -> None:
-    st.html(f'<p class="bs-text">{escape(words)}</p>')
+    st.html(as_text(words))
+
+
+def as_text(words: str) -> str:
+    return f'<p class="bs-text">{escape(words)}</p>'
 
 
 def hint(words: str, badge: str = "") -> None:
+    st.html(as_hint(words, badge))
+
+
+def as_hint(words: str, badge: str = "") -> str:
     marked = f'<span class="bs-badge">{escape(badge)}</span>' if badge else ""
-    st.html(f'<p class="bs-hint">{marked}{escape(words)}</p>')
+    return f'<p class="bs-hint">{marked}{escape(words)}</p>'
 
 
-def bullets(lines: Iterable[str]) -> None:
+def bullets(lines: Iterable[str], heading: str = "") -> None:
+    """Without lines, the heading is left out too."""
     if items := "".join(f"<li>{escape(line)}</li>" for line in lines):
-        st.html(f'<ul class="bs-list">{items}</ul>')
+        st.html(f'{_heading(heading)}<ul class="bs-list">{items}</ul>')
+
+
+def drawing(heading: str, markup: str) -> None:
+    st.html(_heading(heading) + markup)
+
+
+def folded(label: str, draw: Callable[[], object]) -> None:
+    """Detail that is a click away, and costs nothing until then. `label` is our own text."""
+    box = st.expander(label, key=label, on_change="rerun")
+    if box.open:
+        with box:
+            draw()
 
 
 def answer(headline: str, detail: str = "", tone: Tone = "plain", more: str = "") -> None:
@@ -52,12 +86,6 @@ def finding(found: Finding, sentences: int | None = None) -> None:
 
 def caution() -> None:
     hint("A flag is a reason to look more closely. It is never a finding of guilt.")
-
-
-def graded(grade: str, tone: Tone, words: str) -> None:
-    """A heading after a coloured label."""
-    label = f'<span class="bs-grade bs-{tone}">{escape(grade)}</span>'
-    st.html(f'<h3 class="bs-heading">{label}{escape(words)}</h3>')
 
 
 def problem(error: Exception | str, headline: str = "That did not work") -> None:

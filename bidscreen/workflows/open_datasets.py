@@ -1,5 +1,6 @@
 """The datasets in memory: one copy of each, shared by everybody who looks at it."""
 
+import gc
 import threading
 from collections import defaultdict
 
@@ -18,12 +19,15 @@ _loading: dict[_Key, threading.Lock] = defaultdict(threading.Lock)
 def of(dataset: Dataset, without_batch: int | None = None) -> ScreenedDataset:
     """The store is asked first, so a role that it refuses gets no copy either."""
     key = dataset, without_batch
-    state = contents.revision(dataset), choices.map_of(dataset)
+    # So that the file is opened once for both.
+    with dataset.connect():
+        state = contents.revision(dataset), choices.map_of(dataset)
     with _loading[key]:
         held = _held.pop(key, None)
         if held is None or held[0] != state:
             # The old copy goes before the new one comes.
             del held
+            gc.collect()
             held = state, screened.of_dataset(dataset, without_batch)
         _held[key] = held
     for oldest in list(_held)[:-_MOST]:

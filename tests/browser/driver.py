@@ -132,23 +132,11 @@ class Tab:
             box.blur()
         raise AssertionError(f"“{label}” never offered {option}")
 
-    def click_row(self, row=0, table=0):
-        """Tables are drawn on a canvas, so a row is a place on it."""
-        grid = self.page.get_by_test_id("stDataFrame").locator("visible=true").nth(table)
-        grid.scroll_into_view_if_needed()
-        box = grid.bounding_box()
-        self.page.mouse.click(box["x"] + 40, box["y"] + 33 * (row + 1.5), delay=50)
+    def click_row(self, header=""):
+        """The first row of the first table that has such a column."""
+        column = self.page.get_by_role("columnheader", name=header or None, exact=True)
+        self.page.locator(".bs-table", has=column).locator("td").nth(1).click()
         return self.settle()
-
-    def table_with(self, header):
-        """The position of the first table that has this column."""
-        grids = self.page.get_by_test_id("stDataFrame").locator("visible=true").all()
-        for position, grid in enumerate(grids):
-            grid.scroll_into_view_if_needed()
-            grid.locator("th").first.wait_for(state="attached")
-            if header in grid.locator("th").all_text_contents():
-                return position
-        raise AssertionError(f"no table has the column {header}")
 
     def click_map(self, shape, below=0):
         """Plotly takes a click only on what it has seen the pointer over."""

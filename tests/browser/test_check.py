@@ -18,7 +18,7 @@ def test_pasted_bids_get_a_light_a_one_page_note_and_a_place_in_the_dataset(tab,
     page.get_by_role("textbox", name="The bids").fill("\n".join(rows))
     tab.click("Check")
     expect(page.get_by_text("Amber: the bids are unusual.")).to_be_visible()
-    expect(page.locator(".annotation-text").first).to_contain_text("<b>Bold</b> *Works*")
+    expect(page.locator(".bs-picture").first).to_contain_text("<b>Bold</b> *Works*")
     assert "the 200 tenders of “ours”" in tab.settle().text and "These firms before" in tab.text
 
     with page.expect_download() as download:
@@ -38,5 +38,5 @@ def test_pasted_bids_get_a_light_a_one_page_note_and_a_place_in_the_dataset(tab,
     assert "NEW-1" not in page.url and "Bold" not in page.url
 
     page.goto((tmp_path / "note.html").as_uri())
-    expect(page.locator(".scatterlayer .point")).to_have_count(8)
+    expect(page.locator(".bs-picture [title]")).to_have_count(8)
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 1

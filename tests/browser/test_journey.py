@@ -15,7 +15,7 @@ PAGES = ["", *sorted(path.stem for path in (ROOT / "pages").glob("*.py"))]
 @pytest.mark.parametrize("page", PAGES[1:])
 def test_every_page_opens_without_data(page):
     app = opened(page)
-    assert "Check one tender" in [link.proto.label for link in app.get("page_link")]
+    assert 'href="./check"' in words_on(app)
     assert len(words_of(words_on(app.main))) > 80
 
 
@@ -42,9 +42,9 @@ def test_from_the_map_to_the_ring_to_a_referred_tender_and_its_report(tab, chrom
     assert "Simulated data" in tab.text
     tab.click("Map", "link")
     tab.click_map(tab.page.locator(".scattergeo text", has_text=canton), below=14)
-    tab.click("See the firms there")
+    tab.click("See the firms there", "link")
     assert all(member in tab.text for member in made.ring)
-    tab.click_row(table=tab.table_with("Tender"))
+    tab.click_row("Tender")
     tender_id = tab.page.locator(".bs-answer b").first.inner_text().split()[1]
     assert tender_id in set(rigged)
 

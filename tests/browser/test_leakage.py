@@ -22,7 +22,6 @@ def test_clicks_lead_to_tenders_firms_and_buyers_and_back_again(tab):
     tab.click("Where to look", "tab").click_row()
     assert "/buyer?" in tab.page.url and "Simulated buyer" in tab.text
 
-    tab.click("Review list", "link").click("New")
-    tab.page.get_by_test_id("stNumberInputStepUp").click()
-    assert "/tender?" in tab.settle().click_row().page.url
+    tab.click("Review list", "link").click("New").click("Next", "link")
+    assert "/tender?" in tab.click_row().page.url
     assert "Rows 11 to 20" in tab.back().text and "status=new" in tab.page.url

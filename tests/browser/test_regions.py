@@ -17,7 +17,7 @@ def test_a_canton_is_clicked_a_name_assigned_and_own_areas_loaded(tab):
     expect(page.locator(".choroplethlocation")).to_have_count(26)
 
     tab.click_map(page.locator(".choroplethlocation").last)
-    expect(page.get_by_role("button", name="See the firms there")).to_be_visible()
+    expect(page.get_by_role("link", name="See the firms there")).to_be_visible()
     assert sorted(parse_qs(urlparse(page.url).query)["region"]) == ["Zürich"]
     assert "150 of 200 tenders" in tab.settle().text
 

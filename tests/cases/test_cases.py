@@ -13,7 +13,7 @@ from bidscreen.store.evidence import Subject
 from bidscreen.workflows import screened, whats_new
 from bidscreen.workflows.cases import changes, gathering, sending
 from bidscreen.workflows.cases.file import CaseFile
-from tests.support import opened, run, stored, words_of, words_on
+from tests.support import opened, run, stored, tables_on, words_of, words_on
 
 
 @pytest.fixture(scope="module")
@@ -108,18 +108,19 @@ def test_the_review_list_is_searched_and_decides_on_many_with_one_reason():
     dataset = small()
     reviews.record(dataset, "1", "", "in review", "Earlier")
     app = opened("review", dataset)
-    assert "give the reason" in click(app, "Save for all")
+    app.session_state["Decide on many at once"] = True
+    assert "give the reason" in click(app.run(), "Save for all")
     app.text_area[0].input("List prices")
     assert "Saved as cleared: 3 tenders." in click(app, "Save for all")
     assert list(reviews.history(dataset, "1", "")["note"]) == ["List prices", "Earlier"]
-    assert list(opened("review", dataset, search="2").dataframe[0].value["tender_id"]) == ["2"]
+    assert re.findall(r"tender=(\w+)", words_on(opened("review", dataset, search="2"))) == ["2"]
 
 
 def test_a_case_can_be_read_when_all_batches_are_undone():
     dataset = small()
     gathering.add(screened.of_dataset(dataset), Subject("firm", "C"), None, "Kept")
     batches.undo(dataset, 1)
-    assert opened("cases").dataframe[0].value["title"].tolist() == ["Kept"]
+    assert tables_on(opened("cases"))[0]["Title"].tolist() == ["Kept"]
     assert "It is no longer in the dataset." in words_on(opened("cases", case="1"))
 
 

@@ -16,7 +16,6 @@ from bidscreen.analyses.cartels import screens
 from bidscreen.check import benchmarks
 from bidscreen.cli import main
 from bidscreen.errors import InputError
-from bidscreen.figures import check as figures
 from bidscreen.report import note
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, datasets
@@ -219,10 +218,7 @@ def test_the_note_keeps_names_as_text():
     html = note.render(check)
     assert "Red: the bids are suspicious." in html and "&lt;i&gt;7" in html
     assert "<script>alert" not in html and "<b>B</b>" not in html
-    # The file holds the chart as JSON, where a raw tag would not be seen above.
-    chart = figures.bids_on_a_line(check)
-    labels = [*chart.data[0].hovertext, *(label.text for label in chart.layout.annotations)]
-    assert "&lt;b&gt;B" in labels[1] and "<" not in "".join(labels)
+    assert "&lt;b&gt;B&lt;/b&gt; · 102 (+2.0%)" in html and "<script" not in html
 
 
 def pasted(text, *arguments):

@@ -7,7 +7,7 @@ from bidscreen.analyses import firms
 from bidscreen.store import aliases
 from bidscreen.ui import background
 from bidscreen.workflows import importing
-from tests.support import INPUTS, ROOT, stored
+from tests.support import INPUTS, ROOT, stored, tables_on, words_on
 
 
 @pytest.fixture(autouse=True)
@@ -30,53 +30,47 @@ def opened(page, tab=None, **query):
     return app.run()
 
 
-def words(app):
-    assert not app.exception
-    return " ".join(element.proto.body for element in app.get("html"))
-
-
 def test_the_groups_follow_the_filters_and_the_link(railway):
     stored(railway.bids)
     theirs = railway.bids[railway.bids["bidder"].isin(railway.ring)]
-    there = words(opened("firms", region=theirs["region"].mode()[0]))
+    there = words_on(opened("firms", region=theirs["region"].mode()[0]))
     assert "1 group of firms stands out from chance in these tenders" in there
     assert "Group 1: stands out" in there
     away = min(set(railway.bids["region"]) - set(theirs["region"]))
-    assert "Clear the filters to see" in words(opened("firms", region=away))
-    assert "Group 2: within chance" in words(opened("firms", group="2"))
-    assert "Group 1: stands out" in words(opened("firms", group="none"))
-    ranked = opened("firms", "Cluster ranking").dataframe[0].value["members"]
+    assert "Clear the filters to see" in words_on(opened("firms", region=away))
+    assert "Group 2: within chance" in words_on(opened("firms", group="2"))
+    assert "Group 1: stands out" in words_on(opened("firms", group="none"))
+    ranked = tables_on(opened("firms", "Cluster ranking"))[0]["Firms"]
     assert set(ranked.iloc[0].split(", ")) <= set(railway.ring)
 
 
 def test_the_tables_sort_and_named_firms_are_tested(railway):
     stored(railway.bids)
-    by_score, by_bids = (
-        opened("firms", "Firms", order=by).dataframe[0].value for by in ("", "tenders")
-    )
-    assert by_score["score"].is_monotonic_decreasing and by_score["bidder"].iloc[0] in railway.ring
-    assert by_bids["bidder"].iloc[0] == railway.bids["bidder"].mode()[0]
+    by_score, by_bids = (tables_on(opened("firms", "Firms", order=by))[0] for by in ("", "tenders"))
+    assert by_score["Firm"][0] in railway.ring
+    assert "Close prices" in by_score["What is unusual, strongest first"][0]
+    assert by_bids["Firm"].iloc[0] == railway.bids["bidder"].mode()[0]
     pairs = opened("firms", "Pairs", search=railway.ring[0], pair=list(railway.ring[:2]))
-    assert pairs.dataframe[0].value["firm_b"].iloc[0] in railway.ring
-    assert f"Where {railway.ring[0]} and {railway.ring[1]} met" in words(pairs)
-    tested = words(opened("firms", "Test named firms", test=list(railway.ring)))
+    assert tables_on(pairs)[0]["Rival"].iloc[0] in railway.ring
+    assert f"Where {railway.ring[0]} and {railway.ring[1]} met" in words_on(pairs)
+    tested = words_on(opened("firms", "Test named firms", test=list(railway.ring)))
     assert "No allowance is made for a search" in tested and "Whom they meet" in tested
     unknown = opened("firms", "Test named firms", test=[railway.ring[0], "Nobody"])
-    assert "There is no firm “Nobody”" in words(unknown)
+    assert "There is no firm “Nobody”" in words_on(unknown)
 
 
 def test_profiles_and_their_choosers(railway):
     stored(railway.bids)
     name = railway.ring[0]
-    page = words(opened("firm", name=name))
+    page = words_on(opened("firm", name=name))
     assert f"{name} bid in {(railway.bids['bidder'] == name).sum()} tenders" in page
     assert "It is in group 1" in page
-    assert opened("firm", "Rivals", name=name).dataframe[-1].value["firm"][0] in railway.ring
+    assert tables_on(opened("firm", "Rivals", name=name))[-1]["Firm"][0] in railway.ring
     chooser = opened("firm", name="Nobody")
-    assert "There is no firm “Nobody”" in words(chooser)
-    assert chooser.text_input[0].input(name.upper()).run().dataframe[0].value["name"].item() == name
-    busiest = opened("buyer").dataframe[0].value.iloc[0]
-    assert f"held {busiest['tenders']} tenders" in words(opened("buyer", name=busiest["name"]))
+    assert "There is no firm “Nobody”" in words_on(chooser)
+    assert tables_on(chooser.text_input[0].input(name.upper()).run())[0]["Firm"].item() == name
+    busiest = tables_on(opened("buyer"))[0].iloc[0]
+    assert f"held {busiest['Tenders']} tenders" in words_on(opened("buyer", name=busiest["Buyer"]))
 
 
 def test_spellings_merge_on_a_click_and_split_again(railway):
@@ -88,12 +82,12 @@ def test_spellings_merge_on_a_click_and_split_again(railway):
         app = opened("firms", "Spellings")
         next(button for button in app.button if button.label == label).click().run()
 
-    assert "2 names may be" in words(opened("firms", "Spellings")) and not aliases.of(dataset)
+    assert "2 names may be" in words_on(opened("firms", "Spellings")) and not aliases.of(dataset)
     click("Merge")
     assert aliases.of(dataset) == {"ALDER AG": "Alder AG"}
-    assert "Alder AG bid in 3 tenders" in words(opened("firm", name="ALDER AG"))
+    assert "Alder AG bid in 3 tenders" in words_on(opened("firm", name="ALDER AG"))
     click("Keep apart")
-    assert "No two names" in words(opened("firms", "Spellings"))
+    assert "No two names" in words_on(opened("firms", "Spellings"))
     app = opened("firms", "Spellings")
     split = next(button for button in app.button if button.label == "Split")
     assert split.disabled
@@ -107,11 +101,11 @@ def test_spellings_merge_on_a_click_and_split_again(railway):
 )
 def test_one_tender_is_not_testable(tab):
     importing.import_files(INPUTS / "hostile_text.csv", "few")
-    assert "could not be tested" in words(opened("firms", tab))
+    assert "could not be tested" in words_on(opened("firms", tab))
 
 
 def test_without_names_the_pages_say_so(railway):
     stored(railway.bids[["tender_id", "price"]].head(20))
-    assert "no bid names its bidder" in words(opened("firms"))
-    assert "name no firm" in words(opened("firm"))
-    assert "name no buyer" in words(opened("buyer"))
+    assert "no bid names its bidder" in words_on(opened("firms"))
+    assert "name no firm" in words_on(opened("firm"))
+    assert "name no buyer" in words_on(opened("buyer"))

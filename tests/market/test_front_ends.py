@@ -6,7 +6,7 @@ import bidscreen
 from bidscreen.report import documents
 from bidscreen.simulate import simulate_market
 from bidscreen.workflows import screened
-from tests.support import opened, run, stored, words_of, words_on
+from tests.support import opened, run, stored, tables_on, words_of, words_on
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +46,8 @@ def test_the_page_and_the_report_give_the_same_answer(bids):
     for tab, count in charts.items():
         page = opened("market", dataset, tab=tab)
         assert headline in words_on(page) and len(page.get("plotly_chart")) == count
-    parts = opened("market", tab="Buyers, categories and regions").dataframe[0].value
-    assert "Track" in set(parts["name"])
+    parts = tables_on(opened("market", tab="Buyers, categories and regions"))[0]
+    assert "Track" in set(parts["Name"])
     assert "no sign of rigging" in words_on(opened("market", start="2018-06-01"))
 
 

@@ -17,7 +17,7 @@ def test_names_that_fit_no_map_are_still_ranked_and_stay_text():
     assert "No map" in words_on(app) and len(app.get("plotly_chart")) == 1
     app.button_group[0].set_value("buyer").run()
     assert "&lt;b&gt;Works&lt;/b&gt; has 1 tender." in words_on(app)
-    assert "See the firms there" in [button.label for button in app.button]
+    assert "See the firms there" in words_on(app)
 
 
 def test_bare_prices_name_the_fields_that_are_missing():

@@ -16,7 +16,7 @@ from bidscreen.workflows import choices, model_library, open_datasets, screened
 from bidscreen.workflows.cases import gathering, sending
 from bidscreen.workflows.checking import steps, team_benchmark
 from tests.jobs.test_job import wait_for
-from tests.support import ROOT, opened, stored, words_on
+from tests.support import ROOT, opened, stored, tables_on, words_on
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 ROLES = ["", "manager", "analyst", "administrator"]
@@ -46,7 +46,7 @@ def test_a_page_opens_for_its_roles_alone(be, role, bids, monkeypatch):
         admitted = page in allowed.get(role, PAGES)
         assert (REFUSAL not in words_on(app)) == admitted, page
         if not admitted:
-            assert not (app.dataframe or app.selectbox or app.get("download_button")), page
+            assert not (tables_on(app) or app.selectbox or app.get("download_button")), page
 
 
 def test_an_unknown_page_or_action_is_refused_to_everybody(be, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from bidscreen.simulate import simulate_market
 from bidscreen.store import aliases, reviews
-from tests.support import opened, stored, words_on
+from tests.support import followed, opened, stored, tables_on, words_on
 
 pytestmark = pytest.mark.usefixtures("jobs_at_once")
 
@@ -58,7 +58,7 @@ def test_the_url_alone_brings_back_a_page_of_a_list(bids):
         reviews.record(dataset, tender_id, "", "referred", "")
     app = opened("review")
     named(app.button_group, "Status").set_value(["referred"]).run()
-    named(app.number_input, "Page").set_value(3).run()
+    followed(app, "Last")
     assert "Rows 21 to 25 of 25" in words_on(opened("review", **app.query_params))
     named(app.button_group, "Status").set_value(["new", "referred"]).run()
     assert "Rows 1 to 10 of" in words_on(app)
@@ -72,8 +72,9 @@ def test_a_url_that_asks_for_what_is_not_there_gets_the_default(bids, page):
     assert "flagged tender" in words_on(opened("cartels", tab=page))
 
 
-def test_a_long_note_gets_the_room_that_it_needs(bids):
-    dataset = stored(bids)
-    reviews.record(dataset, bids["tender_id"][0], "", "referred", "Ask for the costings. " * 9)
-    (table,) = opened("review", status="referred").dataframe
-    assert "note" in table.value and table.proto.row_height > 5 * 19
+def test_a_long_note_shows_whole_and_beside_the_main_reason(bids):
+    dataset, note = stored(bids), "Ask for <b>the</b> costings." * 9
+    flagged = tables_on(opened("review"))[0]["Tender"][0]
+    reviews.record(dataset, flagged, "", "referred", note)
+    (table,) = tables_on(opened("review", status="referred"))
+    assert table["Tender"][1].startswith("Main reason: ") and table["Tender"][2] == f"Note: {note}"

@@ -44,9 +44,7 @@ def _accuracy(model: Model) -> None:
 
 
 def _table(rows: pd.DataFrame, title: str, how_to_read: str) -> None:
-    with st.container(gap=None):
-        text.heading(title)
-        text.hint(how_to_read)
+    text.heading(title, how_to_read)
     tables.show(rows, {name: tables.words(name) for name in rows}, title)
 
 

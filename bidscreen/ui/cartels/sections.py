@@ -27,7 +27,9 @@ _MEANINGS = {
 def first(view: ScreenedDataset, result: CartelResult) -> None:
     """The flagged tenders: the first few drawn, and all of them listed with their reasons."""
     tenders = result.tenders
-    flagged = _by_score(tenders[tenders["flagged"].to_numpy() & view.selected])
+    flagged = memory.remember(
+        view, "flagged", lambda: _by_score(tenders[tenders["flagged"].to_numpy() & view.selected])
+    )
     if flagged.empty:
         text.say("No tender here is flagged. “All tenders” lists the scores.")
         return
@@ -43,30 +45,44 @@ def first(view: ScreenedDataset, result: CartelResult) -> None:
         "Each dot is a losing bid; a step to the left is ten times closer. Click one to open it.",
     )
     if point:
-        links.go_to_tender(tenders.loc[point["customdata"][0]])
+        links.go("tender", tender=tenders["tender_id"][point[0]], lot=tenders["lot"][point[0]])
     text.heading(wording.count(len(flagged), "flagged tender"))
     columns = {
-        "buyer": tables.words("Buyer", 170),
-        "winner": tables.words("Winner", 130),
-        "reason": tables.words("Why", 500),
+        "buyer": tables.name("Buyer"),
+        "winner": tables.name("Winner"),
+        "reason": tables.below("Why"),
     }
     # At the top of a ranking, the verdicts and scores are all alike.
     scores = _scores(result) if result.settings.model else {}
-    rows = flagged.join(view.market.tenders.loc[flagged.index, ["buyer", "winner"]])
-    _table(rows, result, scores | columns, "flagged-tenders")
+    _table(view, flagged, result, scores | columns, "flagged-tenders")
 
 
 def everything(view: ScreenedDataset, result: CartelResult) -> None:
-    columns = {
-        name: tables.share(label) if name in screens.SHARES else tables.decimal(label)
-        for name, label in screens.LABELS.items()
-    }
+    shown = kept.choice(
+        st.segmented_control,
+        "Show",
+        "show",
+        ["Prices", "All nine screens"],
+        label_visibility="collapsed",
+    )
     rows = memory.remember(view, "by score", lambda: _by_score(result.tenders[view.selected]))
-    _table(rows, result, _scores(result) | columns, "all-tenders")
-    if (rows[list(screens.NAMES)] >= screens.CEILING).any(axis=None):
-        text.hint(
-            f"A ratio of {screens.CEILING:,.0f} stands for infinity: it divides by tied bids."
-        )
+    columns = {
+        "diffp": tables.share("Second bid above the lowest"),
+        "spd": tables.share("Highest bid above the lowest"),
+        "winner": tables.name("Winner"),
+    }
+    if shown != "Prices":
+        columns = {
+            name: tables.share(label)
+            if name in screens.SHARES
+            else tables.Column(label, _ratio, "number")
+            for name, label in screens.LABELS.items()
+        }
+    _table(view, rows, result, _scores(result) | columns, "all-tenders")
+
+
+def _ratio(value: float) -> str:
+    return "infinite" if value >= screens.CEILING else f"{value:z,.2f}"
 
 
 def _by_score(tenders: pd.DataFrame) -> pd.DataFrame:
@@ -74,12 +90,18 @@ def _by_score(tenders: pd.DataFrame) -> pd.DataFrame:
     return tenders.sort_values(["score", "n_bids"], ascending=False).drop(columns="flagged")
 
 
-def _scores(result: CartelResult) -> dict:
+def _scores(result: CartelResult) -> dict[str, tables.Column]:
     score = "Probability" if result.settings.model else "More coordinated than"
     return {"verdict": tables.words("Verdict"), "score": tables.share(score)}
 
 
-def _table(table: pd.DataFrame, result: CartelResult, more: tables.Columns, name: str) -> None:
+def _table(
+    view: ScreenedDataset,
+    table: pd.DataFrame,
+    result: CartelResult,
+    more: tables.Columns,
+    name: str,
+) -> None:
     columns = {
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
@@ -90,10 +112,12 @@ def _table(table: pd.DataFrame, result: CartelResult, more: tables.Columns, name
         table,
         columns,
         name,
-        on_click=links.go_to_tender,
+        link=links.to_tender,
         download=name,
         labels={**tables.labels_of(_scores(result)), **screens.LABELS, "reason": "Why"},
-        completed=lambda rows: rows.assign(verdict=rows["verdict"].map(VERDICTS)),
+        completed=lambda rows: rows.assign(verdict=rows["verdict"].map(VERDICTS)).join(
+            view.market.tenders[["buyer", "winner"]].take(rows.index)
+        ),
     )
 
 
@@ -108,9 +132,7 @@ def patterns(view: ScreenedDataset, result: CartelResult) -> None:
         "All tested tenders",
         f"{_MEANINGS[name]} The bars at the ends include what lies beyond them.",
     )
-    links.link(
-        "market", "How bids varied over time", ":material/timeline:", tab="When did it change?"
-    )
+    links.link("market", "How bids varied over time", "timeline", tab="When did it change?")
 
 
 def untested(view: ScreenedDataset, result: CartelResult) -> None:
@@ -119,13 +141,13 @@ def untested(view: ScreenedDataset, result: CartelResult) -> None:
         return
     text.say("These tenders have no score. That says nothing about whether they were honest.")
     text.bullets(reasons)
-    links.link("check", "Check one tender", ":material/traffic:")
+    links.link("check", "Check one tender", "traffic")
 
 
 def method(view: ScreenedDataset, result: CartelResult) -> None:
     if model := result.settings.model:
         text.say(f"{model.headline} {model.detail}")
-        links.link("models", "The model's card", ":material/model_training:", model=model.name)
+        links.link("models", "The model's card", "model_training", model=model.name)
         return
     text.say(
         "Each tender with three or more bids is compared with tenders of its category and about "
@@ -148,4 +170,4 @@ def method(view: ScreenedDataset, result: CartelResult) -> None:
     if against := labels.agreement(result, view.market, view.selected):
         text.heading("Against your labels")
         text.say(against)
-    links.link("models", "Train a model on known cases", ":material/model_training:", train=1)
+    links.link("models", "Train a model on known cases", "model_training", train=1)

@@ -18,7 +18,7 @@ def show(view: ScreenedDataset, result: CartelResult) -> None:
     _by_procedure(years, "Year")
     text.heading("Their bids")
     bids = memory.remember(view, "bid figures", lambda: descriptives.of_bids(view.market, tested))
-    _by_procedure(bids.round(1), "Figure")
+    _by_procedure(bids, "Figure")
 
 
 def _by_procedure(table: pd.DataFrame, first: str) -> None:

@@ -31,7 +31,7 @@ def show(dataset: Dataset | None) -> None:
             "Training needs tenders whose outcome is known.",
             "Upload bids with a column that marks known cartels with 1 and honest tenders with 0.",
         )
-        links.link("upload", "Upload your bids", ":material/upload:")
+        links.link("upload", "Upload your bids", "upload")
         return
     market = shell.view_of(dataset).market
     if missing := training.too_few_labels(market):

@@ -21,7 +21,7 @@ def offer(view: ScreenedDataset, subject: Subject) -> None:
     stored = cases.list_all(view.dataset)
     holding = [case for case in stored if subject in case.held]
     for case in holding[:3]:
-        links.link("cases", f"In case {case.number}", ":material/folder_open:", case=case.number)
+        links.link("cases", f"In case {case.number}", "folder_open", case=case.number)
     key = f"case_for_{subject}"
 
     def add() -> actions.Done:

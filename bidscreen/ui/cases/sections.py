@@ -95,7 +95,7 @@ def bids(file: CaseFile) -> None:
     columns = {
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
-        "bidder": tables.words("Bidder", 220),
+        "bidder": tables.name("Bidder"),
         "price": tables.decimal("Price"),
         "currency": tables.words("Currency"),
         "submitted_at": tables.moment("Sent"),
@@ -103,7 +103,7 @@ def bids(file: CaseFile) -> None:
         "file": tables.words("File"),
         "row": tables.whole("Row"),
     }
-    tables.show(file.bids, columns, "case_bids", on_click=links.go_to_tender, rows=20)
+    tables.show(file.bids, columns, "case_bids", link=links.to_tender, rows=20)
 
 
 def explanations(file: CaseFile) -> None:
@@ -183,17 +183,17 @@ def listing(stored: list[cases.Case]) -> None:
     )
     columns = {
         "number": tables.whole("Case"),
-        "title": tables.words("Title", 330),
+        "title": tables.words("Title"),
         "status": tables.words("Status"),
         "owner": tables.words("Owner"),
         "changed": tables.moment("Last entry (UTC)"),
-        "latest": tables.words("What", 280),
+        "latest": tables.words("What"),
     }
     tables.show(
         rows,
         columns,
         "cases",
-        on_click=lambda row: links.go("cases", case=row["number"]),
+        link=lambda row: links.address("cases", case=row["number"]),
         download="cases",
         rows=20,
     )

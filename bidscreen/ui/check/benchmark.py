@@ -27,13 +27,17 @@ def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, ScreenedDatase
     rules = {"A rule from Swiss construction cartels": PAPER_NAME}
     rules |= {f"The rule learnt with “{name}”": name for name in MODELS.names()}
     options = [*rules, *by_name]
-    own = benchmark_choice.own_data(shell.view_of, opened)
+    key = f"check_benchmark_{opened and opened.id}"
+    # Finding the default opens every dataset, which a dataset that is chosen already can spare.
+    own = by_name.get(st.session_state.get(key, "")) or benchmark_choice.own_data(
+        shell.view_of, opened
+    )
     default = next((options.index(label) for label, one in by_name.items() if one == own), 0)
     chosen = st.selectbox(
         "Compare with",
         options,
         default,
-        key=f"check_benchmark_{opened and opened.id}",
+        key=key,
         help=f"Your own tenders are the default once {benchmark_choice.ENOUGH_TENDERS} of them "
         "have three or more bids.",
         persist_state="session",

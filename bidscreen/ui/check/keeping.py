@@ -18,7 +18,7 @@ from bidscreen.ui.check import entry
 from bidscreen.workflows.checking import saving
 
 _DIFFERENCES = {
-    "bidder": tables.words("Bidder"),
+    "bidder": tables.name("Bidder"),
     "change": tables.words("Difference"),
     "field": tables.words("In"),
     "stored": tables.words("Stored"),

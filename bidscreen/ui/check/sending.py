@@ -46,4 +46,4 @@ def offer(check: Check, dataset: Dataset | None) -> None:
             st.radio(question, ["Yes", "No"], None, horizontal=True, key=f"{key}_{question}")
         st.text_area("Comment", key=key)
         st.form_submit_button("Send", type="primary", on_click=submit)
-    links.link("sent", "My checks", ":material/inbox:")
+    links.link("sent", "My checks", "inbox")

@@ -1,13 +1,11 @@
 """The traffic light and what it rests on."""
 
-from pathlib import Path
-
 import pandas as pd
 import streamlit as st
 
 from bidscreen.check.outcome import Check
 from bidscreen.figures import check as figures
-from bidscreen.ui import charts, tables, text
+from bidscreen.ui import tables, text
 
 
 def light(check: Check) -> None:
@@ -15,7 +13,6 @@ def light(check: Check) -> None:
         f'<i class="bs-lamp {f"bs-lamp-{colour}" if colour == check.light else ""}"></i>'
         for colour in ("red", "amber", "green")
     )
-    st.html(Path(__file__).with_name("light.css"))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.html(f'<div class="bs-lights" aria-hidden="true">{lamps}</div>', width="content")
         text.answer(check.headline, " ".join(check.reasons), check.tone)
@@ -26,20 +23,16 @@ def pictures(check: Check) -> None:
     for remark in check.remarks:
         text.hint(remark)
     if len(check.counted) > 1:
-        charts.show(figures.bids_on_a_line(check), "check_line", "The bids")
+        text.drawing("The bids", figures.bids_on_a_line(check))
 
 
 def grounds(check: Check) -> None:
-    for nth, gauge in enumerate(check.judgement.gauges):
-        charts.show(figures.nearness(gauge), f"check_gauge_{nth}", gauge.label)
+    for gauge in check.judgement.gauges:
+        text.drawing(gauge.label, figures.nearness(gauge))
     for sentence in check.judgement.rule:
         text.hint(sentence)
-    if check.other_tests:
-        text.heading("Other tests")
-        text.bullets(check.other_tests)
-    if check.history:
-        text.heading("These firms before")
-        text.bullets(check.history)
+    text.bullets(check.other_tests, "Other tests")
+    text.bullets(check.history, "These firms before")
 
 
 def as_read(check: Check) -> None:
@@ -54,7 +47,7 @@ def as_read(check: Check) -> None:
         }
     )
     columns = {
-        "firm": tables.words("Bidder"),
+        "firm": tables.name("Bidder"),
         "written": tables.words("As typed"),
         "price": tables.decimal("Read as", 2 if table["price"].astype(float).min() >= 10 else 4),
         "sent": tables.words("Sent"),

@@ -34,8 +34,8 @@ LEFT_OUT_LABELS = {
 _SHOWN = {
     "file": tables.words("File"),
     "row": tables.whole("Row"),
-    "reason": tables.words("Why it was left out", 300),
-    "text": tables.words("Its text, or tender | lot | bidder | price", 520),
+    "reason": tables.words("Why it was left out"),
+    "text": tables.words("Its text, or tender | lot | bidder | price"),
 }
 
 

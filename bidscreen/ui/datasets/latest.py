@@ -38,7 +38,7 @@ def show(view: ScreenedDataset) -> None:
             found.reflagged,
             columns,
             "reflagged",
-            on_click=links.go_to_tender,
+            link=links.to_tender,
             download="changed-flags",
         )
     text.heading("Leads")

@@ -1,6 +1,7 @@
 """The groups that the search found: the list, and the evidence on one of them."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -33,7 +34,7 @@ def show_list(
     view: ScreenedDataset,
     result: GroupResult,
     groups: dict[int, Group],
-    on_click: Callable[[int], object],
+    address: Callable[..., str],
 ) -> None:
     rows = memory.remember(view, "groups", result.table).iloc[[number - 1 for number in groups]]
     rows = rows.assign(
@@ -42,16 +43,16 @@ def show_list(
     )
     columns = {
         "group": tables.whole("Group"),
+        "name": tables.words("Firms"),
         "verdict": tables.words("Result"),
-        "name": tables.words("Firms", 470),
         "tenders": tables.whole("Tenders"),
         "signs": tables.words("Signs"),
     }
     tables.show(
         rows,
         columns,
-        f"groups_{memory.key(view, list(groups))}",
-        on_click=lambda row: on_click(int(row["group"])),
+        "groups",
+        link=lambda row: address(group=row["group"]),
         download="groups",
         labels={"members": "All its firms", "p_value": "P-value", "evidence": "Evidence"},
         rows=8,
@@ -61,12 +62,12 @@ def show_list(
 def show_for_profile(view: ScreenedDataset, result: GroupResult, groups: dict[int, Group]) -> None:
     if groups:
         text.heading("Groups of firms")
-        show_list(view, result, groups, lambda number: links.go("firms", group=str(number)))
+        show_list(view, result, groups, partial(links.address, "firms"))
 
 
 def show(view: ScreenedDataset, result: GroupResult) -> None:
     if groups := result.among(view.selected):
-        show_list(view, result, groups, lambda number: kept.put("group", number))
+        show_list(view, result, groups, kept.address)
         number = _opened(groups)
         text.heading(f"Group {number}: {GRADES[groups[number].grade]}")
         text.say(groups[number].headline)
@@ -83,15 +84,17 @@ def show(view: ScreenedDataset, result: GroupResult) -> None:
 
 def _show_losers(view: ScreenedDataset, result: GroupResult) -> None:
     if losers := result.losers_among(view.selected):
-        text.heading("Firms that bid often and almost never win")
-        text.hint(f"That fits cover bids. {losers[0].innocent}")
+        text.heading(
+            "Firms that bid often and almost never win",
+            f"That fits cover bids. {losers[0].innocent}",
+        )
         rows = pd.DataFrame([(one.name, " ".join(one.facts)) for one in losers])
-        columns = {"firm": tables.words("Firm"), "facts": tables.words("Record", 880)}
+        columns = {"firm": tables.name("Firm"), "facts": tables.words("Record")}
         tables.show(
             rows.set_axis(list(columns), axis=1),
             columns,
             "losers",
-            on_click=links.to_profile("firm"),
+            link=links.to_profile("firm"),
         )
 
 
@@ -109,23 +112,24 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
         text.bullets(group.evidence)
         text.bullets(innocent(group))
     reports.offer("group-report", lambda: documents.on_group(view, group))
-    met = memory.remember(
-        view, ("network", group.members), lambda: history.around(view.everyone, group.members)
+    network = memory.remember(
+        view,
+        ("network", group.members),
+        lambda: figures.network(group, history.around(view.everyone, group.members)),
     )
-    network = figures.network(group, met)
     if point := charts.clicked(network, "network", "Whom they meet", figures.READING_NETWORK):
-        links.go("firm", name=point["customdata"][0])
+        links.go("firm", name=point[0])
     if len(group.tenders):
         _show_tenders(view, group, key)
     text.heading("Its members")
     columns = {
-        "firm": tables.words("Firm"),
+        "firm": tables.name("Firm"),
         "met": tables.whole("Bids in these tenders"),
         "met_wins": tables.whole("Wins in these tenders"),
         "tenders": tables.whole("All bids"),
         "wins": tables.whole("All wins"),
     }
-    tables.show(group.firms, columns, f"members_{key}", on_click=links.to_profile("firm"))
+    tables.show(group.firms, columns, f"members_{key}", link=links.to_profile("firm"))
 
 
 def _show_tenders(view: ScreenedDataset, group: Group, key: str) -> None:

@@ -1,7 +1,6 @@
 """Wallimann and Sticher's two views of flagged tenders: the matrix, and the ranking of clusters."""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from bidscreen.analyses.firms import clusters, history, matrix
@@ -79,7 +78,7 @@ def show_matrix(view: ScreenedDataset) -> None:
         labels = {"firm_a": "Firm", "firm_b": "Rival"} | tables.labels_of(_COUNTED)
         tables.downloads(table.table(), "firm-interactions", labels)
     if cell:
-        kept.put("pair", list(dict.fromkeys(cell["customdata"])))
+        kept.put("pair", list(dict.fromkeys(cell)))
     if names := _opened(view, "pair"):
         _show_tenders(view, names, as_rivals=len(names) > 1)
 
@@ -124,19 +123,20 @@ def show_clusters(view: ScreenedDataset) -> None:
             view.participation, firms, _tested(view), view.prices.flagged, diagonal, fewest
         ),
     )
-    text.heading("Sets of firms by their share of flagged tenders")
-    text.hint(f"{_extent(ranking, len(firms))} {_NO_TEST}")
+    text.heading(
+        "Sets of firms by their share of flagged tenders",
+        f"{_extent(ranking, len(firms))} {_NO_TEST}",
+    )
     if ranking.table.empty:
         text.say("No set of firms met that often and has a flagged tender. Try fewer meetings.")
         return
-    members = ranking.table["members"]
-    columns = _COUNTED | {"members": tables.words("Firms", 740)}
-
-    def opened(row: pd.Series) -> None:
-        kept.put("cluster", list(members[row.name]))
-
-    rows, key = ranking.table.assign(members=members.map(", ".join)), memory.key(view, asked)
-    tables.show(rows, columns, f"clusters_{key}", on_click=opened, download="clusters")
+    tables.show(
+        ranking.table.assign(firms=ranking.table["members"].map(", ".join)),
+        {"firms": tables.words("Firms")} | _COUNTED,
+        "clusters",
+        link=lambda row: kept.address(cluster=row["members"]),
+        download="clusters",
+    )
     if names := _opened(view, "cluster"):
         _show_tenders(view, names, as_rivals=not diagonal and len(names) > 1)
 
@@ -154,9 +154,9 @@ def _extent(ranking: clusters.Ranking, firms: int) -> str:
 def _show_tenders(view: ScreenedDataset, names: tuple[str, ...], as_rivals: bool) -> None:
     tenders = history.tenders_with(view.participation, names, as_rivals)
     if as_rivals:
-        text.heading(f"Where {'two of ' * (len(names) > 2)}{wording.listing(names)} met")
+        text.heading_in_view(f"Where {'two of ' * (len(names) > 2)}{wording.listing(names)} met")
     else:
-        text.heading(f"Where {wording.listing(names, 'or')} bid")
+        text.heading_in_view(f"Where {wording.listing(names, 'or')} bid")
     profile_parts.list_tenders(
         view, tenders[_tested(view)[tenders]], f"met_{memory.key(view, names)}"
     )

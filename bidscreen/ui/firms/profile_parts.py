@@ -36,7 +36,7 @@ def actions(view: ScreenedDataset, subject: Subject, leads: list[Lead] | None) -
     with st.container(horizontal=True, vertical_alignment="center"):
         adding.offer(view, subject)
         if leads:
-            links.link("leads", "Open the lead", ":material/target:", lead=leads[0].key)
+            links.link("leads", "Open the lead", "target", lead=leads[0].key)
 
 
 def show_flags(queue: Queue) -> None:

@@ -13,7 +13,9 @@ from bidscreen.ui.firms import profile_parts
 from bidscreen.workflows.screened import ScreenedDataset
 
 _Signs = Mapping[str, tuple[str, str]]
-_COUNTS = {"tenders": "Tenders", "wins": "Wins", "only_bidders": "Alone together"}
+_COUNTS = {"tenders": "Tenders", "wins": "Wins", "only_bidders": "No other bidder"}
+# The points from which a sign is named. Chance gives them to about one in fifteen.
+_NAMED_FROM = 1.5
 
 
 def _scores(view: ScreenedDataset) -> Scores | None:
@@ -39,15 +41,15 @@ def show_pairs(view: ScreenedDataset) -> None:
     if view.filtered:
         active = history.firms_in(view.everyone, view.selected)
         table = table[table["firm_a"].isin(active) & table["firm_b"].isin(active)]
-    _show(view, table, names, scores.PAIR_SIGNS, "pairs", _open_pair)
+    _show(view, table, names, scores.PAIR_SIGNS, "pairs", _to_pair)
     pair = st.query_params.get_all("pair")
     if len(tenders := history.tenders_with(view.everyone, pair, as_rivals=True)):
-        text.heading(f"Where {wording.listing(pair)} met")
+        text.heading_in_view(f"Where {wording.listing(pair)} met")
         profile_parts.list_tenders(background.wait(view), tenders, "pair")
 
 
-def _open_pair(row: pd.Series) -> None:
-    kept.put("pair", [row["firm_a"], row["firm_b"]])
+def _to_pair(row: Any) -> str:
+    return kept.address(pair=[row["firm_a"], row["firm_b"]])
 
 
 def _show(
@@ -56,26 +58,42 @@ def _show(
     names: dict[str, str],
     signs: _Signs,
     key: str,
-    on_click: Callable[[pd.Series], object],
+    link: Callable[[Any], str],
 ) -> None:
     tested = {name: label for name, (label, _) in signs.items() if table[name].notna().any()}
     counts = {name: label for name, label in _COUNTS.items() if name in table}
-    orders = {"score": "Points in all", **tested, **counts}
+    orders = {"score": "All signs together", **tested, **counts}
     with st.container(horizontal=True):
         order = kept.choice(
             st.selectbox, "Sort by", "order", orders, format_func=orders.get, width=220
         )
         table = search.by_name(table, list(names))
-    whole = " Scores are those of the whole dataset." if view.filtered else ""
-    text.hint(scores.READING + whole)
-    columns: dict[str, Any] = {name: tables.words(label) for name, label in names.items()}
-    columns |= {
-        name: tables.decimal(label, 1)
-        for name, label in ({"score": "Points in all"} | tested).items()
-    }
+    whole = " The signs are those of the whole dataset." if view.filtered else ""
+    text.hint(f"This orders the list and is no test: every market has a top.{whole}")
+
+    columns = {name: tables.name(label) for name, label in names.items()}
+    columns["signs"] = tables.words("What is unusual, strongest first")
     columns |= {name: tables.whole(label) for name, label in counts.items()}
-    table = table.sort_values(order, ascending=False, kind="stable")
-    tables.show(table, columns, key, on_click=on_click, download=key)
+    tables.show(
+        table.sort_values(order, ascending=False, kind="stable"),
+        columns,
+        key,
+        link=link,
+        download=key,
+        labels={"score": "Points in all"}
+        | {name: f"Points: {label}" for name, label in tested.items()},
+        completed=lambda rows: rows.assign(signs=_in_words(rows, tested)),
+    )
     with st.expander("What the signs mean"):
         text.bullets(f"{label}: {meaning}" for label, meaning in signs.values())
-        text.hint("A blank, or a missing column, means that the sign could not be measured.")
+        if untested := [label for name, (label, _) in signs.items() if name not in tested]:
+            text.hint(f"This data cannot show: {wording.listing(untested).lower()}.")
+        text.hint(f"The downloads have the points for each sign. {scores.READING}")
+
+
+def _in_words(rows: pd.DataFrame, labels: dict[str, str]) -> list[str]:
+    names, points = list(labels.values()), rows[list(labels)].fillna(0).to_numpy()
+    return [
+        ", ".join(names[n] for n in (-row).argsort(kind="stable") if row[n] >= _NAMED_FROM)
+        for row in points
+    ]

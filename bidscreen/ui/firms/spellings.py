@@ -137,7 +137,7 @@ def _merged(view: ScreenedDataset) -> None:
         return
     text.heading("Merged so far")
     rows = pd.DataFrame(merged.items(), columns=["spelling", "firm"])
-    columns = {"spelling": tables.words("Spelling"), "firm": tables.words("Counted as")}
+    columns = {"spelling": tables.words("Spelling"), "firm": tables.name("Counted as")}
     tables.show(rows, columns, "merged", rows=6)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         # Nothing is chosen after a split, so a second click cannot split the next name off.

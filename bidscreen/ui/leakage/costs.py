@@ -4,7 +4,7 @@ from functools import partial
 
 from bidscreen.analyses.leakage import cost, sentences
 from bidscreen.ui import tables, text
-from bidscreen.ui.leakage.explored import Explored, chosen, folded
+from bidscreen.ui.leakage.explored import Explored, chosen
 
 
 def show(explored: Explored) -> None:
@@ -16,7 +16,9 @@ def show(explored: Explored) -> None:
         text.hint(
             "Leaked wins are compared with honest close wins of the same size and number of bids."
         )
-    folded("Regressions of the price on the probability of a leak", partial(_regressions, explored))
+    text.folded(
+        "Regressions of the price on the probability of a leak", partial(_regressions, explored)
+    )
 
 
 def _assessed(explored: Explored) -> cost.Cost | None:
@@ -56,11 +58,11 @@ def _regressions(main: Explored) -> None:
     rows = found.by_regression
     currency = rows["currency"].mask(rows["highest_wins"], rows["currency"] + " (sales)")
     tables.show(rows.assign(currency=currency), columns, "regressions")
-    text.heading("The first regression in full")
-    text.hint(
+    text.heading(
+        "The first regression in full",
         "The first row is how much further below the reserve price a leaked tender ends; negative "
         "means dearer. A variance inflation factor (VIF) under 5 means that the terms can be told "
-        "apart."
+        "apart.",
     )
     labels = {"coefficient": "Coefficient", "low": "95% from", "high": "95% to"}
     columns = {name: tables.decimal(label, 3) for name, label in labels.items()}

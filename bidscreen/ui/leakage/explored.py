@@ -114,11 +114,3 @@ def second_opinion(view: ScreenedDataset, settings: PaperSettings) -> PaperResul
         whole = "In the whole dataset: " if view.filtered else ""
         text.hint(" ".join([whole + result.headline, result.detail, *result.notes]))
     return result
-
-
-def folded(label: str, draw: Callable[[], object]) -> None:
-    """Detail that is a click away, and costs nothing until then. `label` is our own text."""
-    box = st.expander(label, key=label, on_change="rerun")
-    if box.open:
-        with box:
-            draw()

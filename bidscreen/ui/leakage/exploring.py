@@ -58,10 +58,10 @@ def where_and_which(main: Explored) -> None:
     )
     if not found:
         return
-    text.heading("Probability of a leak by kind of tender")
-    text.hint(
+    text.heading(
+        "Probability of a leak by kind of tender",
         "Above the dashed average, leaks are more likely. The bands and tests leave out the doubt "
-        "about the overall share. Margin, timing and the number of bids go into the probability."
+        "about the overall share. Margin, timing and the number of bids go into the probability.",
     )
     overall = scored["probability"][explored.tested].mean()
     for place, (name, profile) in zip(_grid(len(found), 3), found.items(), strict=False):
@@ -128,11 +128,11 @@ def tender_table(explored: Explored, rows: np.ndarray, key: str) -> None:
         "tender_id": tables.words("Tender"),
         "lot": tables.words("Lot"),
         "probability": tables.share("By the classifier" if explored.by_paper else "Probability"),
-        "buyer": tables.words("Buyer", 190),
-        "winner": tables.words("Winner", 150),
-        "reason": tables.words("Why", 440),
+        "buyer": tables.name("Buyer"),
+        "winner": tables.name("Winner"),
+        "reason": tables.below("Why"),
     }
-    tables.show(table, columns, f"leakage_{key}", on_click=links.go_to_tender, download="leakage")
+    tables.show(table, columns, f"leakage_{key}", link=links.to_tender, download="leakage")
 
 
 def _ranked(explored: Explored, rows: np.ndarray) -> pd.DataFrame:

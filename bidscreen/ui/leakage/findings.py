@@ -12,7 +12,7 @@ from bidscreen.indicators import LEAKAGE
 from bidscreen.text import wording
 from bidscreen.ui import charts, links, tables, text
 from bidscreen.ui.leakage import exploring, method
-from bidscreen.ui.leakage.explored import Explored, folded
+from bidscreen.ui.leakage.explored import Explored
 
 
 def answer(explored: Explored) -> None:
@@ -26,9 +26,9 @@ def answer(explored: Explored) -> None:
 
 def evidence(explored: Explored) -> None:
     _close_finishes(explored)
-    folded("Timing, order and margins of all bids", partial(exploring.raw_patterns, explored))
-    folded("What was tested", partial(method.tested, explored))
-    folded("How the estimate is made", partial(method.explained, explored))
+    text.folded("Timing, order and margins of all bids", partial(exploring.raw_patterns, explored))
+    text.folded("What was tested", partial(method.tested, explored))
+    text.folded("How the estimate is made", partial(method.explained, explored))
 
 
 def _close_finishes(explored: Explored) -> None:
@@ -81,7 +81,7 @@ def where_to_look(explored: Explored) -> None:
         else "No tender is flagged. The order only shows where a leak is least unlikely."
     )
     exploring.tender_table(explored, explored.view.selected, "all")
-    folded("Map, and kinds of tender", partial(exploring.where_and_which, explored))
+    text.folded("Map, and kinds of tender", partial(exploring.where_and_which, explored))
 
 
 def _buyers(explored: Explored) -> None:
@@ -97,21 +97,23 @@ def _buyers(explored: Explored) -> None:
     }
     if not explored.all_near_zero:
         counts["expected_leaks"] = tables.decimal("Likely leaks", 1)
-    text.heading("Buyers")
-    text.hint(
+    text.heading(
+        "Buyers",
         f"Standing out from chance: {buyers['stands_out'].sum():,} of {len(buyers):,}. Counted "
         f"are finishes within {wording.percent(CLOSE, 0)}, which the later bid wins about half "
-        "the time where nothing leaks."
+        "the time where nothing leaks.",
     )
-    columns = {"buyer": tables.words("Buyer", 420), **counts, "tenders": tables.whole("Tenders")}
+    columns = {"buyer": tables.name("Buyer"), **counts, "tenders": tables.whole("Tenders")}
     _to_buyer(buyers, columns, "leakage-buyers")
     if len(pairs):
         columns = {
-            "buyer": tables.words("Buyer", 280),
-            "winner": tables.words("Firm", 150),
+            "buyer": tables.name("Buyer"),
+            "winner": tables.name("Firm"),
         } | counts
         standing_out = wording.count(pairs["significant"].sum(), "pair stands", "pairs stand")
-        folded(f"Buyers and favoured firms: {standing_out} out", partial(_pairs, pairs, columns))
+        text.folded(
+            f"Buyers and favoured firms: {standing_out} out", partial(_pairs, pairs, columns)
+        )
 
 
 def _pairs(pairs: pd.DataFrame, columns: tables.Columns) -> None:
@@ -138,7 +140,7 @@ def _to_buyer(table: pd.DataFrame, columns: tables.Columns, name: str) -> None:
         table,
         columns,
         name,
-        on_click=links.to_profile("buyer"),
+        link=links.to_profile("buyer"),
         download=name,
         labels={"adjusted_p": "P-value, allowing for how many were tested"},
     )

@@ -17,11 +17,11 @@ def tested(explored: Explored) -> None:
         "median": tables.figure("Median"),
         "deviation": tables.figure("Standard deviation"),
     }
-    tables.show(figures.round(1), columns, "leakage_summary", rows=20)
-    text.heading("By number of bids")
-    text.hint(
+    tables.show(figures, columns, "leakage_summary", rows=20)
+    text.heading(
+        "By number of bids",
         f"The last row includes tenders with more than {descriptives.LARGEST_FIELD} bids. "
-        "The last two columns are for the tested tenders."
+        "The last two columns are for the tested tenders.",
     )
     fields = explored.remember(
         "fields", lambda: descriptives.by_number_of_bids(market, selected, explored.tested)
@@ -37,9 +37,9 @@ def tested(explored: Explored) -> None:
 
 
 def funnel(result: Estimate, title: str) -> None:
-    text.heading(title)
-    text.hint(
-        "In the whole dataset. Each tender is counted once, under the first line that applies."
+    text.heading(
+        title,
+        "In the whole dataset. Each tender is counted once, under the first line that applies.",
     )
     table = result.funnel.assign(
         reason=result.funnel["reason"].str.capitalize(),

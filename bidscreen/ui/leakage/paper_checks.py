@@ -9,7 +9,7 @@ from bidscreen.analyses.leakage.paper import PaperResult, differences
 from bidscreen.figures import leakage as figures
 from bidscreen.ui import charts, kept, tables, text
 from bidscreen.ui.leakage import method
-from bidscreen.ui.leakage.explored import Explored, classifier_options, folded, second_opinion
+from bidscreen.ui.leakage.explored import Explored, classifier_options, second_opinion
 
 # In the real tenders, and in the placebo.
 _SHARES = {
@@ -41,9 +41,9 @@ def show(explored: Explored) -> None:
                 "Bars show where winners outnumber runners-up, and the line the same among losers. "
                 "Leaks lift the bars on the right above the line, but so can honest causes.",
             )
-        folded("The densities behind the differences", partial(_densities, result))
-        folded("Checks of the classifier", partial(_checks, result))
-    folded(
+        text.folded("The densities behind the differences", partial(_densities, result))
+        text.folded("Checks of the classifier", partial(_checks, result))
+    text.folded(
         "What the classifier tested", partial(method.funnel, result, "What became of each tender")
     )
 
@@ -58,27 +58,29 @@ def _densities(result: PaperResult) -> None:
 
 def _checks(result: PaperResult) -> None:
     checks = result.checks()
-    text.heading("Share of leaks")
-    text.hint(
+    text.heading(
+        "Share of leaks",
         "Mean and deviation over the repeats. The placebo is the same tenders without their "
-        "winners, so it should show none."
+        "winners, so it should show none.",
     )
     shares = [
         (label, *(_figure(checks, name, ".1%") for name in names))
         for label, names in _SHARES.items()
     ]
     _table(shares, ["Tenders", "Real", "Placebo"])
-    text.heading("How well it tells the cheaper bid from the dearer")
-    text.hint("0.5 is a guess. Leakage lifts the first row above the others.")
+    text.heading(
+        "How well it tells the cheaper bid from the dearer",
+        "0.5 is a guess. Leakage lifts the first row above the others.",
+    )
     scores = [
         (label, *(_figure(checks, f"{kind}_{name}", ".3f") for kind in _MEASURES))
         for name, label in figures.SAMPLES.items()
     ]
     _table(scores, ["Sample", *_MEASURES.values()])
-    text.heading("The assumptions")
-    text.hint(
+    text.heading(
+        "The assumptions",
         "Kolmogorov-Smirnov tests on the losers. A small p-value speaks against the assumption; "
-        "a large one does not prove that it holds for winners."
+        "a large one does not prove that it holds for winners.",
     )
     tests = [(label, _p_value(checks.loc[name, "mean"])) for name, label in _ASSUMPTIONS.items()]
     _table(tests, ["Assumption", "Mean p-value"])
@@ -86,10 +88,10 @@ def _checks(result: PaperResult) -> None:
 
 
 def _order(order: pd.DataFrame) -> None:
-    text.heading("Is the later bid the cheaper?")
-    text.hint(
+    text.heading(
+        "Is the later bid the cheaper?",
         "Under independence it is, among losers, half the time. The row without winning last bids "
-        "is the test of Korovkin and others, which runs low because it takes cheap late bids out."
+        "is the test of Korovkin and others, which runs low because it takes cheap late bids out.",
     )
     columns = {
         "pair": tables.words("Bids compared"),

@@ -43,7 +43,7 @@ def show_ranking(it: Comparison, wide: bool = False) -> None:
 
 
 def show_table(it: Comparison) -> None:
-    columns = {"group": tables.words(it.by.capitalize()), "tenders": tables.whole("Tenders")}
+    columns = {"group": tables.name(it.by.capitalize()), "tenders": tables.whole("Tenders")}
     table = it.table
     if it.measure != TENDERS:
         verdict = pd.Series("Within chance", table.index).mask(table["stands_out"], "Stands out")
@@ -59,27 +59,26 @@ def show_table(it: Comparison) -> None:
             "verdict": tables.words("Against the others"),
         }
     tables.show(
-        table[list(columns)].rename(columns={"group": it.by}),
-        {it.by if name == "group" else name: column for name, column in columns.items()},
+        table,
+        columns,
         "where_table",
-        on_click=lambda row: choose(it, row[it.by]),
+        link=lambda row: kept.address(**choosing(it, row["group"])),
         download=f"by_{it.by}",
     )
 
 
-def choose(it: Comparison, group: str | None) -> None:
-    """Filter to the group. No group, or the chosen one again, takes the filter off."""
-    for name in ("start", "end") if it.by == "year" else (it.by,):
-        kept.change(name, None)
-    if group is not None and [group] != it.chosen:
-        if it.by == "year":
-            st.query_params.update(start=f"{group}-01-01", end=f"{group}-12-31")
-        else:
-            st.query_params[it.by] = group
-    st.rerun()
+def choosing(it: Comparison, group: str | None) -> dict[str, str | None]:
+    """What filters to the group. No group, or the chosen one again, takes the filter off."""
+    query = (
+        {"start": f"{group}-01-01", "end": f"{group}-12-31"} if it.by == "year" else {it.by: group}
+    )
+    return kept.first_pages() | (
+        dict.fromkeys(query) if it.chosen == [group] or group is None else query
+    )
 
 
 def _clickable(it: Comparison, figure: go.Figure, name: str) -> None:
-    point = charts.clicked(figure, f"where_{name}")
-    if point and point.get("customdata"):
-        choose(it, point["customdata"][0])
+    if point := charts.clicked(figure, f"where_{name}"):
+        for parameter, value in choosing(it, point[0]).items():
+            kept.put(parameter, value)
+        st.rerun()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -151,7 +151,7 @@ def _not_counting(reading: Reading, market: Market) -> list[str]:
 
 
 def _bids(reading: Reading) -> None:
-    kinds: dict[str, Callable[[str], Any]] = {"number": tables.decimal, "day": tables.day}
+    kinds: dict[str, Callable[[str], tables.Column]] = {"number": tables.decimal, "day": tables.day}
     bids = reading.bids.copy(deep=False)
     columns = {"row": tables.whole("Row")}
     for name in (name for name in FIELDS if name in reading.fields):
@@ -159,17 +159,12 @@ def _bids(reading: Reading) -> None:
         columns[name] = kinds.get(kind, tables.words)(label)
         if kind == "number" and bids[name].median() < 10:
             columns[name] = tables.decimal(label, 4)
-        if kind == "text" and bids[name].head(1000).str.len().max() > 30:
-            columns[name] = tables.words(label, width=200)
         if kind == "flag":
             bids[name] = bids[name].map({True: "yes", False: "no"}).astype("str")
         if kind == "moment":
             # With the month as a word, a wrong date order catches the eye.
             zone = f" ({bids[name].dt.tz})" if bids[name].dt.tz else ""
-            bids[name] = bids[name].dt.tz_localize(None)
-            columns[name] = st.column_config.DatetimeColumn(
-                label + zone, format="D MMM YYYY, HH:mm"
-            )
+            columns[name] = tables.day(label + zone, "%d %b %Y, %H:%M")
     tables.show(bids, columns, "upload_bids", rows=8)
 
 
@@ -180,7 +175,7 @@ def _listed(rows: pd.DataFrame, download: str, preview: Preview) -> None:
     columns = {"file": tables.words("File")} if len(preview.tables) > 1 else {}
     columns |= {"row": tables.whole("Row")}
     columns |= {"field": tables.words("Column")} if "field" in rows else {}
-    columns |= {"reason": tables.words("Why", 320), "text": tables.words("As written", 520)}
+    columns |= {"reason": tables.words("Why"), "text": tables.words("As written")}
     tables.show(
         rows, columns, f"upload_{download}", download=download, labels=LEFT_OUT_LABELS, rows=8
     )
@@ -188,7 +183,6 @@ def _listed(rows: pd.DataFrame, download: str, preview: Preview) -> None:
 
 def _as_written(table: RawTable) -> None:
     head = table.cells.head(200).apply(cells.as_text)
-    # A header may be any text, such as "_index", which Streamlit would take for its own.
     columns = {str(number): tables.words(name) for number, name in enumerate(table.header)}
     tables.show(head.set_axis(list(columns), axis="columns"), columns, "upload_file", rows=8)
 
