@@ -29,5 +29,7 @@ def stable_order(codes: np.ndarray) -> np.ndarray:
 
 def dummies(codes: np.ndarray) -> sparse.csr_array:
     """A row per code, with a 1 in its column."""
-    shape = len(codes), codes.max(initial=0) + 1
-    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape)
+    rows, shape = np.arange(len(codes) + 1), (len(codes), codes.max(initial=0) + 1)
+    # SciPy keeps the type of the positions, and multiplies faster with narrow ones.
+    positions = codes.astype(np.int32), rows.astype(np.int32)
+    return sparse.csr_array((np.ones(len(codes)), *positions), shape)

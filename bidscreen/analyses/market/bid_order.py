@@ -39,7 +39,7 @@ def winner_first(market: Market, eligible: np.ndarray) -> np.ndarray:
 
 
 def test(first: np.ndarray) -> ShareTest:
-    finishes, earlier = int(np.isfinite(first).sum()), int(np.nansum(first))
+    finishes, earlier = int(np.isfinite(first).sum()), int((first == 1).sum())
     if finishes < FEWEST:
         lack = (
             f"The order of bids cannot be tested: that takes {FEWEST} close finishes with "

@@ -9,7 +9,7 @@ import numpy as np
 from bidscreen.analyses.market import floors, measures, sentences, steps
 from bidscreen.analyses.market.measures import Columns
 from bidscreen.analyses.market.result import LEVEL, Break, Test
-from bidscreen.analyses.market.series import YEAR, Measure, Series
+from bidscreen.analyses.market.series import PRICE_LEVEL, YEAR, Measure, Series
 from bidscreen.analyses.market.steps import Level
 from bidscreen.bids.market import Market
 
@@ -41,9 +41,10 @@ class History:
 def series_of(measure: Measure, columns: Columns, tenders: np.ndarray) -> Series:
     day, plain = columns["day"][tenders], columns[measure.name][tenders]
     known = np.flatnonzero(np.isfinite(day) & np.isfinite(plain))
-    known = known[np.argsort(day[known], kind="stable")]
-    values = measures.logarithm(plain[known]) - columns[f"{measure.name}_mix"][tenders[known]]
-    return Series(measure, tenders[known], day[known], plain[known], values)
+    known = known[day[known].argsort(kind="stable")]
+    tenders, day, plain = tenders[known], day[known], plain[known]
+    values = measures.logarithm(plain) - columns[f"{measure.name}_mix"][tenders]
+    return Series(measure, tenders, day, plain, values)
 
 
 def history(market: Market, columns: Columns, series: Series, explain: bool) -> History:
@@ -90,10 +91,12 @@ def as_date(day: float) -> date:
 
 
 def _is_long_enough(series: Series) -> bool:
-    if not len(steps.possible_cuts(series.day)):
+    if len(series.day) < 2 * steps.FEWEST:
         return False
-    years = (steps.end_of(series.day) - series.day[0]) / YEAR
-    return series.measure.name == "spread" or round(years) >= _YEARS_FOR_PRICE
+    end = steps.end_of(series.day)
+    if series.measure is PRICE_LEVEL and round((end - series.day[0]) / YEAR) < _YEARS_FOR_PRICE:
+        return False
+    return len(steps.possible_cuts(series.day, end)) > 0
 
 
 def _around(series: Series, cuts: list[int]) -> list[tuple[int, int, int]]:

@@ -6,6 +6,7 @@ it does not explain still shows among the bids above it, which it leaves alone o
 
 import numpy as np
 
+from bidscreen.analyses.indexing import spans
 from bidscreen.analyses.market import measures, steps
 from bidscreen.analyses.market.measures import Columns
 from bidscreen.analyses.market.series import Series
@@ -63,10 +64,8 @@ def _wall(prices: np.ndarray) -> float | None:
 
 def _above(market: Market, tenders: np.ndarray, floor: float) -> dict[str, np.ndarray]:
     """Both measures of these tenders, from the bids above this share of the reserve price."""
-    start = market.bids["tender"].to_numpy().searchsorted(tenders)
-    count = market.tenders["n_bids"].to_numpy()[tenders]
-    tender = np.repeat(np.arange(len(tenders)), count)
-    rows = np.arange(len(tender)) + (start - np.cumsum(count) + count)[tender]
+    start, end = market.bids["tender"].to_numpy().searchsorted([tenders, tenders + 1])
+    tender, rows = np.repeat(np.arange(len(tenders)), end - start), spans(start, end)
     reserve = market.tenders["reserve_price"].to_numpy()[tenders]
     share = market.bids["price"].to_numpy()[rows] / reserve[tender]
     tender, share = tender[share > floor], share[share > floor]

@@ -1,8 +1,12 @@
 """What the tests need to know of each tender, worked out once for the whole dataset."""
 
+from functools import partial
+from operator import call
+
 import numpy as np
 import pandas as pd
 
+from bidscreen import parallel
 from bidscreen.analyses.market import bid_order, missing_bids, mix
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST
 from bidscreen.bids.market import Market
@@ -36,14 +40,20 @@ def measure(market: Market) -> pd.DataFrame:
     table.loc[rule == AUCTION, "spread"] = np.nan
     table.loc[rule == HIGHEST, ["price_level", "floor"]] = np.nan
     clear = tenders["n_at_floor"] == 0
-    for name, kinds in mix.kinds(market).items():
-        # A floor hides the differences between kinds, so they are learnt from the other tenders.
-        values = logarithm(table[name].where(clear).to_numpy())
-        table[f"{name}_mix"] = mix.effects(values, table["day"], kinds)
     free = (rule.isin([LOWEST, HIGHEST]) & clear).to_numpy()
-    table["runner_up_place"] = missing_bids.places(market, free)
-    table["winner_first"] = bid_order.winner_first(market, free)
-    return table
+    kinds = mix.kinds(market)
+
+    def due_to_mix(name: str) -> np.ndarray:
+        # A floor hides the differences between kinds, so they are learnt from the other tenders.
+        return mix.effects(
+            logarithm(table[name].where(clear).to_numpy()), table["day"], kinds[name]
+        )
+
+    added = {f"{name}_mix": partial(due_to_mix, name) for name in kinds} | {
+        "runner_up_place": partial(missing_bids.places, market, free),
+        "winner_first": partial(bid_order.winner_first, market, free),
+    }
+    return table.assign(**dict(zip(added, parallel.each(call, added.values()), strict=True)))
 
 
 def logarithm(values: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import cg
 
+from bidscreen.analyses.indexing import dummies
 from bidscreen.bids.market import Market
 
 _SIZES, _SIZES_DIFFER = 8, 2
@@ -46,23 +47,21 @@ def effects(values: np.ndarray, day: pd.Series, kinds: list[np.ndarray]) -> np.n
     varying = [code for code in kinds if known.any() and np.ptp(code[known])]
     if not varying:
         return np.zeros(len(values))
-    of_kind = sparse.hstack([_dummies(code) for code in varying], format="csr")
-    of_quarter = _dummies(pd.factorize(day[known] // _QUARTER, sort=True)[0])
+    of_kind = sparse.hstack([dummies(code) for code in varying], format="csr")
+    of_quarter = dummies(pd.factorize(day[known] // _QUARTER, sort=True)[0])
     design = sparse.hstack([of_kind[known], of_quarter], format="csr")
     target = np.clip(values[known], *np.quantile(values[known], [0.01, 0.99]))
     normal = design.T @ design + _penalties(of_kind.shape[1], of_quarter.shape[1])
-    scaling = sparse.diags(1 / normal.diagonal())
+    scaling = sparse.diags_array(1 / normal.diagonal())
     solution, unfinished = cg(normal, design.T @ (target - target.mean()), M=scaling, atol=1e-9)
     if unfinished:
         raise ArithmeticError("The fit of the mix of tenders did not converge.")
     return of_kind @ solution[: of_kind.shape[1]]
 
 
-def _penalties(kinds: int, quarters: int) -> sparse.spmatrix:
-    each = sparse.identity(quarters, format="csr")
+def _penalties(kinds: int, quarters: int) -> sparse.sparray:
+    each = sparse.eye_array(quarters, format="csr")
     change = each[1:] - each[:-1]
-    return sparse.block_diag([_SHRINKAGE * sparse.identity(kinds), _STEADINESS * change.T @ change])
-
-
-def _dummies(code: np.ndarray) -> sparse.csr_matrix:
-    return sparse.csr_matrix((np.ones(len(code)), code, np.arange(len(code) + 1)))
+    return sparse.block_diag(
+        [_SHRINKAGE * sparse.eye_array(kinds), _STEADINESS * change.T @ change]
+    )

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from bidscreen.analyses.indexing import distinct
 from bidscreen.analyses.quantiles import median, quantiles
 
 FEWEST = 20  # tenders on each side of a step
@@ -40,15 +41,12 @@ def differ(before: np.ndarray, after: np.ndarray, least: float) -> bool:
     return abs(other.mean - one.mean) >= max(least, _LEAST_Z * noise)
 
 
-def possible_cuts(day: np.ndarray) -> np.ndarray:
+def possible_cuts(day: np.ndarray, end: float) -> np.ndarray:
     """Positions at which a new day begins, with enough tenders and time on both sides."""
-    cuts = np.arange(FEWEST, len(day) - FEWEST + 1)
-    if not len(cuts):
-        return cuts
-    new = day[cuts]
-    return cuts[
-        (new > day[cuts - 1]) & (new >= day[0] + SHORTEST) & (new <= end_of(day) - SHORTEST)
-    ]
+    first = max(int(day.searchsorted(day[0] + SHORTEST)), FEWEST)
+    last = min(int(day.searchsorted(end - SHORTEST, "right")), len(day) - FEWEST + 1)
+    cuts = np.arange(first, last)
+    return cuts[day[cuts] > day[cuts - 1]]
 
 
 def end_of(day: np.ndarray) -> float:
@@ -59,7 +57,8 @@ def end_of(day: np.ndarray) -> float:
 
 def tamed(values: np.ndarray) -> np.ndarray:
     """With the wildest drawn in, for fits by least squares."""
-    return values.clip(*quantiles(values, [0.025, 0.975]))
+    low, high = quantiles(values, [0.025, 0.975])
+    return np.minimum(np.maximum(values, low), high)
 
 
 def find(day: np.ndarray, values: np.ndarray, plain: np.ndarray, least: float) -> list[int]:
@@ -99,17 +98,20 @@ def find(day: np.ndarray, values: np.ndarray, plain: np.ndarray, least: float) -
 
 def _partition(day: np.ndarray, values: np.ndarray) -> list[int]:
     """The edges of the level stretches that fit best, at a price for each stretch."""
-    cuts = possible_cuts(day)
+    end = end_of(day)
+    cuts = possible_cuts(day, end)
     if len(cuts) > _PLACES:
-        cuts = np.unique(cuts[cuts.searchsorted(np.linspace(cuts[0], cuts[-1], _PLACES))])
-    edges = np.array([0, *cuts, len(day)])
-    sums = np.append(0, np.cumsum(values - values.mean()))[edges]
-    begins = np.append(day, end_of(day))[edges]
-    sizes = edges - edges[:, None]
-    allowed = (sizes >= FEWEST) & (begins - begins[:, None] >= SHORTEST)
-    allowed[0, -1] = True
-    price = _LEAST_Z**2 * np.mean(np.diff(values) ** 2) / 2 + 1e-12
-    gain = np.where(allowed, (sums - sums[:, None]) ** 2 / np.maximum(sizes, 1) - price, -np.inf)
+        cuts = distinct(cuts[cuts.searchsorted(np.linspace(cuts[0], cuts[-1], _PLACES))])
+    edges, begins = (
+        np.concatenate([[0], cuts, [len(day)]]),
+        np.concatenate([day[:1], day[cuts], [end]]),
+    )
+    sums = np.concatenate([[0], (values - values.sum() / len(day)).cumsum()[edges[1:] - 1]])
+    sizes, changes = edges - edges[:, None], values[1:] - values[:-1]
+    price = _LEAST_Z**2 * (changes @ changes) / len(changes) / 2 + 1e-12
+    gain = (sums - sums[:, None]) ** 2 / np.maximum(sizes, 1) - price
+    gain[(sizes < FEWEST) | (begins < begins[:, None] + SHORTEST)] = -np.inf
+    gain[0, -1] = -price
     # The best total up to each edge, with one more stretch allowed in each round.
     gain[0, 0], best = 0, gain[0]
     while ((better := (best[:, None] + gain).max(axis=0)) > best).any():
@@ -121,7 +123,7 @@ def _partition(day: np.ndarray, values: np.ndarray) -> list[int]:
 
 
 def _best_day(day: np.ndarray, values: np.ndarray, start: int, cut: int, end: int) -> int:
-    cuts = possible_cuts(day[start:end])
+    cuts = possible_cuts(day[start:end], end_of(day[start:end]))
     if not len(cuts):
         return cut
     sums = np.cumsum(values[start:end] - values[start:end].mean())[cuts - 1]

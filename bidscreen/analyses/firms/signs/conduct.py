@@ -8,6 +8,7 @@ import numpy as np
 
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings, Participation
+from bidscreen.analyses.firms.result import GroupSettings
 from bidscreen.analyses.firms.search import by_quorum
 from bidscreen.analyses.firms.signs import prices_and_wins
 from bidscreen.analyses.firms.signs.dropping_out import DropOuts, drop_outs, dropping_out
@@ -215,14 +216,14 @@ def _notability(signals: dict[str, Signal]) -> float:
 
 
 def conduct_test(
-    market: Market, participation: Participation, minutes: float, seed: int
+    market: Market, participation: Participation, settings: GroupSettings
 ) -> ConductTest:
-    norms = price_norms(market, np.random.default_rng(seed))
+    norms = price_norms(market, np.random.default_rng(settings.seed))
     return ConductTest(
         participation,
         np.r_[norms.log_price, np.full(len(market.excluded), np.nan)][participation.bid],
         norms,
-        submission_times(market, participation, minutes),
+        submission_times(market, participation, settings.minutes),
         drop_outs(market, participation),
         "date" in market.fields,
     )
