@@ -413,3 +413,14 @@ def test_a_tender_from_prozorro(market, has_auction, rule):
 def test_an_auction_known_by_its_local_name(market):
     tender = {"procurementMethod": "open", "procurementMethodDetails": "Էլեկտրոնային աճուրդ"}
     assert market(release(*THREE, tender=tender)).tenders["award_rule"].tolist() == ["auction"]
+
+
+def test_codes_in_capitals_and_a_supplier_spelt_otherwise(market):
+    assert winners(market(release(*THREE, awards=[award("Active", "B.")]))) == ["B"]
+    assert market(release(*THREE, tender={"status": "Cancelled"})).tenders["cancelled"].all()
+
+
+def test_amounts_in_text_follow_the_files_decimal_mark(market):
+    assert prices(market(release(bid("1", "A", "1.200"), bid("2", "B", "1.350,50")))) == [
+        [1200, 1350.5]
+    ]

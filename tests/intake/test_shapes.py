@@ -212,3 +212,20 @@ def test_unlike_items_are_not_added_up(read, column, usual, odd, status):
 def test_the_floors_of_items_are_added_up(read):
     text = "tender_id,bidder,item,price,floor_price\nT,A,1,60,50\nT,A,2,40,30"
     assert bids(read(text, shape="items"), "floor_price") == [[80]]
+
+
+def test_items_of_one_price_are_added_up_and_a_repeated_total_is_not(read):
+    alike = "tender_id,bidder,item,quantity,unit_price\nT,A,1,1,10\nT,A,2,1,10"
+    assert bids(read(alike)) == [["A", 20]]
+    repeated = "tender_id,bidder,item,quantity,unit_price,Bid total\nT,A,1,1,10,30\nT,A,2,2,10,30"
+    for shape in ("items", None):
+        assert set(read(repeated, shape=shape).bids["price"]) == {30}
+
+
+def test_discounts_on_items_are_not_added_up(read):
+    with pytest.raises(InputError, match="cannot be added up"):
+        read("tender_id,bidder,item,price\nT,A,1,5%\nT,A,2,6%", shape="items", discounts=True)
+
+
+def test_a_rounded_average_of_so_many_bids_is_none(read):
+    assert len(read("Tender,Bidder,Price\nT,A,1001\nT,B,1200\nT,Average of 2 bids,1100").bids) == 2

@@ -11,7 +11,7 @@ from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes import alternates
 from bidscreen.intake.shapes.layout import Layout
-from bidscreen.intake.values import cells, words
+from bidscreen.intake.values import cells, discounts, words
 from bidscreen.text import wording
 
 _FLAG = (
@@ -21,8 +21,10 @@ _FLAG = (
 
 
 def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks) -> bool:
-    if options.shape == "items" or layout.blocks:
+    if layout.blocks:
         return options.shape != "bids"
+    if options.shape == "items":
+        return not _repeat_their_total(bids, remarks)
     if options.shape in ("bids", "lots") or layout.table.standard:
         return False
     itemised = any(name in bids and bids[name].nunique() > 1 for name in ("item", "quantity"))
@@ -38,7 +40,9 @@ def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks:
     offers = bids[again & counting].groupby(key)["price"].nunique()
     several = offers[offers > 1]
     if several.empty:
-        return False
+        # Different items may happen to cost the same.
+        differ = "item" in bids and (bids[again].groupby(key)["item"].nunique() > 1).any()
+        return differ and _are_line_totals(bids)
     if _are_line_totals(bids):
         if (lacking := _lack_items(bids)).any():
             _ask(
@@ -87,6 +91,17 @@ def _are_line_totals(bids: pd.DataFrame) -> bool:
     return differ and agrees.sum() > 0.9 * len(agrees)
 
 
+def _repeat_their_total(bids: pd.DataFrame, remarks: Remarks) -> bool:
+    """Beside each item, the price may be that of the whole bid."""
+    if not {"bidder", "quantity", "unit_price"} <= set(bids) or _are_line_totals(bids):
+        return False
+    prices = bids["price"].groupby(bid_numbers(bids))
+    repeat = (prices.count() > 1).any() and (prices.nunique() < 2).all()
+    if repeat:
+        remarks.notes.append("Each item repeats the price of its whole bid, which counts once.")
+    return repeat
+
+
 def _everyone_repeats(bids: pd.DataFrame, several: pd.Series) -> bool:
     """Some firms offer variants. Items, or lots, come from all the firms of a tender."""
     firms = bids.groupby(TENDER_KEY)["bidder"].nunique()
@@ -117,6 +132,11 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     if not whose:
         raise InputError(
             "Pay items are added up per bidder. Name that column with --map bidder=COLUMN."
+        )
+    if discounts.IS_DISCOUNT in items:
+        raise InputError(
+            "Discounts on pay items cannot be added up. Give each item's price, or read each item "
+            "as a lot with --shape lots."
         )
     items = remarks.without(items, items[whose].isna().all(axis=1), "a pay item of no bidder")
     bid = bid_numbers(items)

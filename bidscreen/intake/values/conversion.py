@@ -124,7 +124,7 @@ def _amounts(
     parsed = {name: numbers.parse(rows[name]) for name in mapping.AMOUNTS if name in rows}
     mark = numbers.decimal_mark(parsed.values(), options.decimal)
     if layout.table.standard and not options.decimal:
-        mark = "point"
+        mark = mark or "point"
     if mark is None:
         remarks.blocking.append(_which_mark(rows, parsed, layout))
     found: Values = {}

@@ -46,10 +46,9 @@ _NOBODY = (
 )
 # What may follow the name of a figure, as in “Total of all bids (CHF, excl. VAT):”.
 _QUALIFIED = (
-    r"(?:[ ,.]+(?:of|all|the|in|des|der|bids?|offers?|offres|angebote|amount|prices?|value|général"
-    r"|general|geral|net|netto|gross|brutto|ht|ttc|(?:ex|in)[ck]l\pL*|vat|mwst|tva|iva|for .*|"
-    + "|".join(map(re.escape, numbers.CURRENCIES))
-    + r")| ?\(.*\))*[*:. ]*$"
+    r"(?:[ ,.]+(?:of(?: \d+)?|all|the|in|des|der|bids?|offers?|offres|angebote|amount|prices?|value"
+    r"|général|general|geral|net|netto|gross|brutto|ht|ttc|(?:ex|in)[ck]l\pL*|vat|mwst|tva"
+    r"|iva|for .*|" + "|".join(map(re.escape, numbers.CURRENCIES)) + r")| ?\(.*\))*[*:. ]*$"
 )
 _SUMS = (
     "totals?|totale|sum|summe|zwischensumme|gesamt|gesamtsumme|gesamtbetrag|gesamtergebnis"

@@ -2,7 +2,7 @@
 
 from bidscreen.bids.schema import RULED_OUT
 from bidscreen.intake.formats.ocds import amounts
-from bidscreen.intake.formats.ocds.nodes import Json, related, text
+from bidscreen.intake.formats.ocds.nodes import Json, related, status_of
 from bidscreen.intake.formats.ocds.offers import Lots, Offer
 from bidscreen.intake.formats.ocds.parties import Parties, Party, among
 
@@ -17,7 +17,7 @@ def apply(awards: list[Json], offers: list[Offer], lots: Lots, parties: Parties)
     refused: set[Offer] = set()
     named = {"": winners, "active": winners, "pending": proposed, "unsuccessful": refused}
     for award in awards:
-        status = text(award.get("status"))
+        status = status_of(award)
         if (group := named.get("pending" if status in _PROPOSED else status)) is not None:
             group.update(_offers_of(award, offers, lots, parties))
     winners.update([one for one in proposed if all(one.lots != won.lots for won in winners)])

@@ -27,6 +27,10 @@ def text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
+def status_of(node: Json) -> str:
+    return text(node.get("status")).lower()
+
+
 def related(node: Json, *keys: str) -> tuple[str, ...]:
     """The ids under the first of these keys that has any."""
     for key in keys:

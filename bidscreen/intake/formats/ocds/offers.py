@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bidscreen.bids.schema import RULED_OUT
 from bidscreen.intake.formats.ocds import amounts
-from bidscreen.intake.formats.ocds.nodes import Json, at, by_id, listed, related, text
+from bidscreen.intake.formats.ocds.nodes import Json, at, by_id, listed, related, status_of, text
 from bidscreen.intake.formats.ocds.parties import Parties, Party
 
 _NO_BID = "an invitation, draft or expression of interest, not a bid"
@@ -113,7 +113,7 @@ def _of_bid(bid: Json, lots: Lots, parties: Parties, bare: bool) -> Iterator[Off
 
 
 def _status(bid: Json, prozorro: bool) -> str:
-    status = text(bid.get("status"))
+    status = status_of(bid)
     return _PROZORRO[status] if prozorro and status in _PROZORRO else _STATUSES.get(status, status)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bidscreen.bids.firm_names import NO_ID
 from bidscreen.intake.formats.ocds.nodes import Json, at, by_id, listed, text
+from bidscreen.intake.vocabulary import words
 
 # The standard advises a register's code and the number as the id, as in GB-COH-09506232.
 _REGISTERED = re.compile(r"[A-Z]{2}-[A-Z][A-Z_]+-\w*\d[\w./-]*")
@@ -76,4 +77,9 @@ def among(supplier: Party, firms: Collection[Party]) -> set[Party]:
     numbered = {firm for firm in firms if firm.local_id and firm.local_id == supplier.local_id}
     if len({firm.registration for firm in named} - {""}) > 1:
         return named & numbered
-    return named & numbered or named or numbered
+    return named & numbered or named or numbered or _spelt_alike(supplier, firms)
+
+
+def _spelt_alike(supplier: Party, firms: Collection[Party]) -> set[Party]:
+    alike = {firm for firm in firms if words(firm.name) == words(supplier.name)}
+    return alike if len(alike) == 1 else set()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bidscreen.bids import procedure_names
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED
 from bidscreen.intake.formats.ocds import amounts
-from bidscreen.intake.formats.ocds.nodes import Json, at, listed, text
+from bidscreen.intake.formats.ocds.nodes import Json, at, listed, status_of, text
 from bidscreen.intake.formats.ocds.parties import Parties
 
 _RULES = {
@@ -63,8 +63,8 @@ def of_lots(process: Json, lots: list[Json], parties: Parties) -> Terms:
 
 
 def has_status(tender: Json, lots: list[Json], statuses: tuple[str, ...]) -> bool:
-    of_lots = bool(lots) and all(lot.get("status") in statuses for lot in lots)
-    return of_lots or tender.get("status") in statuses
+    of_lots = bool(lots) and all(status_of(lot) in statuses for lot in lots)
+    return of_lots or status_of(tender) in statuses
 
 
 def _buyer(process: Json, stated: Json, parties: Parties) -> Json:
