@@ -42,7 +42,7 @@ CHOICES = {
         "auction": "An open auction, where rivals see the bids",
     },
     "blank_ids": {
-        "fill": "They belong to the tender or lot above",
+        "fill": "They belong to the tender, lot or bidder above",
         "skip": "They do not. Leave out those without a tender",
     },
 }

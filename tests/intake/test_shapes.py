@@ -229,3 +229,12 @@ def test_discounts_on_items_are_not_added_up(read):
 
 def test_a_rounded_average_of_so_many_bids_is_none(read):
     assert len(read("Tender,Bidder,Price\nT,A,1001\nT,B,1200\nT,Average of 2 bids,1100").bids) == 2
+
+
+@pytest.mark.parametrize("tender", ["T", ""])
+def test_items_below_a_firm_that_is_named_once(read, asked, tender):
+    header = "Tender,Bidder,Item,Quantity,Unit price\n"
+    text = f"{header}T,A,1,1,10\n{tender},,2,2,10\n{tender},B,1,1,20\n{tender},,2,2,20"
+    assert set(asked(text)) == {"blank_ids"}
+    assert bids(read(text, blank_ids="fill")) == [["A", 30], ["B", 60]]
+    assert asked(f"{header}T,,1,1,10\nT,,2,2,10") == ["shape"]

@@ -28,7 +28,7 @@ def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks:
     if options.shape in ("bids", "lots") or layout.table.standard:
         return False
     itemised = any(name in bids and bids[name].nunique() > 1 for name in ("item", "quantity"))
-    if "bidder" not in bids:
+    if "bidder" not in bids or bids["bidder"].isna().all():
         if itemised and "item" in bids and bids.duplicated(TENDER_KEY).any():
             _ask(f"{layout.table.name} lists pay items, and names no bidders.", remarks)
         return False

@@ -48,7 +48,8 @@ def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFra
         return remarks.without(rows, rows["bid_id"].isna(), "no bid id")
     rows = _fill_blank_ids(rows, lone, options, remarks)
     rows = remarks.without(rows, lone, table.NOT_A_BID)
-    rows = _fill_blank_lots(rows, options, remarks)
+    for name in ("lot", "bidder") if "item" in rows else ("lot",):
+        rows = _fill_down(rows, name, options, remarks)
     rows = remarks.without(rows, _subtotals(rows["tender_id"]), A_TOTAL)
     rows = remarks.without(rows, cells.matches(rows["tender_id"], words.TOTAL), A_TOTAL)
     rows = remarks.without(rows, rows["tender_id"].isna(), "no tender id")
@@ -125,7 +126,8 @@ def _fill_blank_ids(
         return rows
     if "bidder" in rows:
         names = cells.as_text(rows["bidder"])
-        blank &= names.notna() & ~cells.matches(names, words.TOTAL)
+        is_item = "item" in rows and cells.filled(rows["item"])
+        blank &= (names.notna() | is_item) & ~cells.matches(names, words.TOTAL)
     blank &= ids.notna().cummax()
     if options.blank_ids != "fill":
         named_once = not rows[ids.notna()].filter(TENDER_KEY).duplicated().any()
@@ -138,18 +140,25 @@ def _fill_blank_ids(
     return rows.assign(tender_id=ids.mask(blank, ids.ffill()))
 
 
-def _fill_blank_lots(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
-    """Where a lot is named only in its first row, the others would compete across lots."""
-    if "lot" not in rows or rows["lot"].count() in (0, len(rows)):
+def _fill_down(
+    rows: pd.DataFrame, name: str, options: ReadOptions, remarks: Remarks
+) -> pd.DataFrame:
+    """Where a lot or a firm is named only in its first row, the others would compete with it."""
+    if name not in rows or remarks.table.standard:
         return rows
-    above = rows["lot"].groupby(rows["tender_id"]).ffill()
-    blank = rows["lot"].isna() & above.notna()
-    named_once = not rows[TENDER_KEY].dropna().duplicated().any()
-    if not (blank.any() and named_once) or remarks.table.standard:
+    text = rows[name] if name in TENDER_KEY else cells.as_text(rows[name])
+    if text.count() in (0, len(rows)):
+        return rows
+    above = text.groupby(rows["tender_id"]).ffill()
+    blank = text.isna() & above.notna()
+    if name == "bidder":
+        blank &= cells.filled(rows["item"])
+    named_once = not rows[text.notna()].filter({*TENDER_KEY, name}).duplicated().any()
+    if not (blank.any() and named_once):
         return rows
     if not options.blank_ids:
-        _ask_about_blanks(rows["row"][blank], "lot", "lot", remarks)
-    return rows if options.blank_ids == "skip" else rows.assign(lot=above)
+        _ask_about_blanks(rows["row"][blank], name, name, remarks)
+    return rows if options.blank_ids == "skip" else rows.assign(**{name: text.mask(blank, above)})
 
 
 def _ask_about_blanks(numbers: pd.Series, cell: str, owner: str, remarks: Remarks) -> None:
