@@ -91,11 +91,16 @@ class Market:
         return next((int(row) for row in rows if self.tenders["lot"].iloc[row] == lot), None)
 
     def numbers_of(self, keys: pd.DataFrame) -> np.ndarray:
-        """Of those rows of `tender_id` and `lot` that the market has, in the market's order."""
-        own, given = (pa.table(table[TENDER_KEY].astype("str")) for table in (self.tenders, keys))
-        own = own.select(TENDER_KEY).append_column("number", [np.arange(len(own))])
-        found = own.join(given.select(TENDER_KEY), TENDER_KEY, join_type="left semi")
-        return np.sort(found["number"].to_numpy())
+        """For each row of `tender_id` and `lot`, and -1 where the market lacks that tender."""
+        own, given = (
+            pa.table({name: table[name].astype("str").array for name in TENDER_KEY}).append_column(
+                column, [np.arange(len(table))]
+            )
+            for table, column in ((self.tenders, "number"), (keys, "row"))
+        )
+        found, numbers = own.join(given, TENDER_KEY, join_type="inner"), np.full(len(keys), -1)
+        numbers[found["row"].to_numpy()] = found["number"].to_numpy()
+        return numbers
 
     def bids_of(self, tender: int) -> pd.DataFrame:
         start, end = self.bids["tender"].searchsorted([tender, tender + 1])

@@ -84,7 +84,8 @@ def _attached(path: Path) -> Iterator[Connection]:
     try:
         engine = _idle_engines.get_nowait()
     except queue.Empty:
-        engine = duckdb.connect(config=dict(OFFLINE))
+        # Holding back more rows for one write takes memory, and gains no time.
+        engine = duckdb.connect(config={**OFFLINE, "write_buffer_row_group_count": 1})
     _engine_of[path], reusable = engine, False
     start = time.monotonic()
     try:

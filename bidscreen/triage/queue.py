@@ -20,8 +20,9 @@ class Queue:
     """Some tenders, by their `numbers`, in an order.
 
     `whole` has a row for every tender of the market. Beside the tender's fields it has `value`
-    (money), `flagged` by any indicator, the number of independent `signs`, their `strength` (the
-    rarer in this market, the higher), and the analyst's `reviewed`, `status` and `note`.
+    (money), `flagged` by any indicator, a `flag_set` with a bit for each, the number of independent
+    `signs`, their `strength` (the rarer in this market, the higher), and the analyst's `reviewed`,
+    `status` and `note`.
     """
 
     whole: pd.DataFrame
@@ -48,6 +49,7 @@ class Queue:
                 tenders["lowest_price"].mask(tenders["highest_wins"])
             ),
             flagged=signs > 0,
+            flag_set=sum(one.flagged.astype(int) << n for n, one in enumerate(screenings)),
             signs=signs,
             strength=sum(by_kind.values()),
             reviewed=reviewed["status"].notna(),
@@ -78,12 +80,6 @@ class Queue:
 
     def tested_by(self, screening: Screening) -> np.ndarray:
         return screening.tested[self.numbers]
-
-    @property
-    def flag_sets(self) -> pd.Series:
-        """Each tender's flags as one number, with a bit for each indicator."""
-        bits = (self.flagged_by(one).astype(int) << n for n, one in enumerate(self.screenings))
-        return pd.Series(sum(bits), self.numbers)
 
     def searched(self, words: str) -> "Queue":
         """Those whose id, buyer, winner or note holds these words."""
@@ -127,25 +123,28 @@ class Queue:
             keys = [-self._values(by_score[order])]
         return self[np.lexsort(keys)]
 
-    def table(self) -> pd.DataFrame:
-        """The rows with each score under its indicator's name, the flags in words as `signal`,
-        and the main `reason`."""
-        numbers, labels = self.numbers, [one.indicator.label for one in self.screenings]
-        which, sets = pd.factorize(self.flag_sets.to_numpy())
+    @property
+    def signals(self) -> pd.Series:
+        """Each tender's flags in words, or else whether it was tested."""
+        labels = [one.indicator.label for one in self.screenings]
+        which, sets = pd.factorize(self.column("flag_set").to_numpy())
         named = [", ".join(name for n, name in enumerate(labels) if each >> n & 1) for each in sets]
-        tested = np.mean([*map(self.tested_by, self.screenings)], axis=0)
-        clear = np.select([tested == 1, tested > 0], ["Not flagged", "Partly tested"], "Not tested")
-        rarest = np.argmax([one.surprise[numbers] for one in self.screenings], axis=0)
+        tested = np.count_nonzero([*map(self.tested_by, self.screenings)], axis=0)
+        clear = np.digitize(tested, [1, len(labels)])
+        words = ["Not tested", "Partly tested", "Not flagged", *named]
+        chosen = np.where(self.column("flagged"), 3 + which, clear)
+        return pd.Series(pd.array(words, "str").take(chosen), self.numbers)
+
+    def table(self) -> pd.DataFrame:
+        """The rows with each score under its indicator's name, their `signal`, and the main
+        `reason`."""
+        rarest = np.argmax([one.surprise[self.numbers] for one in self.screenings], axis=0)
         reasons = [
-            self._reasons(one, numbers[rarest == n]) for n, one in enumerate(self.screenings)
+            self._reasons(one, self.numbers[rarest == n]) for n, one in enumerate(self.screenings)
         ]
         scores = {s.indicator.name: self._values(s) for s in self.screenings if s.indicator.score}
-        return self.rows.drop(columns="strength").assign(
-            **scores,
-            signal=pd.Series(pd.array(named, "str").take(which), numbers).where(
-                self.column("flagged"), clear
-            ),
-            reason=pd.concat(reasons),
+        return self.rows.drop(columns=["strength", "flag_set"]).assign(
+            **scores, signal=self.signals, reason=pd.concat(reasons)
         )
 
     def _values(self, screening: Screening) -> pd.Series:

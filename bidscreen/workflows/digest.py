@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from bidscreen.bids.schema import TENDER_KEY
@@ -12,15 +13,19 @@ from bidscreen.workflows.screened import ScreenedDataset
 from bidscreen.workflows.screened_market import Screened
 
 
-def of_flags(before: Screened, now: Screened) -> pd.DataFrame:
+def flags_of(queue: Queue) -> pd.DataFrame:
+    """All that `of_flags` needs to know of an earlier screening."""
+    names = [*TENDER_KEY, "buyer", "flag_set", "signs"]
+    return pd.DataFrame({name: queue.column(name) for name in names} | {"signal": queue.signals})
+
+
+def of_flags(before: pd.DataFrame, now: Screened) -> pd.DataFrame:
     """The earlier tenders whose flags differ, with the `change`, and the flags `then` and `now`."""
-    keys = [data.market.tenders[TENDER_KEY].reset_index() for data in (before, now)]
-    same = keys[0].merge(keys[1], "left", TENDER_KEY).set_index("index_x")["index_y"]
-    then, present = before.queue.flag_sets, now.queue.flag_sets.reindex(same).fillna(0).astype(int)
-    differs = (then != present.to_numpy()).to_numpy()
-    old = before.queue[differs].table()
-    new = now.queue.numbered(same[differs].dropna().to_numpy()).table()
-    rows = old.merge(new, "left", TENDER_KEY, suffixes=("", "_now"))
+    number = now.market.numbers_of(before)
+    present = np.append(now.queue.column("flag_set"), 0)[number]
+    differs = before["flag_set"].to_numpy() != present
+    new = flags_of(now.queue.numbered(number[differs]))
+    rows = before[differs].merge(new, "left", TENDER_KEY, suffixes=("", "_now"))
     more = rows["signs_now"].fillna(0) - rows["signs"]
     change = pd.Series("With other flags", rows.index).case_when(
         [

@@ -1,6 +1,9 @@
 """What the latest batch changed: which of its tenders are flagged, and how the estimates moved."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ from bidscreen.progress import Progress, silent
 from bidscreen.store import contents, corrections
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
+from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
 from bidscreen.workflows import digest, screened
 from bidscreen.workflows.screened import ScreenedDataset
@@ -21,13 +25,26 @@ _MOST_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
+class Before:
+    """The little that is compared of the dataset without its latest batch."""
+
+    flags: pd.DataFrame
+    figures: dict[str, str]
+    leads: Callable[[], list[Lead]]
+
+    @classmethod
+    def of(cls, view: Screened) -> Self:
+        return cls(digest.flags_of(view.queue), _figures(view), lambda: view.leads)
+
+
+@dataclass(frozen=True, eq=False)
 class WhatsNew:
     """`flagged` holds the new and the corrected tenders that are flagged.
 
     `in_cases` and `reflagged` are from `digest`.
     """
 
-    before: Screened | None
+    before: Before | None
     now: ScreenedDataset
     headline: str
     movements: list[str]
@@ -38,7 +55,7 @@ class WhatsNew:
 
     def leads(self) -> list[str]:
         """Apart from the rest, since it takes the search for groups, before and after."""
-        return list(digest.of_leads(self.before.leads if self.before else [], self.now.leads))
+        return list(digest.of_leads(self.before.leads() if self.before else [], self.now.leads))
 
     @property
     def lines(self) -> list[str]:
@@ -55,7 +72,7 @@ def batch_to_compare(dataset: Dataset) -> int | None:
     return latest if earlier else None
 
 
-def since(before: Screened | None, now: ScreenedDataset) -> WhatsNew:
+def since(before: Before | None, now: ScreenedDataset) -> WhatsNew:
     *earlier_batches, batch = contents.standing_batches(now.dataset)
     changes, new = contents.changes(now.dataset, batch), now.queue
     if earlier_batches:
@@ -74,14 +91,14 @@ def since(before: Screened | None, now: ScreenedDataset) -> WhatsNew:
         said.append(f"corrected {stored}, with {_some(of_corrected)} flagged now")
     headline = f"The latest batch {', and '.join(said) or 'brought no new tenders'}."
     flagged = flagged.numbered(np.concatenate([of_new.numbers, of_corrected.numbers]))
-    earlier = _figures(before) if before else {}
+    earlier = before.figures if before else {}
     movements = [
         f"{name}: {figure}." + (f" Before the batch: {earlier[name]}." if name in earlier else "")
         for name, figure in _figures(now).items()
     ]
     if len(changes):
         movements.insert(0, f"In tenders that were stored, it {corrections.deeds(changes)}.")
-    reflagged = digest.of_flags(before, now) if before else pd.DataFrame(columns=["change"])
+    reflagged = digest.of_flags(before.flags, now) if before else pd.DataFrame(columns=["change"])
     if len(reflagged):
         counts = reflagged["change"].value_counts(sort=False).items()
         told = wording.listing(f"{count:,} {change.lower()}" for change, count in counts)
@@ -119,11 +136,14 @@ def after_import(dataset: Dataset, progress: Progress = silent) -> WhatsNew:
     progress(0, "Loading the bids")
 
     def without(batch: int | None) -> ScreenedDataset:
-        view = replace(screened.of_dataset(dataset, batch), progress=progress)
-        # Not `view.screenings`: in Python 3.11, all instances share a cached property's lock.
-        parallel.each(view.screening, view.indicators)
-        return view
+        return replace(screened.of_dataset(dataset, batch), progress=progress)
 
-    latest = batch_to_compare(dataset)
-    now, *before = parallel.each(without, [None, latest] if latest else [None])
-    return since(before[0] if before else None, now)
+    def before(batch: int | None) -> Before | None:
+        """The earlier dataset is let go, or a large one would be in memory twice."""
+        if batch is None:
+            return None
+        return replace(Before.of(without(batch)), leads=cache(lambda: without(batch).leads))
+
+    with parallel.meanwhile(before, batch_to_compare(dataset)) as earlier:
+        now = without(None)
+    return since(earlier.result(), now)

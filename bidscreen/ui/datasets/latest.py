@@ -18,7 +18,7 @@ def show(view: ScreenedDataset) -> None:
     before = shell.view_of(view.dataset, latest) if latest else None
     if before and not background.screenings_ready(before):
         return
-    found = whats_new.since(before, view)
+    found = whats_new.since(whats_new.Before.of(before) if before else None, view)
     first, rest = found.movements[:_IN_SIGHT], found.movements[_IN_SIGHT:]
     text.answer(found.headline, "\n".join(first), more="\n".join(rest))
     for case, queue in found.in_cases.items():
