@@ -3,6 +3,7 @@
 python -m benchmarks.scale [--huge]
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -17,6 +18,7 @@ import pandas as pd
 
 from benchmarks import pages
 from bidscreen import import_bids
+from bidscreen.paths import PACKAGE
 from bidscreen.simulate import simulate_market
 
 SIZES, NEXT_MONTH, BATCHES = (6_000, 600_000), 200, 48
@@ -162,6 +164,8 @@ def cells(measured: Measured | list[float], load: float | None = None) -> list[s
 
 
 def main(folder: Path) -> None:
+    # As an installation does. A checkout may be set never to keep its bytecode.
+    compileall.compile_dir(PACKAGE, quiet=1)
     small, large = (of_size(folder, tenders) for tenders in SIZES)
     load = next(iter(large.values()))[0]
     print("| Work | 6,000 tenders | 600,000 | Its memory | Loads |\n|---|---|---|---|---|")

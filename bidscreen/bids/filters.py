@@ -78,6 +78,6 @@ def _day(value: object) -> date:
 def bids_by(market: Market, firms: tuple[str, ...]) -> np.ndarray:
     """True for each row of `market.bids` that one of these firms made, alone or jointly."""
     members = market.bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
-    made = market.bids["bidder"].isin(firms).to_numpy(copy=True)
+    made = np.isin(market.bids["firm"], np.flatnonzero(market.firms.isin(firms)))
     made[members.index[members.isin(firms)]] = True
     return made

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that --help is instant."""
 
+import atexit
 import gc
 import os
 from typing import Any
@@ -85,8 +86,9 @@ def _guarded(command: click.Command) -> click.Command:
 def main(context: click.Context) -> None:
     """Screen public tenders for bid leakage and cartels. With no command, open the dashboard."""
     os.umask(0o077)
-    # At the usual threshold, a sixth of the start goes on searching libraries for garbage.
+    # Searching the libraries for garbage would take a fifth of a short command.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     parallel.spare_the_cores()
     output.speak_unicode()
     if context.invoked_subcommand is None:

@@ -34,7 +34,8 @@ def read_compact(database: Connection, table: str) -> pd.DataFrame:
             values = fetch(database, f'SELECT "{name}" FROM {table}')
         return compact(values)
 
-    columns = parallel.each(column, [*schema.FIELDS, *schema.ORIGIN])
+    # Titles take longest, so they start first.
+    columns = parallel.each(column, dict.fromkeys(["title", *schema.FIELDS, *schema.ORIGIN]))
     return clocks.with_zone(database, pd.concat(columns, axis="columns"))
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from bidscreen import intake
+from bidscreen import intake, parallel
 from bidscreen.bids import schema
 from bidscreen.bids.market import prepare
 from bidscreen.errors import InputError
@@ -97,7 +97,7 @@ class Pending:
     reading: Reading
     zone_stated: bool
     choices: dict[str, Any]
-    paths: dict[str, Path]
+    hashes: dict[str, str]
 
 
 def import_files(
@@ -246,12 +246,13 @@ def read_batch(
         options = replace(options, time_zone=zone)
         notes = [*notes, f"Times without an offset are in the dataset's time zone, {zone}."]
     stored = (lambda: contents.bids(dataset)) if dataset else None
-    reading = intake.understand(tables, options, progress, stored)
+    with parallel.meanwhile(_hashes, tables) as hashes:
+        reading = intake.understand(tables, options, progress, stored)
     if dataset and not options.time_zone:
         _check_clock(reading, dataset, zone)
     reading = replace(reading, notes=(*notes, *reading.notes))
-    paths = {table.name: table.path for table in tables if table.path}
-    return Pending(reading, bool(options.time_zone), _choices(tables, options, name), paths)
+    choices = _choices(tables, options, name)
+    return Pending(reading, bool(options.time_zone), choices, hashes.result())
 
 
 def _check_clock(reading: Reading, dataset: Dataset, zone: str | None) -> None:
@@ -278,13 +279,18 @@ def store(
         read.rows_read,
         notes,
         pending.zone_stated,
-        {name: _sha256(path) for name, path in pending.paths.items()},
+        pending.hashes,
     )
     outcome = batches.add(name, batch, on_change, shown=shown)
     if outcome.state != "needs_decision":
         for key, choices in pending.choices.items():
             LAYOUTS.put(key, choices)
     return outcome
+
+
+def _hashes(tables: Sequence[RawTable]) -> dict[str, str]:
+    """Not for a preview, which is never stored."""
+    return {one.name: _sha256(one.path) for one in tables if one.path and not one.partial}
 
 
 def _sha256(path: Path) -> str:

@@ -23,6 +23,7 @@ SHARES = ("cv", "spd", "diffp")
 CEILING = 1e9
 # Prices this close, relatively, differ only by rounding, as sums of line items do.
 _SAME_PRICE = 1e-13
+_STRETCH = 30_000
 
 
 def compute(tender: np.ndarray, price: np.ndarray) -> dict[str, np.ndarray]:
@@ -32,6 +33,13 @@ def compute(tender: np.ndarray, price: np.ndarray) -> dict[str, np.ndarray]:
     """
     if not len(price):
         return {"n_bids": np.zeros(0, dtype=int)} | {name: np.zeros(0) for name in NAMES}
+    # A stretch of whole tenders at a time stays in the processor's cache.
+    cuts = np.unique(np.searchsorted(tender, tender[::_STRETCH]))[1:]
+    parts = list(map(_compute, np.split(tender, cuts), np.split(price, cuts)))
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _compute(tender: np.ndarray, price: np.ndarray) -> dict[str, np.ndarray]:
     opens = np.concatenate([[True], tender[1:] != tender[:-1]])
     first = np.flatnonzero(opens)
     count = np.diff(first, append=len(price))

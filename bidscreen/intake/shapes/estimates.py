@@ -59,7 +59,8 @@ def _labels(bids: pd.DataFrame, stated: Mapping[str, str], remarks: Remarks) -> 
     names = bids["bidder"].dropna().drop_duplicates()
     kind = _kinds(names, stated)
     known = cells.matches(names, words.ESTIMATE)
-    alike = cells.matches(names, _MAY_BE_ONE) & ~cells.matches(names, LEGAL_FORM) & ~known
+    alike = cells.matches(names, _MAY_BE_ONE) & ~known
+    alike[alike.copy()] = ~cells.matches(names[alike], LEGAL_FORM)
     if remarks.table.standard:
         # Open Contracting data lists none, and a firm may be called Budget.
         known = known & ~names.isin(_identified(bids, names[known]))
@@ -108,6 +109,8 @@ def ask_about_constant_bidder(
 def without_shared(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """Against the whole tender's estimate, each of its lots would look like a steep discount."""
     if remarks.table.standard or not {"price", "reserve_price"} <= set(bids):
+        return bids
+    if (bids["lot"] == "").all():
         return bids
     lots = _some_tenders(bids).groupby(TENDER_KEY)[["price", "reserve_price"]].median().dropna()
     tenders = lots.groupby("tender_id").agg(["size", "sum", "min", "max"])

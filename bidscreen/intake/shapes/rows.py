@@ -85,10 +85,9 @@ def _refuse_second_table(layout: Layout) -> None:
     """Below the same column names in another order, an estimate would be read as the price."""
     header = layout.table.header
     first = layout.table.cells[header[0]]
-    suspects = layout.table.cells[cells.as_text(first).isin(header).to_numpy()].head(1000)
-    if suspects.empty:
+    if not (suspects := cells.as_text(first).isin(header).to_numpy()).any():
         return
-    text = suspects.apply(cells.as_text)
+    text = layout.table.cells[suspects].head(1000).apply(cells.as_text)
     moved = (text.isin(header) & (text != header)).sum(axis=1) > 1
     if moved.any():
         raise InputError(

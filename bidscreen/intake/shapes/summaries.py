@@ -15,17 +15,17 @@ A_FIGURE = "a figure about the tender, not a bid"
 def without_figures(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """A firm may be called Total, so its amount must agree."""
     if "bidder" in bids:
-        named = cells.matches(bids["bidder"], words.STATISTIC)
+        named, computed = cells.those_matching(bids["bidder"], words.STATISTIC, words.COMPUTED)
         named[named.copy()] = ~cells.matches(bids["bidder"][named], words.ESTIMATE)
-        bids = _without_computed(remarks.without(bids, named, A_FIGURE), remarks)
+        bids = _without_computed(remarks.without(bids, named, A_FIGURE), computed[~named], remarks)
         if not remarks.table.standard:
             bids = _without_formulas(bids, remarks)
     return bids if remarks.table.standard else remarks.without(bids, _bare_sums(bids), A_TOTAL)
 
 
-def _without_computed(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+def _without_computed(bids: pd.DataFrame, worded: np.ndarray, remarks: Remarks) -> pd.DataFrame:
     """A row with no name, or with such a word in it, whose amount follows from the other bids."""
-    suspect = cells.matches(bids["bidder"], words.COMPUTED) | bids["bidder"].isna()
+    suspect = bids["bidder"].isna() | worded
     if not suspect.any() or suspect.all():
         return bids
     near = bids[bids["tender_id"].isin(bids["tender_id"][suspect].unique())]

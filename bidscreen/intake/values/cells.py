@@ -14,7 +14,7 @@ from bidscreen.bids.schema import MEMBER_SEPARATOR
 
 Parsed = TypeVar("Parsed", pd.Series, pd.DataFrame)
 
-_STRETCH = 100_000
+_STRETCH, _SAMPLE = 50_000, 1_000
 _INVISIBLE = r"\x{200b}\x{200e}\x{200f}\x{feff}\x{ad}"
 _NOTHING = (
     r"(?i)^(?:[-–—?._/ ]+|n\.? ?/? ?[ad]\.?|#n/a|#nv|<na>|nan|nat|null|none|nil|\\n|k\. ?a\.|н/д)$"
@@ -53,6 +53,12 @@ def matches(text: pd.Series, pattern: str) -> np.ndarray:
         return search(cells)
     stretches = (cells.slice(start, _STRETCH) for start in range(0, len(cells), _STRETCH))
     return np.concatenate(parallel.each(search, stretches))
+
+
+def those_matching(text: pd.Series, *patterns: str) -> list[np.ndarray]:
+    """Like `matches`, for slow patterns and text that repeats, as names do."""
+    codes, distinct = pd.factorize(text, use_na_sentinel=False)
+    return [matches(distinct.to_series(), pattern)[codes] for pattern in patterns]
 
 
 def may_hold(text: pd.Series, characters: str) -> bool:
@@ -152,9 +158,12 @@ def value_text(column: pd.Series) -> pd.Series:
 
     def told(distinct: pd.Series) -> pd.Series:
         text = as_text(distinct)
-        return text.mask(matches(text, _NOTHING))
+        return text.mask(nothing) if (nothing := matches(text, _NOTHING)).any() else text
 
-    return on_distinct(as_text(column) if column.dtype == object else column, told)
+    column = as_text(column) if column.dtype == object else column
+    # Finding the distinct ids of a shuffled file takes longer than going through them all.
+    repeats = column.iloc[:_SAMPLE].nunique() < _SAMPLE / 2
+    return on_distinct(column, told) if repeats else told(column)
 
 
 def filled(column: pd.Series) -> np.ndarray:
