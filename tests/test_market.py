@@ -110,7 +110,7 @@ def test_row_order_changes_nothing():
 
 def test_merged_spellings_are_one_firm():
     bids = conform(pd.DataFrame({"tender_id": "T", "price": [5, 6], "bidder": ["A AG", "A"]}))
-    assert list(prepare(bids, {"A AG": "A"}).bids["bidder"]) == ["A"]
+    assert list(prepare(bids, {"A AG": "A"}).bids_of(0)["bidder"]) == ["A"]
 
 
 def test_an_empty_table_is_an_empty_market():

@@ -35,7 +35,7 @@ def test_railway_works_resemble_the_cartel_papers_table():
     market = prepare(simulate_market("railway").bids)
     assert market.tenders["n_bids"].mean() == pytest.approx(3.97, abs=0.15)
     assert market.bids["price"].median() == pytest.approx(656_117, rel=0.2)
-    assert market.bids["bidder"].value_counts().pipe(lambda n: n.max() > 10 * n.median())
+    assert market.bids["firm"].value_counts().pipe(lambda n: n.max() > 10 * n.median())
 
 
 @pytest.mark.parametrize("leak_last", [1, 0.5])

@@ -14,7 +14,7 @@ from bidscreen.bids import deciding, exclusions, firm_names, floors, grouping, n
 from bidscreen.bids.award_rules import SCORED
 from bidscreen.bids.schema import FIELDS, OF_BASE, SIMULATED_FIRM, TENDER_KEY
 
-_OF_BID = ["bidder", "firm", "members", "price", "amount", "submitted_at", "won"]
+_OF_BID = ["firm", "members", "price", "amount", "submitted_at", "won"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +27,11 @@ class Market:
         comparable price), `winner`, `winning_price` (in money), `award_stated`, `floor_stated`,
         `highest_wins`, `rule_source` and `rule_group` (how `award_rule` is known, and from which
         tenders), and `problem` (why none of its bids can be compared, if so).
-    bids: the valid bids, sorted by tender, price and time: `tender`, `rank` (from 1), `bidder`,
+    bids: the valid bids, sorted by tender, price and time: `tender`, `rank` (from 1),
         `firm` (position in `firms`; -1 if unnamed), `members`, `price`, `amount`, `submitted_at`,
         `won` and `at_floor`. `amount` is the money that was bid. `price` is for comparing, and
         the lowest is the best: it differs from `amount` only where the highest bid wins.
-    excluded: the other bids, with `reason`, `file` and `row`.
+    excluded: the other bids, with `bidder`, `reason`, `file` and `row`.
     firms: the bidders' names, sorted.
     fields: the fields that hold any value.
     floors: the shares of the reserve price at which there is a price floor.
@@ -104,7 +104,11 @@ class Market:
 
     def bids_of(self, tender: int) -> pd.DataFrame:
         start, end = self.bids["tender"].searchsorted([tender, tender + 1])
-        return self.bids.iloc[start:end]
+        return self.named(self.bids.iloc[start:end])
+
+    def named(self, bids: pd.DataFrame) -> pd.DataFrame:
+        """Some of `bids` with their `bidder`. For all, it would double their size."""
+        return bids.assign(bidder=_names(self.firms, bids["firm"]))
 
 
 def prepare(
@@ -124,12 +128,12 @@ def prepare(
     tenders, bids = _under_their_rules(bids)
     counts = bids["reason"].isna()
     valid = _as_text(bids.loc[counts, ["tender", "rank", *_OF_BID]])
-    excluded = _as_text(bids.loc[~counts, ["tender", *_OF_BID, "reason", "file", "row"]])
+    excluded = _as_text(bids.loc[~counts, ["tender", "bidder", *_OF_BID, "reason", "file", "row"]])
     found = [*known_floors, *floors.find(tenders, valid)]
     shares = floors.shares(tenders, found)
     tenders["floor_stated"] = tenders["floor_price"].notna()
     tenders["floor_price"], valid["at_floor"] = floors.apply(tenders, valid, found)
-    tenders = _with_outcomes(tenders, valid, excluded)
+    tenders = _with_outcomes(tenders, valid, excluded, firms)
     return Market(
         tenders=tenders,
         bids=valid,
@@ -173,12 +177,15 @@ def compact(bids: pd.DataFrame) -> pd.DataFrame:
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     coded = table.select_dtypes("category")
-    texts = {name: _names(coded[name], coded[name].cat.codes.to_numpy()) for name in coded}
+    texts = {name: _names(coded[name].cat.categories, coded[name].cat.codes) for name in coded}
     return table.reset_index(drop=True).assign(**texts)
 
 
-def _names(coded: pd.Series, codes: np.ndarray) -> pd.api.extensions.ExtensionArray:
-    return coded.cat.categories.astype("str").array.take(codes.astype(int), allow_fill=True)
+def _names(names: pd.Index, codes: per_tender.Values) -> pd.api.extensions.ExtensionArray:
+    """Missing where the code is -1 or NaN."""
+    return names.astype("str").array.take(
+        np.fmax(np.asarray(codes), -1).astype(int), allow_fill=True
+    )
 
 
 def _number_tenders(bids: pd.DataFrame) -> np.ndarray:
@@ -233,7 +240,7 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
         codes = bids[name].cat.codes.to_numpy()
         stated = (codes >= 0) & (bids["reason"].isna().to_numpy() | (name != "currency"))
         least = per_tender.least(tender[stated], codes[stated], size)
-        return _names(bids[name], np.nan_to_num(least, nan=-1))
+        return _names(bids[name].cat.categories, least)
 
     texts = [*TENDER_KEY, "title", "buyer", "region", "category", "procedure", "award_rule"]
     texts.append("currency")
@@ -254,21 +261,21 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_outcomes(
-    tenders: pd.DataFrame, valid: pd.DataFrame, excluded: pd.DataFrame
+    tenders: pd.DataFrame, valid: pd.DataFrame, excluded: pd.DataFrame, firms: pd.Index
 ) -> pd.DataFrame:
     def first(bids: pd.DataFrame, rows: pd.Series, name: str) -> pd.Series:
         chosen = bids.loc[rows, ["tender", name]]
         return chosen[chosen["tender"].diff() != 0].set_index("tender")[name].reindex(tenders.index)
 
     count = partial(per_tender.count, size=len(tenders))
-    winner = first(valid, valid["won"], "bidder").fillna(first(excluded, excluded["won"], "bidder"))
+    winner, other = (first(bids, bids["won"], "firm") for bids in (valid, excluded))
     problem = first(excluded, excluded["reason"].isin(exclusions.OF_WHOLE_TENDER), "reason")
     return tenders.assign(
         n_bids=count(valid["tender"]),
         n_excluded=count(excluded["tender"]),
         n_at_floor=count(valid["tender"][valid["at_floor"]]),
         lowest_price=first(valid, valid["rank"] == 1, "price"),
-        winner=winner,
+        winner=_names(firms, winner.where(winner >= 0, other)),
         winning_price=first(valid, valid["won"], "amount"),
         problem=problem.mask(tenders["cancelled"], exclusions.CANCELLED),
     )

@@ -19,7 +19,8 @@ _MOST_FIRMS = 30
 
 def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
     """Sentences on the firms of `one` in `market`, apart from that tender itself."""
-    names = one.bids["bidder"].dropna().head(_MOST_FIRMS).tolist()
+    bidders = one.named(one.bids)["bidder"].dropna()
+    names = bidders.head(_MOST_FIRMS).tolist()
     if len(names) < 2 or "bidder" not in market.fields:
         return ()
     itself = market.number_of(*one.tenders.loc[0, ["tender_id", "lot"]])
@@ -38,7 +39,7 @@ def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
     if len(met) > _MOST_PAIRS:
         lines.append(f"{wording.count(len(met) - _MOST_PAIRS, 'more pair')} met no more often.")
     lines = lines or [f"None of these firms have met in {dataset}."]
-    if one.bids["bidder"].count() > _MOST_FIRMS:
+    if len(bidders) > _MOST_FIRMS:
         lines.insert(0, f"Only the {_MOST_FIRMS} lowest bidders were looked up.")
     return (*lines, *_unknown(names, market.firms, dataset))
 

@@ -102,7 +102,7 @@ def of_group(market: Market, group: Group) -> go.Figure:
     latest = (
         market.tenders.iloc[group.tenders].sort_values("date", kind="stable").tail(_MOST_TENDERS)
     )
-    bids = market.bids[market.bids["tender"].isin(latest.index)]
+    bids = market.named(market.bids[market.bids["tender"].isin(latest.index)])
     place = latest.index.get_indexer(bids["tender"]) + 1
     above = bids["price"] / latest["lowest_price"].to_numpy()[place - 1] - 1
     # The lowest bids lie on a line of their own, below the narrowest gap.

@@ -4,7 +4,6 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from bidscreen.bids.filters import BY_VALUE, Filters
@@ -66,9 +65,9 @@ def _clear() -> None:
 
 @st.cache_resource(max_entries=3, show_spinner=False)
 def _options(fingerprint: str, _market: Market) -> dict[str, list[str]]:
-    columns: dict[str, pd.Series] = {name: _market.tenders[name] for name in BY_VALUE}
-    columns["firm"] = _market.bids["bidder"]
     busiest = {
-        name: values.value_counts().index[:_MOST_OPTIONS] for name, values in columns.items()
+        name: _market.tenders[name].value_counts().index[:_MOST_OPTIONS] for name in BY_VALUE
     }
+    bids = _market.bids["firm"].value_counts().drop(-1, errors="ignore")
+    busiest["firm"] = _market.firms.take(bids.index[:_MOST_OPTIONS])
     return {name: sorted(values) for name, values in busiest.items() if len(values)}

@@ -38,7 +38,7 @@ class Need:
 def needs(market: Market) -> list[Need]:
     priced = market.tenders["n_bids"] >= screens.FEWEST_BIDS
     timed = eligibility.reasons(market, eligibility.blank_clock(market)) == eligibility.TESTED
-    rivals = market.bids.groupby("tender")["bidder"].count() > 1
+    rivals = eligibility.count_per_tender(market, market.bids["firm"].to_numpy() >= 0) > 1
     placed = market.tenders["region"].notna()
     return [
         Need("Cartel ranking", [], priced.sum(), "three or more bids", ranking.FEWEST_TENDERS),

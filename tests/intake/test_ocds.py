@@ -38,7 +38,7 @@ def prices(market):
 
 
 def winners(market):
-    return market.bids.loc[market.bids["won"], "bidder"].tolist()
+    return market.named(market.bids).loc[market.bids["won"], "bidder"].tolist()
 
 
 @pytest.fixture

@@ -17,14 +17,17 @@ _TRAINING = "the model's tenders"
 _TOO_FEW_BIDS = ("No valid bid", "Only one valid bid", "Only two valid bids")
 
 
-def not_testable(market: Market) -> pd.api.extensions.ExtensionArray:
-    """Missing for a tender that can be tested."""
-    tenders = market.tenders
-    too_few = [f"{words}; the test needs three." for words in _TOO_FEW_BIDS]
-    last = np.where(tenders["n_at_floor"] >= 2, -1, tenders["n_bids"].clip(upper=len(too_few)))
+def not_testable(market: Market) -> pd.Series:
+    """For each tender that cannot be tested, by its number."""
+    too_few = pd.array(
+        [*(f"{words}; the test needs three." for words in _TOO_FEW_BIDS), FLOOR_TIE], "str"
+    )
+    names = ["problem", "award_rule", "n_at_floor", "n_bids"]
+    tenders = market.tenders.loc[~descriptors.is_testable(market), names]
+    plain = too_few.take(np.where(tenders["n_at_floor"] >= 2, -1, tenders["n_bids"].clip(upper=2)))
     reason = "The bids cannot be compared: " + tenders["problem"].astype("str") + "."
     reason = reason.array.fillna(award_rules.why_not(tenders, descriptors.RULES).array)
-    return reason.fillna(pd.array([*too_few, None, FLOOR_TIE], "str").take(last))
+    return pd.Series(reason.fillna(plain), tenders.index)
 
 
 def market_too_small(testable: int) -> str:

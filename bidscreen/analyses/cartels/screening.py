@@ -12,6 +12,7 @@ from bidscreen.progress import Progress, part, silent
 
 _DEFAULT = CartelSettings()
 _WEIGHTS = ranking.Weights()
+_STRETCH = 30_000
 
 
 def screen(
@@ -70,7 +71,9 @@ def _can_score(tenders: pd.DataFrame, model: Model | None, market: Market, testa
 
 def _ranked(evidence: pd.DataFrame, market: pd.DataFrame, settings: CartelSettings) -> pd.DataFrame:
     scored = evidence.assign(score=ranking.score(evidence, market, settings.top_share))
-    return scored[["score"]].assign(reason=reasons.of_ranking(scored))
+    # All at once, the sentences that are not chosen would take hundreds of megabytes.
+    parts = (scored[start : start + _STRETCH] for start in range(0, len(scored), _STRETCH))
+    return scored[["score"]].assign(reason=pd.concat(map(reasons.of_ranking, parts)))
 
 
 def _unscored(
@@ -97,9 +100,7 @@ def _table(
     table = market.tenders[["tender_id", "lot"]].join(described[descriptors.SCREEN_COLUMNS])
     table["score"] = scored["score"].reindex(table.index)
     table["verdict"] = _verdicts(table["score"].to_numpy(), settings)
-    table["reason"] = (
-        reason.astype("str").reindex(table.index).array.fillna(reasons.not_testable(market))
-    )
+    table["reason"] = pd.concat([reason.astype("str"), reasons.not_testable(market)])
     table["flagged"] = table["verdict"].isin(FLAGS)
     return table
 

@@ -93,7 +93,9 @@ def _rows_under(name: str, market: Market, participation: Participation) -> np.n
     (firm,) = participation.numbers_of([name])
     if len(own := participation.of_firm(firm)):
         return own
-    named = np.flatnonzero(participation.values(market, "bidder") == name)
+    named = np.flatnonzero(
+        participation.values(market, "firm").isin(np.flatnonzero(market.firms == name))
+    )
     return named[np.unique(participation.tender[named], return_index=True)[1]]
 
 

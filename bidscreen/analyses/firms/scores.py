@@ -71,10 +71,10 @@ def score_firms(
     encounters, pairs, test = survey(market, participation, settings)
     progress(0.5, "Scoring the firms")
     firms = _firms(encounters, pairs, test)
-    joint_bids = [
-        bids["bidder"][bids["members"].notna()] for bids in (market.bids, market.excluded)
+    joint = pd.concat(one["firm"][one["members"].notna()] for one in (market.bids, market.excluded))
+    firms = firms[
+        (firms["tenders"] > 0) | ~firms["bidder"].isin(market.firms.take(joint[joint >= 0]))
     ]
-    firms = firms[(firms["tenders"] > 0) | ~firms["bidder"].isin(pd.concat(joint_bids))]
     return Scores(
         _ranked(firms, FIRM_SIGNS, 1), _ranked(_pairs(encounters, pairs, test), PAIR_SIGNS, 2)
     )

@@ -138,7 +138,7 @@ def _other_comparisons(known: pd.DataFrame, tender: Market, history: Market) -> 
     return others.assign(sitting=others["sitting"] + 1)
 
 
-def _explain(real: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
+def _explain(real: pd.DataFrame) -> pd.Categorical:
     columns = ["cheaper_later", "rivals_after", "margin", "minutes"]
     later, rivals_after, margin, minutes = (real[name].to_numpy() for name in columns)
     repeated = real["firm_record"].to_numpy() > 1.5
@@ -161,7 +161,7 @@ def _tender_table(
         }
     ).set_index(real["tender"].to_numpy())
     table = market.tenders[["tender_id", "lot"]].join(scored[real["tested"].to_numpy()])
-    return table.assign(reason=table["reason"].array.fillna(sentences.not_tested(reason).array))
+    return table.assign(reason=sentences.reasons(table["reason"], reason))
 
 
 def _other_close_wins(market: Market, real: pd.DataFrame) -> pd.Series:

@@ -142,9 +142,8 @@ def untestable(
     }
 
 
-def not_tested(reason: pd.Categorical) -> pd.Series:
-    phrases = pd.array([f"Not tested: {name}." for name in reason.categories], dtype="str")
-    return pd.Series(phrases.take(reason.codes))
+def not_tested(reason: pd.Categorical) -> pd.Categorical:
+    return reason.rename_categories("Not tested: {}.".format)
 
 
 def explain(
@@ -153,7 +152,7 @@ def explain(
     margin: np.ndarray,
     minutes: np.ndarray,
     repeated: np.ndarray,
-) -> pd.api.extensions.ExtensionArray:
+) -> pd.Categorical:
     """A reason per tested tender. `later` is 1 for a winner who bid after the runner-up, and
     less in a tie. `pursued` says that some rival bid later still."""
     parts = (_ORDERS, _MINUTES.values(), _MARGINS.values(), _RECORDS)
@@ -168,4 +167,12 @@ def explain(
         repeated,
     )
     code = np.ravel_multi_index(choice, [len(part) for part in parts])
-    return pd.array([*phrases, _EARLIER], dtype="str").take(np.where(later > 0, code, len(phrases)))
+    return pd.Categorical.from_codes(np.where(later > 0, code, len(phrases)), [*phrases, _EARLIER])
+
+
+def reasons(explained: pd.Series, reason: pd.Categorical) -> pd.api.extensions.ExtensionArray:
+    """As text. `explained` is categorical, and missing for the tenders that were not tested."""
+    why_not, own = not_tested(reason), explained.cat
+    phrases = pd.array([*why_not.categories, *own.categories], "str")
+    codes = own.codes.to_numpy(int)
+    return phrases.take(np.where(codes < 0, why_not.codes, len(why_not.categories) + codes))

@@ -216,7 +216,7 @@ def _explain(
 
 def _tender_table(market: Market, fate: pd.Categorical, scored: pd.DataFrame) -> pd.DataFrame:
     table = market.tenders[["tender_id", "lot"]].join(scored)
-    table = table.fillna({"reason": sentences.not_tested(fate)})
+    table = table.assign(reason=sentences.reasons(table["reason"].astype("category"), fate))
     return table.assign(flagged=table["probability"] >= 0.5)
 
 
