@@ -30,6 +30,11 @@ def each(work: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
     return list(in_turn(work, items))
 
 
+def for_each(work: Callable[[Item], Value], keys: Iterable[Item]) -> dict[Item, Value]:
+    keys = list(keys)
+    return dict(zip(keys, in_turn(work, keys), strict=True))
+
+
 def in_turn(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
     """Each value as soon as it and those before it are there."""
     with ThreadPoolExecutor(_MOST_THREADS) as threads:

@@ -1,7 +1,8 @@
-"""One name for each firm, and one firm for each name."""
+"""One name for each firm, and one firm for each name. The bids have their text as categoricals."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+import numpy as np
 import pandas as pd
 
 from bidscreen.bids.schema import MEMBER_SEPARATOR
@@ -24,12 +25,13 @@ def by_id(bids: pd.DataFrame) -> pd.DataFrame:
     """
     if bids["bidder_id"].isna().all():
         return bids
-    grouped = bids.groupby(["bidder_id", "bidder"], dropna=False, observed=True)
-    shown, only_firm = of_pairs(grouped.size().reset_index(name="bids"))
-    return bids.assign(
-        bidder=shown.array.take(grouped.ngroup().to_numpy()),
-        members=_renamed_members(bids["members"], only_firm),
-    )
+    ids, names = (bids[name].cat.codes.to_numpy(int) for name in ("bidder_id", "bidder"))
+    pair = pd.factorize(ids * (names.max() + 2) + names)[0]
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(pair), prepend=-1))
+    pairs = bids[["bidder_id", "bidder"]].take(first).reset_index(drop=True)
+    shown, only_firm = of_pairs(pairs.assign(bids=np.bincount(pair)))
+    members = _renamed_members(bids["members"], only_firm)
+    return bids.assign(bidder=_coded(shown, pair), members=members)
 
 
 def of_pairs(pairs: pd.DataFrame) -> tuple[pd.Series, dict[str, str]]:
@@ -58,16 +60,21 @@ def merged(bids: pd.DataFrame, merges: Mapping[str, str]) -> pd.DataFrame:
     """`merges` maps a spelling to its firm's name."""
     if not merges:
         return bids
-    bidder = bids["bidder"].astype("str")
-    return bids.assign(
-        bidder=bidder.map(merges).astype("str").fillna(bidder),
-        members=_renamed_members(bids["members"], merges),
-    )
+    bidder = bids["bidder"].cat
+    renamed = [merges.get(name, name) for name in bidder.categories.tolist()]
+    members = _renamed_members(bids["members"], merges)
+    return bids.assign(bidder=_coded(renamed, bidder.codes), members=members)
 
 
-def _renamed_members(members: pd.Series, names: Mapping[str, str]) -> pd.Series:
-    joint = {
-        firms: MEMBER_SEPARATOR.join(names.get(m, m) for m in firms.split(MEMBER_SEPARATOR))
-        for firms in members.dropna().unique()
-    }
-    return members.astype("str").map(joint).astype("str")
+def _renamed_members(members: pd.Series, names: Mapping[str, str]) -> pd.Categorical:
+    joint = [
+        MEMBER_SEPARATOR.join(names.get(m, m) for m in firms.split(MEMBER_SEPARATOR))
+        for firms in members.cat.categories.tolist()
+    ]
+    return _coded(joint, members.cat.codes)
+
+
+def _coded(names: Iterable[str], places: np.ndarray | pd.Series) -> pd.Categorical:
+    """The name at each place, and none at -1."""
+    codes, distinct = pd.factorize(pd.Series(names, dtype="str"), sort=True)
+    return pd.Categorical.from_codes(np.append(codes, -1)[places], distinct)

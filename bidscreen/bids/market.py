@@ -119,7 +119,7 @@ def prepare(
     merges: from a spelling to its firm's name.
     known_floors: shares of the reserve price, from a larger market of which these bids are part.
     """
-    bids = compact(firm_names.merged(firm_names.by_id(bids), merges or {}))
+    bids = firm_names.merged(firm_names.by_id(compact(bids)), merges or {})
     fields = frozenset(name for name in FIELDS if bids[name].notna().any())
     firms = bids["bidder"].cat.categories
     with parallel.meanwhile(_fingerprint, bids, fields) as fingerprint:
@@ -204,8 +204,8 @@ def _in_order(bids: pd.DataFrame) -> pd.DataFrame:
     places = np.isin(tender, tender[1:][tied], kind="table")
     keys = bids[["tender", "price", "submitted_at", "firm", "won"]].take(order[places])
     order[places] = keys.sort_values(list(keys), ascending=[True] * 4 + [False]).index
-    columns = parallel.each(lambda name: bids[name].array.take(order), bids)
-    return pd.DataFrame(dict(zip(bids, columns, strict=True)), copy=False)
+    columns = parallel.for_each(lambda name: bids[name].array.take(order), bids)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _awards(bids: pd.DataFrame, tenders: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -243,8 +243,7 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
         return _names(bids[name].cat.categories, least)
 
     texts = [*TENDER_KEY, "title", "buyer", "region", "category", "procedure", "award_rule"]
-    texts.append("currency")
-    tenders = pd.DataFrame(dict(zip(texts, parallel.each(first_in_alphabet, texts), strict=True)))
+    tenders = pd.DataFrame(parallel.for_each(first_in_alphabet, [*texts, "currency"]), copy=False)
     tenders["deadline"] = of_bids("deadline", "max")
     closing_day = tenders["deadline"].dt.tz_localize(None).dt.normalize()
     tenders["date"] = of_bids("date", "min").fillna(closing_day)

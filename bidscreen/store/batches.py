@@ -183,6 +183,8 @@ def _in_pieces(rows: pd.DataFrame, number: int) -> pa.Table:
 
 def _refuse_lookalikes(database: Connection, source: str) -> None:
     """A spreadsheet turns 007 into 7, and an export may lack the lot. Bids would count twice."""
+    if not _holds(database, "bids"):
+        return
     found = database.execute(
         f"""
         WITH fresh AS (
@@ -217,7 +219,7 @@ def undo(dataset: Dataset, number: int) -> Reversal:
     """Leave the bids as if the batch had never been imported. It is kept aside, to be redone."""
     access.require("import")
     with dataset.connect() as database:
-        if not _holds(database, AS_READ, number):
+        if not _holds(database, f"{AS_READ} WHERE batch = {number:d}"):
             raise InputError(f"“{dataset.name}” has no batch {number} that can be undone.")
         replay.rebuild(database, number, leave_out=True)
         reversal = _put_in_force(database, dataset, number, undone=True)
@@ -235,7 +237,7 @@ def redo(dataset: Dataset, number: int) -> Reversal:
     """Put an undone batch back in its place among the others."""
     access.require("import")
     with dataset.connect() as database:
-        if not _holds(database, "undone", number):
+        if not _holds(database, f"undone WHERE batch = {number:d}"):
             raise InputError(f"“{dataset.name}” has no batch {number} that can be redone.")
         _refuse_other_clock(database, number)
         _move(database, number, "undone", "received")
@@ -248,9 +250,8 @@ def redo(dataset: Dataset, number: int) -> Reversal:
     return reversal
 
 
-def _holds(database: Connection, table: str, number: int) -> bool:
-    found = database.execute(f"SELECT 1 FROM {table} WHERE batch = ? LIMIT 1", [number])
-    return bool(found.fetchall())
+def _holds(database: Connection, source: str) -> bool:
+    return bool(database.execute(f"SELECT 1 FROM {source} LIMIT 1").fetchall())
 
 
 def _move(database: Connection, number: int, source: str, target: str) -> None:

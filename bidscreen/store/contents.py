@@ -5,7 +5,7 @@ import pandas as pd
 from bidscreen.bids.market import Market, prepare
 from bidscreen.store import aliases, clocks, codec, replay, results
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.tables import AS_READ
+from bidscreen.store.tables import AS_READ, SOURCES
 
 
 def revision(dataset: Dataset) -> str:
@@ -57,9 +57,8 @@ def history(dataset: Dataset) -> pd.DataFrame:
 
 def sources(dataset: Dataset) -> pd.DataFrame:
     """A row per `batch` and `file`, with its `sha256`: blank for typed bids and in format 1."""
-    listing = "SELECT batch, unnest(files) AS file, unnest(hashes) AS sha256 FROM batches"
     with dataset.connect() as database:
-        return database.execute(f"{listing} ORDER BY batch").df().astype({"sha256": "str"})
+        return database.execute(f"FROM {SOURCES} ORDER BY batch").df().astype({"sha256": "str"})
 
 
 def changes(dataset: Dataset, batch: int) -> pd.DataFrame:

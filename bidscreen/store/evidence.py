@@ -65,10 +65,7 @@ def bids_of(dataset: Dataset, tenders: pd.DataFrame) -> pd.DataFrame:
                 timezone((SELECT time_zone FROM state), timezone('UTC', submitted_at)), submitted_at
             ) AS submitted_at)
             FROM bids SEMI JOIN wanted USING (tender_id, lot)
-        ) LEFT JOIN (
-            SELECT DISTINCT ON (batch, file) *
-            FROM (SELECT batch, unnest(files) AS file, unnest(hashes) AS sha256 FROM batches)
-        ) USING (batch, file)
+        ) LEFT JOIN (SELECT DISTINCT ON (batch, file) * FROM {tables.SOURCES}) USING (batch, file)
         ORDER BY tender_id, lot, price, bidder
     """
     with dataset.connect() as database:

@@ -44,8 +44,9 @@ _BIDS = Table(
     | {"bid_id": "TEXT"}
 )
 
-# SQL for every row of the standing batches.
+# SQL for every row of the standing batches, and for every file.
 AS_READ = "(FROM received UNION ALL BY NAME SELECT * EXCLUDE (as_read) FROM bids WHERE as_read)"
+SOURCES = "(SELECT batch, unnest(files) AS file, unnest(hashes) AS sha256 FROM batches)"
 
 _OF_KEPT = {"entry": "INTEGER", "tender_id": "TEXT", "lot": "TEXT"}
 CASE_TENDERS = Table(

@@ -48,7 +48,9 @@ def test_identities():
 
 def test_offsets():
     found = market("offsets.csv")
-    before = found.tenders["deadline"][0] - found.named(found.bids).set_index("bidder")["submitted_at"]
+    before = (
+        found.tenders["deadline"][0] - found.named(found.bids).set_index("bidder")["submitted_at"]
+    )
     assert (before[["Alder", "Birch"]].dt.total_seconds() / 60).tolist() == [10, 30]
 
 

@@ -134,12 +134,7 @@ class _Rows:
     ) -> tuple[pd.DataFrame, list[tuple[int, str, str]], list[str]]:
         """The table with its mended rows, the rows set aside, and notes."""
         frame = frame.apply(_without_padded_quotes) if len(frame) else frame
-        # Where other rows spell out their empty last cell, a short row lacks an unknown one.
-        trimmed = not (cells.filled(frame.iloc[:, 0]) & (frame.iloc[:, -1] == "")).any()
-        # Where bids end in an empty cell, a stray separator may have pushed it out.
-        ending_empty = frame.iloc[:, :2][frame.iloc[:, -1] == ""]
-        long_rows = sum(number > header_row for number in self.irregular)
-        pushed = (ending_empty != "").all(axis=1).any() and long_rows <= len(frame)
+        trimmed, pushed = self._habits(frame, header_row) if self.irregular else (False, False)
         mended, aside, short = {}, [], []
         for number, text in self.irregular.items():
             row = next(iter(_records(text, self.separator)), [])
@@ -162,6 +157,15 @@ class _Rows:
             for first in short[:1]
         ]
         return frame, aside, notes
+
+    def _habits(self, frame: pd.DataFrame, header_row: int) -> tuple[bool, bool]:
+        """Whether short rows only lack empty cells, and whether long ones may hide a stray mark."""
+        # Where other rows spell out their empty last cell, a short row lacks an unknown one.
+        trimmed = not (cells.filled(frame.iloc[:, 0]) & (frame.iloc[:, -1] == "")).any()
+        # Where bids end in an empty cell, a stray separator may have pushed it out.
+        ending_empty = frame.iloc[:, :2][frame.iloc[:, -1] == ""]
+        long_rows = sum(number > header_row for number in self.irregular)
+        return trimmed, (ending_empty != "").all(axis=1).any() and long_rows <= len(frame)
 
     def _refuse_open_quotes(self, frame: pd.DataFrame, aside: list[tuple[int, str, str]]) -> None:
         """A quote that is never closed swallows the rows after it."""

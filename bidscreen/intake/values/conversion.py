@@ -50,8 +50,8 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
         if name not in _READ_APART
     }
     readers |= {"region": _regions} | dict.fromkeys(_NAMES, words.names)
-    names = [name for name in readers if name in rows]
-    found |= zip(names, parallel.each(lambda name: readers[name](rows[name]), names), strict=True)
+    present = (name for name in readers if name in rows)
+    found |= parallel.for_each(lambda name: readers[name](rows[name]), present)
     if "currency" in found:
         found["currency"] = cells.on_distinct(found["currency"], _currency_codes)
     for name in _NAMES:
@@ -121,7 +121,8 @@ def _members(text: pd.Series) -> pd.Series:
 def _amounts(
     rows: pd.DataFrame, texts: Values, layout: Layout, options: ReadOptions, remarks: Remarks
 ) -> Values:
-    parsed = {name: numbers.parse(rows[name]) for name in mapping.AMOUNTS if name in rows}
+    present = (name for name in mapping.AMOUNTS if name in rows)
+    parsed = parallel.for_each(lambda name: numbers.parse(rows[name]), present)
     mark = numbers.decimal_mark(parsed.values(), options.decimal)
     if layout.table.standard and not options.decimal:
         mark = mark or "point"

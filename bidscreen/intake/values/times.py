@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from bidscreen import parallel
 from bidscreen.bids import schema
 from bidscreen.intake import mapping
 from bidscreen.intake.options import ReadOptions
@@ -23,7 +24,8 @@ _NO_DATE = "not a possible date"
 def understand(
     rows: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks
 ) -> dict[str, pd.Series]:
-    parsed = {name: _parse(rows, name) for name in (*schema.MOMENTS, "date") if name in rows}
+    present = (name for name in (*schema.MOMENTS, "date") if name in rows)
+    parsed = parallel.for_each(lambda name: _parse(rows, name), present)
     order = moments.date_order(parsed.values(), options.date_order)
     if order is None and _ask_order(rows, parsed, layout, remarks):
         parsed = {name: one for name, one in parsed.items() if not moments.undecided(one).any()}
