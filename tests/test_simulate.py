@@ -59,7 +59,7 @@ def test_confounding_makes_honest_winners_late(confounding, share):
 def test_a_ring_takes_turns_and_meets_outsiders_as_set(incomplete):
     made = simulate_market("railway", ring_incomplete=incomplete)
     market = prepare(made.bids)
-    rigged = market.bids[made.truth["collusive"].to_numpy()[market.bids["tender"]]]
+    rigged = market.named(market.bids[made.truth["collusive"].to_numpy()[market.bids["tender"]]])
     member = rigged["bidder"].isin(made.ring)
     assert (~member).groupby(rigged["tender"]).any().mean() == incomplete
     assert list(rigged[member].drop_duplicates("tender")["bidder"].value_counts()) == [5] * 4
