@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from bidscreen import intake
+from bidscreen import check_tender, intake
 from bidscreen.intake import listings
 from bidscreen.report import tables
 from tests.support import run
@@ -69,6 +69,12 @@ def test_the_answer_holds_for_the_next_import(write):
     run("import", first, "--dataset", "bids", "--bidder", "County Estimate=estimate", "--no-news")
     second = write(first.read_text().replace("T,", "U,"))
     assert "2 used for 2 bids" in run("import", second, "--no-news").stderr
+
+
+def test_a_check_is_not_green_with_such_a_name():
+    bids = "Alder AG; 100000\nBirch AG; 125000\nCedar AG; 150000"
+    assert check_tender(bids).light == "green"
+    assert check_tender(f"{bids}\nCounty Estimate; 117000").light == "amber"
 
 
 def test_a_firm_may_be_called_budget(read, write):

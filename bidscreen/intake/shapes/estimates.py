@@ -102,8 +102,9 @@ def ask_about_constant_bidder(
     names = names[~names.isin(_identified(drawn, names)) & ~cells.matches(names, PLAINLY_A_FIRM)]
     if len(names) == 1 and _kinds(names, stated).isna().all():
         sign = "as no other bidder is" if alone else "and does not win"
-        text = f"“{names.iloc[0]}” is in nearly every tender, {sign}. It counts as a bidder."
-        remarks.optional.append(Question("bidders", f"{text} {_ASKED}", _FLAG, tuple(names)))
+        text = f"“{names.iloc[0]}” is in nearly every tender, {sign}. {_ASKED}"
+        text += " It counts as a firm until that is known."
+        remarks.optional.append(Question("bidders", text, _FLAG, tuple(names)))
 
 
 def without_shared(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
+from bidscreen.intake import mapping
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
@@ -73,9 +74,12 @@ def _tenders(rows: pd.DataFrame) -> list[pd.Series]:
 
 def _all_win(won: pd.Series, rows: pd.DataFrame) -> bool:
     """“Awarded” may be said of the tender, in each of its rows."""
-    tenders = won.groupby(_tenders(rows), sort=False).agg(["any", "all", "size"])
-    awarded = tenders[tenders["any"] & (tenders["size"] > 1)]
-    return len(awarded) > 1 and awarded["all"].all()
+    # In most files, the first rows already show a loser beside a winner.
+    for count in (mapping.SAMPLE_ROWS, len(rows)):
+        tenders = won.head(count).groupby(_tenders(rows.head(count))).agg(["any", "all", "size"])
+        if (tenders["any"] != tenders["all"]).any():
+            return False
+    return (tenders["all"] & (tenders["size"] > 1)).sum() > 1
 
 
 def _are_ranks(text: pd.Series, rows: pd.DataFrame) -> pd.Series:
