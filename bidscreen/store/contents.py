@@ -1,5 +1,7 @@
 """Reading what a dataset holds."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from bidscreen.bids.market import Market, prepare
@@ -25,21 +27,34 @@ def bids(dataset: Dataset) -> pd.DataFrame:
         return replay.read_bids(database)
 
 
+@dataclass(frozen=True)
+class Makeup:
+    """All that a market follows from. What is stored under it is there again after an undo."""
+
+    batches: list[int]
+    merged: dict[str, str]
+    time_zone: str | None
+
+
+def makeup(dataset: Dataset, without_batch: int | None = None) -> Makeup:
+    standing = "SELECT batch FROM batches WHERE undone_at IS NULL ORDER BY batch"
+    with dataset.connect() as database:
+        batches = [n for (n,) in database.execute(standing).fetchall() if n != without_batch]
+        return Makeup(batches, aliases.read(database), clocks.stored_zone(database))
+
+
 def market(dataset: Dataset, without_batch: int | None = None) -> Market:
     """The dataset ready for analysis, or as it would be without one of its batches."""
     with dataset.connect() as database:
-        # Named by what it is made from, so the market before a batch or after an undo is there.
-        standing = "SELECT batch FROM batches WHERE undone_at IS NULL ORDER BY batch"
-        batches = [n for (n,) in database.execute(standing).fetchall() if n != without_batch]
-        merged = aliases.read(database)
-        path = results.folder(dataset, batches, merged, clocks.stored_zone(database)) / "market"
+        made_from = makeup(dataset, without_batch)
+        path = results.folder(dataset, made_from) / "market"
         if codec.intact(path):
             return codec.load(path)
         if without_batch is not None:
             earlier = replay.rebuild(database, without_batch, leave_out=True)
             database.execute(f"CREATE TEMP TABLE earlier AS {earlier}")
         table = replay.read_compact(database, "bids" if without_batch is None else "earlier")
-    prepared = prepare(table, merged)
+    prepared = prepare(table, made_from.merged)
     results.keep(dataset, path, prepared)
     return prepared
 
@@ -76,8 +91,3 @@ def tenders_first_seen(dataset: Dataset, batch: int) -> pd.DataFrame:
     """
     with dataset.connect() as database:
         return database.execute(first_seen, [batch]).df()
-
-
-def standing_batches(dataset: Dataset) -> list[int]:
-    """The numbers of the batches that have not been undone, oldest first."""
-    return sorted(history(dataset).query("not undone")["batch"].tolist())

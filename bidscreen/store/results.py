@@ -33,7 +33,7 @@ def keep(dataset: Dataset, file: Path, value: object) -> None:
         codec.save(value, file)
 
 
-def prune(dataset: Dataset, most: int = 45) -> None:
+def prune(dataset: Dataset, most: int = 48) -> None:
     """Keep the newest, which show how the estimates moved with a batch."""
     stored = sorted(dataset.folder.glob("results/*"), key=lambda path: -path.stat().st_mtime)
     for path in stored[most:]:

@@ -26,6 +26,11 @@ def indicators_of(dataset: Dataset) -> dict[str, Indicator]:
     return {one.name: changed(one, stored.get(one.name, {})) for one in indicators.ALL}
 
 
+def in_force(dataset: Dataset) -> list[object]:
+    """All choices that bear on a screening."""
+    return [map_of(dataset), *(one.settings for one in indicators_of(dataset).values())]
+
+
 def lost_model(dataset: Dataset) -> str | None:
     name = (settings.get(dataset, PRICES.name) or {}).get("model")
     return name if name and name not in model_library.names() else None

@@ -11,12 +11,7 @@ from bidscreen.triage.leads import Lead, counterpart
 from bidscreen.triage.queue import Queue
 from bidscreen.workflows.screened import ScreenedDataset
 from bidscreen.workflows.screened_market import Screened
-
-
-def flags_of(queue: Queue) -> pd.DataFrame:
-    """All that `of_flags` needs to know of an earlier screening."""
-    names = [*TENDER_KEY, "buyer", "flag_set", "signs"]
-    return pd.DataFrame({name: queue.column(name) for name in names} | {"signal": queue.signals})
+from bidscreen.workflows.snapshots import flags_of
 
 
 def of_flags(before: pd.DataFrame, now: Screened) -> pd.DataFrame:
@@ -36,7 +31,7 @@ def of_flags(before: pd.DataFrame, now: Screened) -> pd.DataFrame:
         ]
     )
     return (
-        rows[[*TENDER_KEY, "buyer"]]
+        rows[TENDER_KEY]
         .assign(change=change, then=rows["signal"], now=rows["signal_now"])
         .sort_values("change", kind="stable")
     )

@@ -3,13 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from bidscreen import parallel
-from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.progress import Progress, silent
 from bidscreen.store import contents, corrections
@@ -17,24 +14,11 @@ from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
 from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
-from bidscreen.workflows import digest, screened
+from bidscreen.workflows import digest, screened, snapshots
 from bidscreen.workflows.screened import ScreenedDataset
-from bidscreen.workflows.screened_market import Screened
+from bidscreen.workflows.snapshots import Snapshot
 
 _MOST_NAMED = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Before:
-    """The little that is compared of the dataset without its latest batch."""
-
-    flags: pd.DataFrame
-    figures: dict[str, str]
-    leads: Callable[[], list[Lead]]
-
-    @classmethod
-    def of(cls, view: Screened) -> Self:
-        return cls(digest.flags_of(view.queue), _figures(view), lambda: view.leads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +28,7 @@ class WhatsNew:
     `in_cases` and `reflagged` are from `digest`.
     """
 
-    before: Before | None
+    earlier_leads: Callable[[], list[Lead]]
     now: ScreenedDataset
     headline: str
     movements: list[str]
@@ -55,7 +39,7 @@ class WhatsNew:
 
     def leads(self) -> list[str]:
         """Apart from the rest, since it takes the search for groups, before and after."""
-        return list(digest.of_leads(self.before.leads() if self.before else [], self.now.leads))
+        return list(digest.of_leads(self.earlier_leads(), self.now.leads))
 
     @property
     def lines(self) -> list[str]:
@@ -68,12 +52,14 @@ class WhatsNew:
 
 def batch_to_compare(dataset: Dataset) -> int | None:
     """The latest batch, unless it is the only one."""
-    *earlier, latest = contents.standing_batches(dataset)
+    *earlier, latest = contents.makeup(dataset).batches
     return latest if earlier else None
 
 
-def since(before: Before | None, now: ScreenedDataset) -> WhatsNew:
-    *earlier_batches, batch = contents.standing_batches(now.dataset)
+def since(
+    before: Snapshot | None, earlier_leads: Callable[[], list[Lead]], now: ScreenedDataset
+) -> WhatsNew:
+    *earlier_batches, batch = contents.makeup(now.dataset).batches
     changes, new = contents.changes(now.dataset, batch), now.queue
     if earlier_batches:
         new = new.numbered(now.market.numbers_of(contents.tenders_first_seen(now.dataset, batch)))
@@ -94,7 +80,7 @@ def since(before: Before | None, now: ScreenedDataset) -> WhatsNew:
     earlier = before.figures if before else {}
     movements = [
         f"{name}: {figure}." + (f" Before the batch: {earlier[name]}." if name in earlier else "")
-        for name, figure in _figures(now).items()
+        for name, figure in snapshots.figures_of(now).items()
     ]
     if len(changes):
         movements.insert(0, f"In tenders that were stored, it {corrections.deeds(changes)}.")
@@ -108,27 +94,12 @@ def since(before: Before | None, now: ScreenedDataset) -> WhatsNew:
         f"{case}: {wording.count(len(own), 'new tender')}." for case, own in in_cases.items()
     ]
     return WhatsNew(
-        before, now, headline, movements, flagged.in_order(), changes, in_cases, reflagged
+        earlier_leads, now, headline, movements, flagged.in_order(), changes, in_cases, reflagged
     )
 
 
 def _some(tenders: Queue) -> str:
     return f"{len(tenders):,}" if len(tenders) else "none"
-
-
-def _figures(data: Screened) -> dict[str, str]:
-    return {"Leak share": _share(data.leakage)} | {
-        f"Tenders flagged for {screening.indicator.subject}": f"{screening.flagged.sum():,}"
-        for screening in data.screenings
-        if screening.flagged.any() or (screening.indicator.score and screening.tested.any())
-    }
-
-
-def _share(result: LeakageResult) -> str:
-    if result.verdict == "untestable":
-        return "could not be tested"
-    share, low, high = map(wording.percent, (result.leak_share, result.ci_low, result.ci_high))
-    return f"{share} ({low} to {high}, {result.verdict.replace('_', ' ')})"
 
 
 def after_import(dataset: Dataset, progress: Progress = silent) -> WhatsNew:
@@ -138,12 +109,8 @@ def after_import(dataset: Dataset, progress: Progress = silent) -> WhatsNew:
     def without(batch: int | None) -> ScreenedDataset:
         return replace(screened.of_dataset(dataset, batch), progress=progress)
 
-    def before(batch: int | None) -> Before | None:
-        """The earlier dataset is let go, or a large one would be in memory twice."""
-        if batch is None:
-            return None
-        return replace(Before.of(without(batch)), leads=cache(lambda: without(batch).leads))
-
-    with parallel.meanwhile(before, batch_to_compare(dataset)) as earlier:
-        now = without(None)
-    return since(earlier.result(), now)
+    latest, now = batch_to_compare(dataset), cache(lambda: without(None))
+    before = snapshots.kept(dataset, latest, lambda: without(latest)) if latest else None
+    # For the next batch.
+    snapshots.kept(dataset, None, now)
+    return since(before, cache(lambda: without(latest).leads if latest else []), now())

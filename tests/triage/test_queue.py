@@ -7,10 +7,10 @@ from bidscreen.analyses.firms import GroupResult
 from bidscreen.bids.filters import Filters
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import simulate_market
-from bidscreen.store import batches
+from bidscreen.store import batches, datasets
 from bidscreen.triage import coverage, groups
 from bidscreen.triage.queue import Queue
-from bidscreen.workflows import screened, whats_new
+from bidscreen.workflows import choices, screened, whats_new
 from tests.support import market_of
 
 
@@ -77,6 +77,23 @@ def test_news_covers_only_the_new_tenders():
     assert lines[0].endswith(f"300 new tenders, with {any_flag[900:].sum()} flagged.")
     assert all(line.split(":")[0].strip() > "SIM-0900" for line in lines[1:6])
     assert f"Tenders flagged for cartel prices: {flagged.sum()}. Before the batch: 45." in lines
+
+
+def test_a_batch_is_compared_with_what_was_stored_of_the_last_unless_a_setting_changed(monkeypatch):
+    bids = simulate_market("railway", tenders=300).bids
+    opened, of_dataset = [], screened.of_dataset
+    monkeypatch.setattr(screened, "of_dataset", lambda *a: opened.append(a[1]) or of_dataset(*a))
+
+    def news(last):
+        batch = batches.Batch.of(bids[bids["tender_id"] <= last], last)
+        lines = whats_new.after_import(batches.add("bids", batch).dataset).lines
+        return next(line for line in lines if "for cartel prices:" in line)
+
+    assert news("SIM-100").endswith(": 5.")
+    assert news("SIM-200").endswith(": 10. Before the batch: 5.")
+    assert opened == [None, None]
+    choices.keep(datasets.get("bids"), "cartels", top_share=0.1)
+    assert news("SIM-300").endswith(": 30. Before the batch: 20.")
 
 
 def test_no_filter_drops_the_warning_that_bids_are_sent_together():

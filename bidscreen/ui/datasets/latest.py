@@ -7,6 +7,7 @@ from bidscreen.ui import background, links, queue_table, reports, shell, tables,
 from bidscreen.ui.datasets import differences
 from bidscreen.workflows import whats_new
 from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.snapshots import Snapshot
 
 _IN_SIGHT, _LEADS_IN_SIGHT = 3, 5
 
@@ -18,7 +19,8 @@ def show(view: ScreenedDataset) -> None:
     before = shell.view_of(view.dataset, latest) if latest else None
     if before and not background.screenings_ready(before):
         return
-    found = whats_new.since(whats_new.Before.of(before) if before else None, view)
+    earlier = Snapshot.of(before) if before else None
+    found = whats_new.since(earlier, lambda: before.leads if before else [], view)
     first, rest = found.movements[:_IN_SIGHT], found.movements[_IN_SIGHT:]
     text.answer(found.headline, "\n".join(first), more="\n".join(rest))
     for case, queue in found.in_cases.items():

@@ -88,10 +88,7 @@ def _dataset(name: str | None) -> Dataset | None:
 
 def _opened(dataset: Dataset) -> ScreenedDataset:
     """A job does the work, so that the server's own process stays free for checks."""
-    settings = [one.settings for one in choices.indicators_of(dataset).values()]
-    job = Job(
-        results.folder(dataset, contents.revision(dataset), choices.map_of(dataset), settings)
-    )
+    job = Job(results.folder(dataset, contents.revision(dataset), choices.in_force(dataset)))
     job.start(screened.screen, dataset)
     while (status := job.status()).active:
         time.sleep(0.2)
