@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from bidscreen import parallel
 from bidscreen.bids import deciding, exclusions, firm_names, floors, grouping, notes, per_tender
@@ -92,15 +91,9 @@ class Market:
 
     def numbers_of(self, keys: pd.DataFrame) -> np.ndarray:
         """For each row of `tender_id` and `lot`, and -1 where the market lacks that tender."""
-        own, given = (
-            pa.table({name: table[name].astype("str").array for name in TENDER_KEY}).append_column(
-                column, [np.arange(len(table))]
-            )
-            for table, column in ((self.tenders, "number"), (keys, "row"))
-        )
-        found, numbers = own.join(given, TENDER_KEY, join_type="inner"), np.full(len(keys), -1)
-        numbers[found["row"].to_numpy()] = found["number"].to_numpy()
-        return numbers
+        numbered = self.tenders[TENDER_KEY].reset_index(names="number")
+        found = keys[TENDER_KEY].astype("str").merge(numbered, "left")["number"]
+        return found.fillna(-1).to_numpy(int)
 
     def bids_of(self, tender: int) -> pd.DataFrame:
         start, end = self.bids["tender"].searchsorted([tender, tender + 1])

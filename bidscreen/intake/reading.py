@@ -107,7 +107,8 @@ def understand(
         bids = bids[touched].assign(file=tables[0].name)
     first = (priced or read)[0][1]
     bids = vat.on_one_basis(discounts.as_prices(bids, first), options, first)
-    bids, notes = times.with_whole_closing_days(estimates.without_shared(bids, first))
+    bids = estimates.without_shared(bids, bids.get("price", bids.get("stored_price")), first)
+    bids, notes = times.with_whole_closing_days(bids)
     return _account(times.with_local_days(bids), [remarks for _, remarks in read], notes)
 
 
@@ -192,7 +193,7 @@ def _stacked(priced: list[Read]) -> pd.DataFrame:
 
 def _named_keys(stored: pd.DataFrame) -> pd.DataFrame:
     """Without a price, the store knows a bid by its bidder or its id alone."""
-    keys = stored[[*schema.TENDER_KEY, "bidder", "bid_id"]]
+    keys = stored[[*schema.TENDER_KEY, "bidder", "bid_id"]].assign(stored_price=stored["price"])
     return keys.dropna(subset=["bidder", "bid_id"], how="all").reset_index(drop=True)
 
 

@@ -182,7 +182,7 @@ def _in_pieces(rows: pd.DataFrame, number: int) -> pa.Table:
 
 
 def _refuse_lookalikes(database: Connection, source: str) -> None:
-    """A spreadsheet turns 007 into 7, and an export may lack the lot. Bids would count twice."""
+    """An export may turn 007 into 7 or 7.0, or lack the lot. Bids would then count twice."""
     if not _holds(database, "bids"):
         return
     found = database.execute(
@@ -195,10 +195,9 @@ def _refuse_lookalikes(database: Connection, source: str) -> None:
         SELECT fresh.tender_id, fresh.lot, min((bids.tender_id, bids.lot))
         FROM fresh JOIN bids
             ON fresh.price = bids.price
-            AND ltrim(lower(fresh.tender_id), '0') = ltrim(lower(bids.tender_id), '0')
+            AND {_bare("fresh.tender_id")} = {_bare("bids.tender_id")}
             AND coalesce(fresh.bidder, '') = coalesce(bids.bidder, '')
-        WHERE '' IN (fresh.lot, bids.lot)
-            OR ltrim(lower(fresh.lot), '0') = ltrim(lower(bids.lot), '0')
+        WHERE '' IN (fresh.lot, bids.lot) OR {_bare("fresh.lot")} = {_bare("bids.lot")}
         GROUP BY fresh.tender_id, fresh.lot, n
         HAVING n > 1 AND count(DISTINCT bid) = n
         ORDER BY 1, 2 LIMIT 1
@@ -209,6 +208,10 @@ def _refuse_lookalikes(database: Connection, source: str) -> None:
             f"The bids of {_named(tender_id, lot)} are stored already, as {_named(*stored)}. "
             "Write tenders and lots as they are stored. Nothing was stored."
         )
+
+
+def _bare(column: str) -> str:
+    return f"ltrim(lower(if(ends_with({column}, '.0'), {column}[:-3], {column})), '0')"
 
 
 def _named(tender_id: str, lot: str) -> str:

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from bidscreen import check_tender, intake
+from bidscreen import check_tender, import_bids, intake, read_bids
 from bidscreen.intake import listings
 from bidscreen.report import tables
 from tests.support import run
@@ -115,3 +115,13 @@ def test_no_real_market_is_asked_about_a_bidder(real_data, market):
     named = {"tender_id": bids["Tender"], "bidder": bids["Competitors"].astype("str") + " works"}
     table = pd.DataFrame(named | {"price": bids["Bid_value"]})
     assert intake.read(table, intake.ReadOptions(shape="bids")).questions == ()
+
+
+@pytest.mark.parametrize(("estimate", "kept"), [(310.5, []), (160.5, [160.5])])
+def test_an_estimate_for_all_lots_that_comes_later_is_not_given_to_each(estimate, kept):
+    bids = {"tender_id": "T", "lot": list("1122"), "bidder": list("ABAB")}
+    import_bids(pd.DataFrame(bids | {"price": [140, 150, 145, 155]}), "works")
+    import_bids(pd.DataFrame({"tender_id": ["T"], "reserve_price": estimate}), "works", "add")
+    stored = read_bids("works")
+    assert stored["reserve_price"].dropna().unique().tolist() == kept
+    assert sorted(stored["price"]) == [140, 145, 150, 155]

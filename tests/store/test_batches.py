@@ -142,7 +142,9 @@ def test_digits_that_a_spreadsheet_drops_are_no_change():
     assert add(price=[0.3]).state == "nothing_new"
 
 
-@pytest.mark.parametrize(("tender_id", "lot"), [("7", "01"), ("007", "1"), ("007", "")])
+@pytest.mark.parametrize(
+    ("tender_id", "lot"), [("7", "01"), ("007", "1"), ("007", ""), ("7.0", "1.0")]
+)
 def test_the_same_bids_under_a_mangled_id_are_refused(tender_id, lot):
     bids = {"bidder": ["A", "B"], "price": [100, 102]}
     add(tender_id="007", lot="01", **bids)

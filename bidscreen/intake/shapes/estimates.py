@@ -107,13 +107,12 @@ def ask_about_constant_bidder(
         remarks.optional.append(Question("bidders", text, _FLAG, tuple(names)))
 
 
-def without_shared(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+def without_shared(bids: pd.DataFrame, prices: pd.Series, remarks: Remarks) -> pd.DataFrame:
     """Against the whole tender's estimate, each of its lots would look like a steep discount."""
-    if remarks.table.standard or not {"price", "reserve_price"} <= set(bids):
+    if remarks.table.standard or "reserve_price" not in bids or (bids["lot"] == "").all():
         return bids
-    if (bids["lot"] == "").all():
-        return bids
-    lots = _some_tenders(bids).groupby(TENDER_KEY)[["price", "reserve_price"]].median().dropna()
+    amounts = bids[TENDER_KEY].assign(price=prices, reserve_price=bids["reserve_price"])
+    lots = _some_tenders(amounts).groupby(TENDER_KEY).median().dropna()
     tenders = lots.groupby("tender_id").agg(["size", "sum", "min", "max"])
     price, reserve = (tenders[name][tenders[name]["size"] > 1] for name in lots)
     shared = (reserve["min"] == reserve["max"]).mean() >= _NEARLY_ALL

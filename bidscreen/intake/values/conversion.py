@@ -198,7 +198,7 @@ def _currency(prices: pd.Series, readings: pd.DataFrame, texts: Values, header: 
 
 def _flags(rows: pd.DataFrame, texts: Values, options: ReadOptions, remarks: Remarks) -> Values:
     found: Values = {}
-    for name in rows.columns.intersection([*schema.of_kind("flag"), "withdrawn", "disqualified"]):
+    for name in rows.columns.intersection([*schema.of_kind("flag"), *schema.RULED_OUT]):
         text = cells.value_text(rows[name])
         flags = words.flags(text)
         if name in MEANINGS and (flags.isna() & text.notna()).any():
