@@ -64,6 +64,23 @@ def awkward(bids: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([bids, crowd])
 
 
+def filled(bids: pd.DataFrame) -> pd.DataFrame:
+    """Every field but the label: some bids are joint or disqualified, some tenders cancelled."""
+    number = pd.factorize(bids["tender_id"])[0]
+    draw = np.random.default_rng(0).random(len(bids))
+    return bids.assign(
+        lot=(number % 2 + 1).astype(str),
+        date=bids["deadline"].dt.normalize(),
+        status=np.where(draw < 0.04, "disqualified", "valid"),
+        won=bids["price"] == bids["price"].where(draw >= 0.04).groupby(number).transform("min"),
+        members=(bids["bidder"] + "|" + bids["bidder"].shift()).where(draw > 0.99),
+        floor_price=(0.3 * bids["reserve_price"]).round(2),
+        bidder_id="XX-" + pd.Series(pd.factorize(bids["bidder"])[0], bids.index, "str"),
+        award_rule=np.where(number % 10 == 0, "scored", "lowest"),
+        cancelled=number % 50 == 1,
+    )
+
+
 def write(file: str, tenders: int, shape: str = "usual") -> None:
     """Shuffled, with long accented names and titles. The next month goes to a file beside it."""
     made = simulate_market(tenders=tenders + NEXT_MONTH, firms=tenders // 6, ring_tenders=40)
@@ -73,7 +90,8 @@ def write(file: str, tenders: int, shape: str = "usual") -> None:
         bidder=bids["bidder"] + " Société générale de bâtiment",
         title="Réfection de la chaussée " + bids["tender_id"],
         published_at=bids["deadline"] - pd.Timedelta(days=14),
-    ).sample(frac=1, random_state=0)
+    )
+    bids = (filled(bids) if shape == "filled" else bids).sample(frac=1, random_state=0)
     later = bids["tender_id"].isin(made.truth["tender_id"].tail(NEXT_MONTH))
     duckdb.from_df(bids[~later]).write_csv(file)
     duckdb.from_df(bids[later]).write_csv(f"{file}.next")
@@ -130,9 +148,11 @@ def of_size(folder: Path, tenders: int) -> dict[str, Measured | list[float]]:
     next_month = ("import", f"{file}.next", "--dataset", "usual")
     rows["Next month's 200 tenders, and which are flagged"] = commands(next_month)
     rows["`undo` of that batch"] = commands(("undo", "usual", 2))
-    odd = market_file(folder, tenders, "awkward")
-    rows["Awkward shapes: import and both tables"] = screening(odd, "awkward")
-    rows["Awkward shapes: `leads`"] = commands(("leads", "awkward"))
+    for shape, label in (("awkward", "Awkward shapes"), ("filled", "Every field filled")):
+        rows[f"{label}: import and both tables"] = screening(
+            market_file(folder, tenders, shape), shape
+        )
+        rows[f"{label}: `leads`"] = commands(("leads", shape))
     return rows
 
 

@@ -9,6 +9,7 @@ from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.remarks import Remarks
+from bidscreen.intake.shapes import items
 from bidscreen.text import wording
 
 # What may date a call-off, the surest first.
@@ -99,7 +100,7 @@ def _days_of_call_offs(bids: pd.DataFrame) -> pd.Series | None:
     """Where the same firms met on several days, and each day has a winner of its own."""
     if "won" not in bids:
         return None
-    if "bidder" in bids and not bids.duplicated([*TENDER_KEY, "bidder"]).any():
+    if "bidder" in bids and not items.repeated(bids).any():
         return None
     named = "bidder" in bids and bids["bidder"].notna().any()
     for name in (name for name in _DATES if name in bids):
