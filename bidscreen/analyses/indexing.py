@@ -27,9 +27,12 @@ def stable_order(codes: np.ndarray) -> np.ndarray:
     return np.sort(codes * len(codes) + np.arange(len(codes))) % max(len(codes), 1)
 
 
-def dummies(codes: np.ndarray) -> sparse.csr_array:
-    """A row per code, with a 1 in its column."""
-    rows, shape = np.arange(len(codes) + 1), (len(codes), codes.max(initial=0) + 1)
+def dummies(*codes: np.ndarray) -> sparse.csr_array:
+    """A row per position, and a column for each code of the first array, then of the next."""
+    starts = np.cumsum([0, *(one.max(initial=0) + 1 for one in codes)])
     # SciPy keeps the type of the positions, and multiplies faster with narrow ones.
-    positions = codes.astype(np.int32), rows.astype(np.int32)
-    return sparse.csr_array((np.ones(len(codes)), *positions), shape)
+    columns = np.stack(codes, axis=1, dtype=np.int32) + starts[:-1].astype(np.int32)
+    rows = np.arange(0, columns.size + 1, len(codes), dtype=np.int32)
+    return sparse.csr_array(
+        (np.ones(columns.size), columns.ravel(), rows), (len(columns), starts[-1])
+    )

@@ -21,8 +21,7 @@ def stakes(view: ScreenedDataset, suspicion: Suspicion) -> None:
     if suspicion.value:
         facts["Value awarded"] = wording.sums(suspicion.value)
     if (overcharge := suspicion.overcharge) and overcharge.low > 0:
-        estimates = {currency: sums[0] for currency, sums in overcharge.money.items()}
-        facts["Indicative overcharge"] = wording.sums(estimates)
+        facts["Indicative overcharge"] = overcharge.amounts[0]
     text.facts(facts)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.hint(f"Rule out first: {suspicion.innocent}")

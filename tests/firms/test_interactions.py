@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from bidscreen.analyses.firms import clusters, matrix, shared_history
+from bidscreen.analyses.firms import clusters, matrix, score_firms, shared_history
 from bidscreen.analyses.firms.participation import participation_of
 from bidscreen.analyses.firms.profiles import buyer_profile, firm_profile
 from tests.support import market_of
@@ -52,6 +52,21 @@ def test_profiles():
     buyer = buyer_profile(market, seats, "Town", every, flagged)
     assert (buyer.single_bids, buyer.bids_per_tender) == (1, 11 / 5)
     assert buyer.bidders["share"].tolist() == [0.4, 0.4, 0.4]
+
+
+def test_equal_odds_go_by_sides_and_by_awards_on_the_profile_as_in_the_scores():
+    """C loses to a joint bid of three, and then twice to nobody, as no award is made."""
+    market = market_of(
+        tender_id=["T1", "T1", "T2", "T2", "T3", "T3"],
+        price=[100.0, 110.0] * 3,
+        bidder=["Joint", "C", "A", "C", "A", "C"],
+        members=["A|B|D", *[None] * 5],
+        won=[True, *[False] * 5],
+    )
+    every = np.ones(3, dtype=bool)
+    profile = firm_profile(market, participation_of(market, everyone=True), "C", every, every)
+    assert profile.fair_wins == 0.5
+    assert score_firms(market).firms.set_index("bidder").loc["C", "fair_wins"] == 0.5
 
 
 def test_the_rule_wants_three_flags_and_a_rival_that_has_them_too():

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import bidscreen
+from bidscreen.analyses.market.result import Overcharge
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import SAMPLES, simulate_market
 from bidscreen.triage.leads import Fact, Lead, overcharge
@@ -61,6 +62,23 @@ def test_the_whole_markets_period_is_not_cut_down_to_its_clearest_part(market):
     whole, part = lead("market", WHOLE_MARKET, range(150)), lead("market", "Roads", range(90))
     (kept,) = listed([replace(part, strength=999), whole], market)
     assert len(kept.tenders) == 150
+
+
+def test_a_market_lead_keeps_its_key_and_takes_no_small_parts_overcharge(market):
+    cost = Overcharge(0.2, 0.1, 0.3, {"": 100})
+    whole = lead("market", WHOLE_MARKET, range(150))
+    (kept,) = listed([whole, lead("market", "Roads", range(20), overcharge=cost)], market)
+    assert not kept.cost
+    ring = lead("group", "A and B", range(140), firms=("A", "B"), overcharge=cost)
+    (kept,) = listed([whole, ring], market)
+    assert (kept.key, kept.firms, kept.overcharge) == (whole.key, ring.firms, cost)
+
+
+def test_an_overcharge_on_percentages_of_an_unknown_amount_is_told_as_a_share():
+    cost = Overcharge(0.2, 0.1, 0.3, {})
+    assert cost.sentence.endswith("is 20.0% of the price paid (95% interval 10.0% to 30.0%).")
+    told = lead("group", "A and B", range(9), overcharge=cost).cost
+    assert told == "Indicative overcharge: 20.0% (10.0% to 30.0%)."
 
 
 def test_independent_signs_come_before_one_stronger_sign(market):

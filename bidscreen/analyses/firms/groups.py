@@ -31,9 +31,9 @@ _TESTED_PER_LISTED = 30
 # So many more are described, since the full strength and the grade can still lift them.
 _BEYOND_THE_LIST = 60
 # The list of groups that are worth a look stays short, most so for what niches cause.
-_MOST_LOOKS, _MOST_OF_A_KIND = 20, 3
-# Signs with one innocent cause are of one kind.
-_KINDS = {"close_prices": 0, "high_prices": 0, "frequent": 1, "exclusive": 2}
+_MOST_LOOKS, _MOST_OF_A_CAUSE = 20, 3
+# Signs that share an innocent cause share a number.
+_CAUSES = {"close_prices": 0, "high_prices": 0, "frequent": 1, "exclusive": 2}
 
 
 def find_groups(
@@ -57,7 +57,7 @@ def find_groups(
         tested = selection.judge(small, test, 1 - _FOR_COMMUNITIES, part(progress, 0.65, 0.85))
         tested += selection.judge(large, test, _FOR_COMMUNITIES, part(progress, 0.85, 0.9))
     listed = max(len(small), _FEWEST_TESTED) // _TESTED_PER_LISTED
-    distinct = selection.distinct(tested, test, co_bidders, settings)
+    distinct = selection.without_overlaps(tested, test, co_bidders, settings)
     groups = [
         evidence.describe(one, participation, pairs, settings.level)
         for one in _leading(distinct, settings.level, listed)
@@ -106,14 +106,16 @@ def _leading(chosen: list[selection.Tested], level: float, listed: int) -> list[
 
 def _shortlisted(groups: list[Group], listed: int) -> list[Group]:
     """Significant groups, then a short list of those worth a look, then the closest others."""
-    graded, kinds = [], list[int | None]()
+    graded, causes = [], list[int | None]()
     for group in sorted(groups, key=lambda group: -group.strength):
         if group.grade == "worth_a_look":
-            kind = _KINDS[group.sign_names[0]] if set(group.sign_names) <= _KINDS.keys() else None
-            if len(kinds) < _MOST_LOOKS and (kind is None or kinds.count(kind) < _MOST_OF_A_KIND):
-                kinds.append(kind)
-            else:
+            signs = group.sign_names
+            cause = _CAUSES[signs[0]] if set(signs) <= _CAUSES.keys() else None
+            repeated = cause is not None and causes.count(cause) >= _MOST_OF_A_CAUSE
+            if repeated or len(causes) >= _MOST_LOOKS:
                 group = replace(group, grade=None)
+            else:
+                causes.append(cause)
         graded.append(group)
     graded.sort(key=lambda group: (not group.significant, not group.grade))
     return graded[: sum(group.significant for group in graded) + listed]

@@ -26,8 +26,11 @@ def pair_history(participation: Participation, names: Iterable[str]) -> pd.DataF
     listed = pd.Index(list(names), dtype="str").dropna().unique().sort_values()
     column = listed.get_indexer(participation.names)[participation.firm]
     everywhere = np.ones(len(participation.firm), dtype=bool)
-    met, joint = count_meetings(participation, column, len(listed), everywhere)
-    wins, _ = count_meetings(participation, column, len(listed), participation.won)
+    met, joint, wins, _ = (
+        table.toarray()
+        for counts in (everywhere, participation.won)
+        for table in count_meetings(participation, column, len(listed), counts)
+    )
     a, b = np.triu_indices(len(listed), 1)
     table = pd.DataFrame(
         {
@@ -60,7 +63,7 @@ def firms_in(participation: Participation, selected: np.ndarray) -> pd.Index:
 
 def count_meetings(
     participation: Participation, column: np.ndarray, size: int, counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[sparse.csr_array, sparse.csr_array]:
     """How often the row's firm, in a seat that `counts`, had the column's as rival and as partner.
 
     `column` gives each seat its firm's place in the table, or -1. A firm is its own partner.
@@ -68,11 +71,11 @@ def count_meetings(
     listed = column >= 0
     column, counts = column[listed], counts[listed].astype(int)
 
-    def shared(place: np.ndarray) -> np.ndarray:
+    def shared(place: np.ndarray) -> sparse.csr_array:
         shape = (place.max(initial=0) + 1, size)
         own = sparse.csc_array((counts, (place, column)), shape=shape)
         other = sparse.csr_array((np.ones_like(counts), (place, column)), shape=shape)
-        return (own.T @ other).toarray()
+        return own.T @ other
 
     partners = shared(participation.side[listed])
     return shared(participation.tender[listed]) - partners, partners

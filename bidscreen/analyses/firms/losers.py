@@ -6,11 +6,12 @@ from scipy.special import gammaincc
 
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.firms.result import SteadyLoser
-from bidscreen.analyses.firms.signs.signal import UNUSUAL
 from bidscreen.text import wording
 
 # At most this share of its fair wins. Any honest firm may win only half of them.
 _ALL_BUT_NEVER, _ALLOWANCE = 0.1, 0.5
+# The highest chance that such an honest firm does as badly.
+_BY_CHANCE = 0.1
 _MOST_LISTED = 5
 _INNOCENT = "It may have high costs, or bid only to stay on the buyers' lists."
 
@@ -20,13 +21,12 @@ def win_record(participation: Participation) -> pd.DataFrame:
 
     `surprise` is that of so few wins, with the tenders of an occasion counting as one.
     """
-    fair, firms = _fair_odds(participation), len(participation.names)
-    counts, firm = fair > 0, participation.firm
+    counts, firm, firms = participation.contested, participation.firm, len(participation.names)
     record = pd.DataFrame(
         {
             "contests": np.bincount(firm[counts], minlength=firms),
             "wins": np.bincount(firm[counts & participation.won], minlength=firms),
-            "fair_wins": np.bincount(firm, fair, firms),
+            "fair_wins": np.bincount(firm, participation.fair_wins * counts, firms),
         }
     )
     entries = participation.entries[np.bincount(participation.entry, counts) > 0]
@@ -35,27 +35,17 @@ def win_record(participation: Participation) -> pd.DataFrame:
     return record.assign(surprise=-np.log(np.maximum(chance, 1e-300)))
 
 
-def _fair_odds(participation: Participation) -> np.ndarray:
-    """Per seat. Zero where nobody won outright, or everybody."""
-    tender, size = participation.tender, np.diff(participation.tender_start)
-    share = np.bincount(tender, participation.won_outright, len(size)) / np.maximum(size, 1)
-    return np.where(share < 1, share, 0)[tender]
-
-
 def steady_losers(participation: Participation) -> tuple[SteadyLoser, ...]:
     record = win_record(participation)
     seldom = record["wins"] <= _ALL_BUT_NEVER * record["fair_wins"]
-    listed = record[seldom & (record["surprise"] >= UNUSUAL * _ALLOWANCE)]
+    listed = record[seldom & (record["surprise"] >= -np.log(_BY_CHANCE))]
     listed = listed.sort_values("surprise", ascending=False, kind="stable").head(_MOST_LISTED)
-    lost = (_fair_odds(participation) > 0) & ~participation.won
-    return tuple(_describe(firm, row, lost, participation) for firm, row in listed.iterrows())
+    return tuple(_describe(firm, row, participation) for firm, row in listed.iterrows())
 
 
-def _describe(
-    firm: int, record: pd.Series, lost: np.ndarray, participation: Participation
-) -> SteadyLoser:
+def _describe(firm: int, record: pd.Series, participation: Participation) -> SteadyLoser:
     own = participation.of_firm(firm)
-    tenders = participation.tender[own[lost[own]]]
+    tenders = participation.tender[own[participation.contested[own] & ~participation.won[own]]]
     seats = participation.in_tenders(tenders)
     winners, wins = np.unique(
         participation.firm[seats[participation.won[seats]]], return_counts=True

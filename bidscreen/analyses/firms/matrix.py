@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from bidscreen.analyses.firms.history import count_meetings
 from bidscreen.analyses.firms.participation import Participation
@@ -56,14 +55,8 @@ def _strongest_tie(
     participation: Participation, marked: np.ndarray, activity: np.ndarray
 ) -> np.ndarray:
     """Flagged meetings count for less between firms that bid everywhere."""
-    firm, ones = participation.firm[marked], np.ones(marked.sum())
-
-    def shared(place: np.ndarray) -> sparse.csr_array:
-        shape = (place.max(initial=0) + 1, len(activity))
-        seated = sparse.csr_array((ones, (place, firm)), shape=shape)
-        return seated.T @ seated
-
-    met = (shared(participation.tender[marked]) - shared(participation.side[marked])).tocoo()
+    column = np.where(marked, participation.firm, -1)
+    met = count_meetings(participation, column, len(activity), marked)[0].tocoo()
     tie = np.zeros(len(activity))
     np.maximum.at(tie, met.row, met.data**2 / np.sqrt(activity[met.row] * activity[met.col]))
     return tie
@@ -81,7 +74,7 @@ def interactions(
         rivals, partners = count_meetings(
             participation, column, len(firms), among[participation.tender]
         )
-        return rivals + np.diag(partners.diagonal())
+        return rivals.toarray() + np.diag(partners.diagonal())
 
     marked, tenders = count(flagged), count(counted)
     order = _in_blocks(marked, tenders)

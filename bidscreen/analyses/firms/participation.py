@@ -53,12 +53,27 @@ class Participation:
     def tenders_of(self, firm: int) -> np.ndarray:
         return self.tender_by_firm[self.firm_start[firm] : self.firm_start[firm + 1]]
 
+    def _sides_with(self, seats: np.ndarray | slice) -> np.ndarray:
+        """Per tender, how many sides hold one of these seats."""
+        of_side = np.full(self.side.max(initial=0) + 1, -1)
+        of_side[self.side[seats]] = self.tender[seats]
+        return np.bincount(of_side[of_side >= 0], minlength=len(self.occasion))
+
     @cached_property
     def bidders(self) -> np.ndarray:
         """Per tender, how many rival sides took part."""
-        of_side = np.full(self.side.max(initial=0) + 1, -1)
-        of_side[self.side] = self.tender
-        return np.bincount(of_side[of_side >= 0], minlength=len(self.occasion))
+        return self._sides_with(slice(None))
+
+    @cached_property
+    def fair_wins(self) -> np.ndarray:
+        """Per seat, its chance if all sides had the same. A win by lot is as fair as any."""
+        share = self._sides_with(self.won) / np.maximum(self.bidders, 1)
+        return np.where(self.by_lot[self.tender], self.won, share[self.tender])
+
+    @cached_property
+    def contested(self) -> np.ndarray:
+        """Per seat, whether one side won outright and another lost."""
+        return (self.fair_wins > 0) & (self.fair_wins < 1)
 
     @cached_property
     def entry(self) -> np.ndarray:

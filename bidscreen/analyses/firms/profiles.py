@@ -81,7 +81,7 @@ def firm_profile(
         name=name,
         tenders=tenders,
         wins=int(won.sum()),
-        fair_wins=float((1 / participation.bidders[tenders]).sum()),
+        fair_wins=float(participation.fair_wins[own].sum()),
         rivals=_named(rivals, participation),
         partners=partners[partners["firm"] != name],
         buyers=buyers,

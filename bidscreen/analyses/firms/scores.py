@@ -99,13 +99,11 @@ def _firms(encounters: Encounters, pairs: FirmPairs, test: ConductTest) -> pd.Da
     spread = norms.spreads.for_its_trade()
     close = np.where(np.isnan(test.log_price), np.nan, -normal_scores(spread)[tender])
     record, (rival, constancy) = win_record(participation), _constant_rivals(pairs)
-    wins = np.bincount(firm[participation.won], minlength=firms)
     table = {
         "bidder": participation.names,
         "tenders": np.diff(participation.firm_start),
-        "wins": wins,
-        # A win without a rival, or by lot, is as fair as any.
-        "fair_wins": record["fair_wins"] + wins - record["wins"],
+        "wins": np.bincount(firm[participation.won], minlength=firms),
+        "fair_wins": np.bincount(firm, participation.fair_wins, firms),
         "close_prices": _of_mean(*means(close)),
         "high_prices": _of_mean(*means(test.norms.levels.for_its_trade()[tender])),
         "sent_together": np.nan,

@@ -57,12 +57,12 @@ def judge(
     return tested
 
 
-def distinct(
+def without_overlaps(
     tested: list[Tested], test: ConductTest, co_bidders: CoBidders, settings: GroupSettings
 ) -> list[Tested]:
     """Of groups that overlap, keep the one that best fits the evidence, with its final p-value."""
     tested = [one for one in tested if one.conduct.signals or one.candidate.cohesion > 0]
-    small = _distinct_small(
+    small = _small_without_overlaps(
         [one for one in tested if not one.candidate.loose], test, co_bidders, settings
     )
     large: list[Tested] = []
@@ -92,7 +92,7 @@ def corroborated(groups: list[Tested], level: float) -> list[Tested]:
     ]
 
 
-def _distinct_small(
+def _small_without_overlaps(
     tested: list[Tested], test: ConductTest, co_bidders: CoBidders, settings: GroupSettings
 ) -> list[Tested]:
     kept: list[Tested] = []

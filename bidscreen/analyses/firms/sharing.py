@@ -30,6 +30,7 @@ _AT_A_DISTANCE = 0.5
 _SEEDS, _LARGEST, _MOST_LISTED = 60, 24, 3
 # Of their bids, the share that goes to places where another member bids more.
 _OWN_GROUND = 0.2
+# Ways to tell what is bought and when.
 _KINDS = [("category", "year"), ("year", "quarter"), ("category", "value"), ("procedure",)]
 
 

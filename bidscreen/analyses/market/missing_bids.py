@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import bdtr
 
 from bidscreen.analyses.market.result import LEVEL, ShareTest
+from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 from bidscreen.text.wording import percent
 
@@ -42,8 +43,10 @@ def places(market: Market, eligible: np.ndarray) -> np.ndarray:
         tender, price = tender[~repeat], price[~repeat]
     prices = _lowest_three(tender, price, count)
     # Lots of one call with the same three prices are one contest.
-    again = pd.DataFrame(prices).assign(id=market.tenders["tender_id"]).duplicated().to_numpy()
-    return np.where(eligible & ~again, _place(prices), np.nan)
+    call, place = grouping.procurements(market.tenders), np.where(eligible, _place(prices), np.nan)
+    lots = np.flatnonzero(np.bincount(call)[call] > 1)
+    place[lots[pd.DataFrame(prices[lots]).assign(call=call[lots]).duplicated()]] = np.nan
+    return place
 
 
 def _lowest_three(tender: np.ndarray, price: np.ndarray, tenders: int) -> np.ndarray:

@@ -47,16 +47,17 @@ def effects(values: np.ndarray, day: pd.Series, kinds: list[np.ndarray]) -> np.n
     varying = [code for code in kinds if known.any() and np.ptp(code[known])]
     if not varying:
         return np.zeros(len(values))
-    of_kind = sparse.hstack([dummies(code) for code in varying], format="csr")
-    of_quarter = dummies(pd.factorize(day[known] // _QUARTER, sort=True)[0])
-    design = sparse.hstack([of_kind[known], of_quarter], format="csr")
+    quarter, quarters = pd.factorize((day // _QUARTER).where(known), sort=True)
+    design = dummies(*varying, quarter.clip(min=0))
+    fitted, of_kinds = design if known.all() else design[known], design.shape[1] - len(quarters)
     target = np.clip(values[known], *np.quantile(values[known], [0.01, 0.99]))
-    normal = design.T @ design + _penalties(of_kind.shape[1], of_quarter.shape[1])
+    normal = fitted.T @ fitted + _penalties(of_kinds, len(quarters))
     scaling = sparse.diags_array(1 / normal.diagonal())
-    solution, unfinished = cg(normal, design.T @ (target - target.mean()), M=scaling, atol=1e-9)
+    solution, unfinished = cg(normal, fitted.T @ (target - target.mean()), M=scaling, atol=1e-9)
     if unfinished:
         raise ArithmeticError("The fit of the mix of tenders did not converge.")
-    return of_kind @ solution[: of_kind.shape[1]]
+    solution[of_kinds:] = 0
+    return design @ solution
 
 
 def _penalties(kinds: int, quarters: int) -> sparse.sparray:

@@ -7,17 +7,12 @@ import pandas as pd
 
 from bidscreen.analyses.market import steps
 from bidscreen.analyses.market.result import Assessment, MarketResult, MeasureName
+from bidscreen.analyses.market.sentences import TESTS
 from bidscreen.bids.market import Market
 
 SUSPECT, OTHER, ALL = "Suspect period", "Other times", "All tenders"
 _FEWEST_IN_A_PERIOD = 5
 _MOST_PERIODS = 40
-_SIGNS = {
-    "spread": "close bids",
-    "price_level": "high prices",
-    "missing_bids": "missing bids",
-    "bid_order": "order of bids",
-}
 
 
 def sides(result: MarketResult, selected: np.ndarray) -> dict[str, np.ndarray]:
@@ -95,7 +90,9 @@ def against_the_estimate(
 def of_parts(parts: Sequence[Assessment], standing_out: Sequence[Assessment] = ()) -> pd.DataFrame:
     def row(part: Assessment) -> dict[str, object]:
         found = part.suspicion
-        signs = [_SIGNS[name] for name, test in part.tests.items() if test.verdict == "evidence"]
+        signs = [
+            TESTS[name].sign for name, test in part.tests.items() if test.verdict == "evidence"
+        ]
         result = (
             "Evidence" if part in standing_out else "Could be chance" if found else "No evidence"
         )

@@ -112,12 +112,20 @@ class Overcharge:
         }
 
     @property
-    def sentence(self) -> str:
-        amount, low, high = (
+    def amounts(self) -> tuple[str, str, str]:
+        """The estimate and its limits in words: money, or else shares if no amount is known."""
+        estimate, low, high = (
             sums({currency: value * share for currency, value in self.compared_value.items()})
+            or percent(share)
             for share in (self.share, self.low, self.high)
         )
-        gap = f"{percent(self.share)} of the price paid, or {amount} (95% interval {low} to {high})"
+        return estimate, low, high
+
+    @property
+    def sentence(self) -> str:
+        amount, low, high = self.amounts
+        money = f", or {amount}" if self.compared_value else ""
+        gap = f"{percent(self.share)} of the price paid{money} (95% interval {low} to {high})"
         if self.low <= 0:
             return f"Prices were not clearly higher than at other times: the difference is {gap}."
         return f"Against like tenders at other times, the indicative overcharge is {gap}."

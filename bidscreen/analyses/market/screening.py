@@ -155,5 +155,5 @@ def _suspicion(
         value=market.value_of(suspects),
         overcharge=period.overcharge if period else None,
         signs=tuple(dict.fromkeys(signs)),
-        innocent=sentences.INNOCENT[next(iter(evidence))],
+        innocent=sentences.TESTS[next(iter(evidence))].innocent,
     )

@@ -1,5 +1,6 @@
 """The findings in words."""
 
+from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
@@ -16,20 +17,38 @@ CAUSES: dict[Cause, str] = {
     "floor": "A price floor accounts for it.",
 }
 NOT_ALONE = "Alone, that would not be evidence."
-INNOCENT = {
-    "spread": "The work became more or less standard, or the rules of bidding changed, "
-    "in a way that the data does not record.",
-    "price_level": "The buyer changed how it makes its estimates, or they fell behind costs.",
-    "missing_bids": "One firm has a lasting cost advantage, such as the only plant nearby, "
-    "or firms that do not want the work bid high to stay on the list.",
-    "bid_order": "The recorded times are those of filing after the opening, in order of rank.",
-}
-_NAMES = {
-    "spread": "changes in the spread of bids",
-    "price_level": "changes in the price level",
-    "missing_bids": "missing bids",
-    "bid_order": "the order of bids",
-}
+
+
+@dataclass(frozen=True)
+class Words:
+    """For one test: what it tests for, its sign in brief and as a clause, and an innocent cause."""
+
+    subject: str
+    sign: str
+    seen: str
+    innocent: str
+
+
+TESTS = {
+    "spread": Words(
+        "changes in the spread of bids", "close bids", "bids varied unusually little",
+        "The work became more or less standard, or the rules of bidding changed, "
+        "in a way that the data does not record.",
+    ),
+    "price_level": Words(
+        "changes in the price level", "high prices", "prices were unusually high",
+        "The buyer changed how it makes its estimates, or they fell behind costs.",
+    ),
+    "missing_bids": Words(
+        "missing bids", "missing bids", "close losing bids are missing",
+        "One firm has a lasting cost advantage, such as the only plant nearby, "
+        "or firms that do not want the work bid high to stay on the list.",
+    ),
+    "bid_order": Words(
+        "the order of bids", "order of bids", "winners bid before their runners-up too often",
+        "The recorded times are those of filing after the opening, in order of rank.",
+    ),
+}  # fmt: skip
 
 
 def moment(day: date, days: np.ndarray) -> str:
@@ -74,19 +93,13 @@ def too_short(measure: Measure, years: int) -> str:
 
 
 def suspect(tests: dict[str, Test], when: str, tenders: int) -> str:
-    seen = {
-        "spread": "bids varied unusually little",
-        "price_level": "prices were unusually high",
-        "missing_bids": "close losing bids are missing",
-        "bid_order": "winners bid before their runners-up too often",
-    }
-    signs = listing(seen[name] for name in tests)
+    signs = listing(TESTS[name].seen for name in tests)
     period = f" {when} ({count(tenders, 'tender')})" if when else ""
     return f"Bidding shows {'signs' if len(tests) > 1 else 'a sign'} of rigging{period}: {signs}."
 
 
 def quiet(tests: dict[str, Test], changed: bool) -> str:
-    untested = [_NAMES[name] for name, test in tests.items() if test.p_value is None]
+    untested = [TESTS[name].subject for name, test in tests.items() if test.p_value is None]
     if len(untested) == len(tests):
         return "There is too little here to test as a market."
     opening = "Taken as a whole, the bidding shows no sign of rigging"

@@ -53,7 +53,8 @@ class Lead:
     @property
     def key(self) -> str:
         """The same after another batch, as long as the lead is about the same parties."""
-        return f"{self.kind}: {self.buyer or ' | '.join(sorted(self.firms)) or self.who}"
+        firms = "" if self.kind == "market" else " | ".join(sorted(self.firms))
+        return f"{self.kind}: {self.buyer or firms or self.who}"
 
     @property
     def grade(self) -> str:
@@ -78,14 +79,10 @@ class Lead:
         """Empty without a fair comparison, or where it shows no clear difference."""
         if self.overcharge is None or self.overcharge.low <= 0:
             return ""
-        estimate, low, high = (
-            wording.sums(
-                {currency: three[nth] for currency, three in self.overcharge.money.items()}
-            )
-            for nth in range(3)
-        )
+        estimate, low, high = self.overcharge.amounts
         share = wording.percent(self.overcharge.share, 0)
-        return f"Indicative overcharge: {estimate} ({low} to {high}), or {share} of the price."
+        of_price = f", or {share} of the price" if self.overcharge.compared_value else ""
+        return f"Indicative overcharge: {estimate} ({low} to {high}){of_price}."
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -102,13 +102,15 @@ def _joined(first: Lead, later: Lead) -> Lead:
             for fact in later.facts
         )
         facts = (*facts[: MOST_FACTS - 1], best, *facts[MOST_FACTS - 1 :], *rest)
+    # What a small part cost is not what the whole lead cost.
+    as_wide = len(later.tenders) > _MOST * len(first.tenders)
     return replace(
         first,
         facts=facts,
         tenders=np.union1d(first.tenders, later.tenders) if same_party else first.tenders,
         when="" if same_party else first.when,
         firms=first.firms or later.firms,
-        overcharge=first.overcharge or later.overcharge,
+        overcharge=first.overcharge or (later.overcharge if as_wide else None),
         signs=first.signs | later.signs,
     )
 

@@ -132,9 +132,8 @@ def sent_together(
         # Only what is above the market's rate needs an excuse.
         plain = chance(rates.usual)
         nearby, usual = np.where(together > plain, [chance(others), chance(habit)], plain)
-        tried.append(
-            [*of_share(together, samples.sizes, np.array([nearby, usual])), together, usual, nearby]
-        )
+        surprise, notability = of_share(together, samples.sizes, np.array([nearby, usual]))
+        tried.append([surprise, notability, together, usual, nearby])
     table = np.array(tried)
     best = (table[:, 0] + table[:, 1]).argmax(axis=0)
     surprise, notability, together, usual, nearby = table[best, :, np.arange(len(samples))].T
