@@ -1,12 +1,15 @@
 import json
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from bidscreen.analyses.firms import GroupSettings, find_groups
-from bidscreen.analyses.firms.pairs import encounters_of, frequent_pairs
+from bidscreen.analyses.firms.encounters import encounters_of
+from bidscreen.analyses.firms.pairs import frequent_pairs
 from bidscreen.analyses.firms.participation import participation_of
+from bidscreen.analyses.firms.signs.conduct import conduct_test
 from bidscreen.analyses.firms.signs.signal import combined
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
@@ -141,6 +144,24 @@ def test_expected_meetings_allow_for_where_firms_bid():
 
     assert met_over_expected(region=region) == pytest.approx(1, abs=0.02)
     assert met_over_expected() > 10
+
+
+def test_a_group_gets_the_same_conduct_alone_as_among_others():
+    bids, _ = markets.draw(Plan(tenders=400, firms=40, ring=4, together=True, places="buyer"), 0)
+    rng = np.random.default_rng(0)
+    status = np.where(rng.random(len(bids)) < 0.1, "withdrawn", "valid")
+    estimate = bids.groupby("tender_id")["price"].transform("max")
+    market = prepare(conform(bids.assign(status=status, reserve_price=estimate)))
+    test = conduct_test(market, participation_of(market, everyone=True), GroupSettings())
+    groups = [range(size) for size in (2, 2, 3, 1, 7, 2, 30)] + [(38, 39), (1, 2, 3), (0, 2)]
+
+    def figures(conduct):
+        return [conduct.surprise, *(x for one in conduct.signals.values() for x in astuple(one))]
+
+    together = list(test.conducts(groups))
+    assert max(len(one.signals) for one in together) == 6
+    for members, conduct in zip(groups, together, strict=True):
+        assert figures(conduct) == pytest.approx(figures(test.conduct(members)))
 
 
 def test_combined_surprises_are_calibrated():

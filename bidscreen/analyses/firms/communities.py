@@ -8,7 +8,8 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, excess
+from bidscreen.analyses.firms.encounters import Encounters
+from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, excess
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.firms.search import Candidate
 from bidscreen.analyses.firms.signs.conduct import LARGE, MOST_BIDDERS

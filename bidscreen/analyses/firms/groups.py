@@ -5,14 +5,9 @@ from dataclasses import replace
 from bidscreen import parallel
 from bidscreen.analyses.firms import evidence, named, search, selection, sentences
 from bidscreen.analyses.firms.communities import communities
+from bidscreen.analyses.firms.encounters import Encounters, encounters_of
 from bidscreen.analyses.firms.losers import steady_losers
-from bidscreen.analyses.firms.pairs import (
-    FEWEST_MEETINGS,
-    Encounters,
-    FirmPairs,
-    encounters_of,
-    frequent_pairs,
-)
+from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, FirmPairs, frequent_pairs
 from bidscreen.analyses.firms.participation import Participation, participation_of
 from bidscreen.analyses.firms.result import Group, GroupResult, GroupSettings
 from bidscreen.analyses.firms.search import CoBidders

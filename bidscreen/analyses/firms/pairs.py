@@ -8,35 +8,13 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import rel_entr
 
+from bidscreen.analyses.firms.encounters import Encounters
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.indexing import begins_a_run, dummies, spans, stable_order
 from bidscreen.bids import grouping
 
 FEWEST_MEETINGS = 3
-# Pairs grow with the square of a tender's bids, so beyond a budget the largest suggest none.
-_PAIRS_PER_SEAT = 8
-_PAIRS_ANYWAY = 4_000_000
 _CHUNK = 500_000
-
-
-@dataclass(frozen=True, eq=False)
-class Encounters:
-    """Every two rival seats of a tender: `seat` has two rows, the lower-numbered firm first.
-
-    pair: a position in `first` and `second`, which list every two firms that ever met.
-    separate: true for one encounter of each pair and occasion. `occasions` counts those per pair.
-    rivals: per entry (see `Participation`), how many firms it met on that occasion.
-    entered: per firm, on how many occasions it met any.
-    """
-
-    seat: np.ndarray
-    pair: np.ndarray
-    separate: np.ndarray
-    first: np.ndarray
-    second: np.ndarray
-    occasions: np.ndarray
-    rivals: np.ndarray
-    entered: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,57 +60,22 @@ def excess(hits: np.ndarray, trials: np.ndarray | int, rate: np.ndarray | float)
     return np.where(hits > expected, ratio, 0)
 
 
-def encounters_of(participation: Participation) -> Encounters:
-    size = np.diff(participation.tender_start)
-    smallest_first = stable_order(size)
-    total = np.empty_like(size)
-    total[smallest_first] = (size * (size - 1) // 2)[smallest_first].cumsum()
-    budget = _PAIRS_ANYWAY + _PAIRS_PER_SEAT * len(participation.firm)
-    seats = np.flatnonzero(total[participation.tender] <= budget)
-    ends = participation.tender_start[participation.tender[seats] + 1]
-    one, other = np.repeat(seats, ends - seats - 1), spans(seats + 1, ends)
-    if participation.has_joint_bids:
-        apart = participation.side[one] != participation.side[other]
-        one, other = one[apart], other[apart]
-    firms, firm = len(participation.names), participation.firm
-    swap = (other - one) * (firm[one] > firm[other])
-    seat = np.array([one + swap, other - swap])
-    keys, pair = np.unique(firm[seat[0]] * firms + firm[seat[1]], return_inverse=True)
-    # Only a firm with several seats on an occasion can meet another twice there.
-    entry = participation.entry
-    again = np.flatnonzero((np.bincount(entry) > 1)[entry][seat[0]])
-    separate = np.ones(len(pair), dtype=bool)
-    separate[again] = ~pd.Index(entry[seat[0, again]] * len(keys) + pair[again]).duplicated()
-    rivals = np.bincount(
-        entry[seat.compress(separate, axis=1)].ravel(), minlength=len(participation.entries)
-    )
-    return Encounters(
-        seat,
-        pair,
-        separate,
-        *np.divmod(keys, max(firms, 1)),
-        occasions=np.bincount(pair[separate]),
-        rivals=rivals,
-        entered=np.bincount(firm[participation.entries[rivals > 0]], minlength=firms),
-    )
-
-
 def frequent_pairs(
     participation: Participation, tenders: pd.DataFrame, encounters: Encounters
 ) -> FirmPairs:
     """The expectation is the highest that any one account of where firms bid can give."""
     frequent = encounters.occasions >= FEWEST_MEETINGS
     first, second = encounters.first[frequent], encounters.second[frequent]
-    rows = np.flatnonzero(encounters.separate & frequent[encounters.pair])
-    pair = (frequent.cumsum() - 1)[encounters.pair[rows]]
-    entry, seat = participation.entry[encounters.seat[:, rows]], participation.entries
-    counts = encounters.rivals.astype(float)
+    counts, seat = encounters.rivals, participation.entries
     occasion = participation.occasion[participation.tender[seat]]
     shape = len(participation.names), participation.occasion.max() + 1
     rivals = sparse.csr_array((counts, (participation.firm[seat], occasion)), shape)
     on_occasion = rivals.sum(axis=0)
-    # The products of two different firms' rivals on one occasion.
+    # The products of two different firms' rivals on one occasion: of all, and of each pair.
     same_occasion = on_occasion**2 - np.bincount(occasion, counts**2, shape[1])
+    rows = np.flatnonzero(encounters.separate & frequent[encounters.pair])
+    pair = (frequent.cumsum() - 1)[encounters.pair[rows]]
+    entry = participation.entry[encounters.seat[:, rows]]
     own, own_occasion = counts[entry].prod(axis=0), occasion[entry[0]]
     expected = np.zeros(len(first))
     for cell in _contexts(participation, tenders):

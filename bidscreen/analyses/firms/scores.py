@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_ndtr
 
+from bidscreen.analyses.firms.encounters import Encounters
 from bidscreen.analyses.firms.groups import survey
 from bidscreen.analyses.firms.losers import win_record
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, FirmPairs
+from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, FirmPairs
 from bidscreen.analyses.firms.participation import participation_of
 from bidscreen.analyses.firms.result import GroupSettings
 from bidscreen.analyses.firms.signs.conduct import ConductTest

@@ -146,10 +146,8 @@ class ConductTest:
             [starts[group] + tenders_of[group].searchsorted(one.tenders) for group, one in samples]
         )
         sizes = np.array([len(one) for _, one in samples])
-        sample, meetings = (
-            np.repeat(np.arange(len(sizes)), sizes),
-            _stacked([one for _, one in samples]),
-        )
+        sample = np.repeat(np.arange(len(sizes)), sizes)
+        meetings = _stacked([one for _, one in samples])
         # Of very many meetings an even sample is read, and for turns the first ones.
         place, step = Samples(sample).places, -(-sizes // _MOST_MEETINGS)[sample]
         first, even = place < _MOST_MEETINGS, place % step == 0

@@ -120,13 +120,14 @@ def sent_together(
         """That a bid follows another closely, if any two do so at this rate."""
         return samples.mean(1 - (1 - rate) ** (size[sittings] / 2))
 
-    gaps, apart = np.diff(np.sort(sent[sittings])), np.abs(sent[:, :, None] - sent[:, None, :])
+    gaps = np.diff(np.sort(sent[sittings]))
+    apart = np.abs(np.subtract(*(sent[:, one] for one in np.triu_indices(sent.shape[1], 1))))
     windows, starts = np.array(list(times.rates)), _starts(times.closes[tenders[sittings], None])
     habits = np.maximum(*(_habits(samples, sent[sittings] - start, windows) for start in starts))
     tried = []
     for (window, rates), habit in zip(times.rates.items(), habits, strict=True):
         together = samples.mean((gaps <= window).sum(axis=1) / (size[sittings] - 1))
-        own = np.array([(apart <= window).sum(axis=(1, 2)) - size, size * (size - 1)]) / 2
+        own = np.array([(apart <= window).sum(axis=1), size * (size - 1) / 2])
         habit = np.maximum(habit, rates.usual)[samples.of_row]
         others = np.maximum(habit, rates.among_others(sample, tenders, own)[sittings])
         # Only what is above the market's rate needs an excuse.
@@ -155,6 +156,7 @@ def _habits(samples: Samples, offsets: np.ndarray, windows: np.ndarray) -> np.nd
     start, rows = samples.starts[of_bid, None], samples.sizes[of_bid, None]
     place = samples.places[row, None]
     others = offsets.take(start + (place + shifts) % rows, axis=0)
+    # Not the member itself, and no tender twice in a short sample.
     others[np.arange(len(row)), :, member] = others[shifts >= rows] = np.nan
     apart = np.abs(others.reshape(len(row), -1) - offsets[row, member, None])
     *near, known = (
