@@ -18,7 +18,7 @@ if screening is None:
 finding = screening.finding(view.selected)
 tested = finding.tone != "untested"
 with answer:
-    text.finding(finding)
+    text.finding(finding, sentences=1 if tested else None)
     if not screening.result.settings.model and (lost := choices.lost_model(view.dataset)):
         text.hint(f"The model “{lost}” is no longer available, so the ranking is shown.")
 

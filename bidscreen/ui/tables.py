@@ -52,11 +52,23 @@ def whole(label: str) -> Column:
 
 def figure(label: str) -> Column:
     """For a column that mixes counts and amounts."""
-    return Column(label, lambda value: f"{value:z,.1f}".removesuffix(".0"), "number")
+    return Column(
+        label, lambda x: f"{x:z,.{0 if abs(x) >= 1000 else 1}f}".removesuffix(".0"), "number"
+    )
 
 
 def share(label: str) -> Column:
     return Column(label, wording.percent, "number")
+
+
+def gap(label: str) -> Column:
+    """A share that may be tiny, and must not read as none."""
+
+    def written(value: float) -> str:
+        places = 1 - math.floor(math.log10(100 * value)) if 0 < value < 0.001 else 1
+        return wording.percent(value, min(places, 6))
+
+    return Column(label, written, "number")
 
 
 def bar(label: str) -> Column:

@@ -30,13 +30,10 @@ def show_bids(summary: TenderSummary) -> None:
     sent = {"submitted_at": tables.moment("Sent")}
     if len(bids):
         text.heading("Bids")
-        gaps = bids["above_lowest"] = 100 * bids["above_lowest"]
-        places = 4 if gaps[gaps > 0].min() < 0.1 else 1
-        above = {"above_lowest": tables.decimal("% above the lowest", places)}
         columns = {
             "rank": tables.whole("Place"),
             **of_bid,
-            **above,
+            "above_lowest": tables.gap("Above the lowest"),
             **sent,
             "award": tables.words("Result"),
         }

@@ -67,13 +67,13 @@ def everything(view: ScreenedDataset, result: CartelResult) -> None:
     )
     rows = memory.remember(view, "by score", lambda: _by_score(result.tenders[view.selected]))
     columns = {
-        "diffp": tables.share("Second bid above the lowest"),
-        "spd": tables.share("Highest bid above the lowest"),
+        "diffp": tables.gap("Second bid above the lowest"),
+        "spd": tables.gap("Highest bid above the lowest"),
         "winner": tables.name("Winner"),
     }
     if shown != "Prices":
         columns = {
-            name: tables.share(label)
+            name: tables.gap(label)
             if name in screens.SHARES
             else tables.Column(label, _ratio, "number")
             for name, label in screens.LABELS.items()
@@ -91,8 +91,13 @@ def _by_score(tenders: pd.DataFrame) -> pd.DataFrame:
 
 
 def _scores(result: CartelResult) -> dict[str, tables.Column]:
-    score = "Probability" if result.settings.model else "More coordinated than"
-    return {"verdict": tables.words("Verdict"), "score": tables.share(score)}
+    rank = tables.Column("More coordinated than", _of_the_others, "number")
+    score = tables.share("Probability") if result.settings.model else rank
+    return {"verdict": tables.words("Verdict"), "score": score}
+
+
+def _of_the_others(share: float) -> str:
+    return f"{'over 99%' if share > 0.99 else wording.percent(share, 0)} of the others"
 
 
 def _table(

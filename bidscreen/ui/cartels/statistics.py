@@ -4,7 +4,7 @@ import pandas as pd
 
 from bidscreen.analyses.cartels import descriptives
 from bidscreen.analyses.cartels.learning import side_by_side
-from bidscreen.analyses.cartels.learning.model import LEARNERS
+from bidscreen.analyses.cartels.learning.model import LEARNERS, Model
 from bidscreen.analyses.cartels.result import CartelResult
 from bidscreen.ui import memory, tables, text
 from bidscreen.workflows.screened import ScreenedDataset
@@ -12,7 +12,8 @@ from bidscreen.workflows.screened import ScreenedDataset
 
 def show(view: ScreenedDataset, result: CartelResult) -> None:
     tested = result.tenders["score"].notna().to_numpy() & view.selected
-    _learners(view, result)
+    if model := result.settings.model:
+        _learners(view, result, model)
     text.heading("Tested tenders by year and procedure")
     years = memory.remember(view, "years", lambda: descriptives.by_year(view.market, tested))
     _by_procedure(years, "Year")
@@ -28,17 +29,14 @@ def _by_procedure(table: pd.DataFrame, first: str) -> None:
     tables.show(rows, {"row": tables.words(first)} | columns, f"cartels_{first}", rows=20)
 
 
-def _learners(view: ScreenedDataset, result: CartelResult) -> None:
-    text.heading("What each learner would flag")
-    if (model := result.settings.model) is None:
-        text.hint("Score with a model to compare its learners on these tenders.")
-        return
+def _learners(view: ScreenedDataset, result: CartelResult, model: Model) -> None:
     own = LEARNERS[model.card["learner"]].lower()
-    text.hint(
+    text.heading(
+        "What each learner would flag",
         f"The flags on this page are those of the {own}. The others were fitted on the same "
         "tenders, without calibration. Where they disagree, a flag is less certain."
         if "others" in model.document
-        else f"This model holds only its {own}. Train it again to compare all learners."
+        else f"This model holds only its {own}. Train it again to compare all learners.",
     )
     table = memory.remember(
         view, "learners", lambda: side_by_side.counts(model, result, view.market, view.selected)

@@ -73,12 +73,12 @@ def _close_finishes(explored: Explored) -> None:
 
 def where_to_look(explored: Explored) -> None:
     _buyers(explored)
-    text.heading("Tenders")
     flagged = (explored.default.tenders["flagged"] & explored.view.selected).sum()
-    text.hint(
+    text.heading(
+        "Tenders",
         f"Flagged, as more likely leaked than not: {wording.count(flagged, 'tender')}."
         if flagged
-        else "No tender is flagged. The order only shows where a leak is least unlikely."
+        else "No tender is flagged. The order only shows where a leak is least unlikely.",
     )
     exploring.tender_table(explored, explored.view.selected, "all")
     text.folded("Map, and kinds of tender", partial(exploring.where_and_which, explored))
