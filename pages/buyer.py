@@ -25,14 +25,17 @@ buyer = memory.remember(
     ),
 )
 queue = view.queue.numbered(buyer.tenders)
-suspects = view.leak_suspects[0]
-leaking = ((suspects["buyer"] == name) & suspects["significant"]).any()
-alerts = (
-    ["The later bid wins its close finishes more often than chance explains."] if leaking else []
-)
 opening = st.container()
 with st.container():
     leads = profile_parts.leads_on(view, name)
+suspects = view.leak_suspects[0]
+leaking = ((suspects["buyer"] == name) & suspects["significant"]).any()
+told = any(fact.page == "leakage" for lead in leads or [] for fact in lead.facts)
+alerts = (
+    ["The later bid wins its close finishes more often than chance explains."]
+    if leaking and not told
+    else []
+)
 with opening:
     profile_parts.answer(buyer.headline, queue, leads or [], alerts, [])
 

@@ -30,7 +30,7 @@ file = CaseFile(view.dataset, case)
 owner = f"Owned by {case.owner}." if case.owner else "Nobody owns it yet."
 text.answer(f"Case {case.number}: {case.title}", f"{case.status.capitalize()}. {owner}")
 text.facts(file.facts)
-contents, notes = st.columns([2, 1], gap="large")
+contents, notes = st.columns([3, 1], gap="medium")
 with notes:
     sections.form(file)
 with contents:

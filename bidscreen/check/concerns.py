@@ -102,7 +102,7 @@ def of_indicators(outcomes: Sequence[Outcome]) -> Iterator[Concern]:
 def of_groups(lines: tuple[str, ...]) -> Iterator[Concern]:
     if lines:
         steps = (_SHOW_IT, _KEEP_QUIET, "Read the evidence on these firms, under Leads.")
-        yield Concern("some of these firms stand out as a group", lines, steps)
+        yield Concern("some of these firms have bid unusually together before", lines, steps)
 
 
 def of_misfit(judgement: Judgement) -> Iterator[Concern]:

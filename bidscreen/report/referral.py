@@ -129,16 +129,19 @@ def _names(rows: pd.DataFrame) -> list[str]:
 
 def _tenders(tenders: pd.DataFrame) -> list[Block]:
     rows = tenders.head(_MOST_TENDERS).sort_values("date", kind="stable")
+    buyers = rows["buyer"].unique()
     cells = {
         "Tender": _names(rows),
         "Date": rows["date"].dt.strftime("%Y-%m-%d"),
-        "Buyer": rows["buyer"],
+        # One buyer of them all is named once, above the table.
+        "Buyer": rows["buyer"] if len(buyers) > 1 else None,
         "Winner": rows["winner"],
         "Awarded": rows["value"].map(wording.money, na_action="ignore"),
         "Currency": rows["currency"],
         "Flags": rows["signal"],
     }
-    return [*_extent(len(rows), tenders, "tenders"), Table(pd.DataFrame(cells))]
+    named = [Paragraph(f"Buyer: {buyers[0]}")] if len(buyers) == 1 and pd.notna(buyers[0]) else []
+    return [*_extent(len(rows), tenders, "tenders"), *named, Table(pd.DataFrame(cells))]
 
 
 def _bids(bids: pd.DataFrame) -> list[Block]:

@@ -140,7 +140,8 @@ class Queue:
         `reason`."""
         rarest = np.argmax([one.surprise[self.numbers] for one in self.screenings], axis=0)
         reasons = [
-            self._reasons(one, self.numbers[rarest == n]) for n, one in enumerate(self.screenings)
+            self._reasons(self.screenings[n], self.numbers[rarest == n])
+            for n in np.union1d(rarest, 0)
         ]
         scores = {s.indicator.name: self._values(s) for s in self.screenings if s.indicator.score}
         return self.rows.drop(columns=["strength", "flag_set"]).assign(

@@ -68,7 +68,9 @@ def show_result(title: str) -> None:
     place = (title, {name: value for name, value in st.query_params.items() if name != "dataset"})
     if last.shown_at in (None, place):
         last.shown_at = place
-        text.finding(done.finding)
+        # By this key it stays in sight for a while, wherever the page is scrolled to.
+        with st.container(key=f"result_{id(done)}"):
+            text.finding(done.finding)
     else:
         last.done = None
 

@@ -32,7 +32,7 @@ def this_page() -> str:
 
 def _query(changes: dict[str, Any]) -> dict[str, Any]:
     """Filters belong to their dataset, so they stay behind when it changes."""
-    carried = () if "dataset" in changes else _CARRIED
+    carried = () if "dataset" in changes else (one for one in st.query_params if one in _CARRIED)
     query = {name: st.query_params.get_all(name) for name in carried} | changes
     return {name: value for name, value in query.items() if value}
 

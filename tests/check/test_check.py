@@ -167,7 +167,7 @@ def test_firms_that_stand_out_as_a_group_get_no_green_for_ordinary_prices():
         for firms in (made.ring, strangers)
     )
     assert (ring.verdict, ring.light, others.light) == ("not_flagged", "amber", "green")
-    assert "stand out as a group" in ring.headline and made.ring[0] in ring.detail
+    assert "unusually together before" in ring.headline and made.ring[0] in ring.detail
 
 
 def test_the_firms_past_says_when_it_skips_bidders():

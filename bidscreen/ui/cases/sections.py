@@ -59,8 +59,7 @@ def evidence(view: ScreenedDataset, file: CaseFile) -> None:
     for kept in file.evidence:
         entry = file.case.held[kept.subject]
         with st.container(border=True):
-            text.heading(kept.title)
-            text.hint(f"As it stood on {entry.made_at:%Y-%m-%d}.")
+            text.heading(kept.title, f"As it stood on {entry.made_at:%Y-%m-%d}.")
             text.bullets(kept.grounds)
             if changed := _changes(view, file, kept):
                 text.answer("Changed since then", "\n".join(changed), "caution")
@@ -155,7 +154,7 @@ def form(file: CaseFile) -> None:
     with st.form(key):
         st.text_area("Add a note", key=f"{key}_note")
         if "answer" in shown:
-            st.text_area("Answer the sender, who sees this alone", key=f"{key}_answer")
+            st.text_area("Answer the sender (who sees no notes)", key=f"{key}_answer")
         st.selectbox(
             "Status", STATUSES, STATUSES.index(case.status), str.capitalize, key=f"{key}_status"
         )

@@ -15,7 +15,7 @@ def light(check: Check) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.html(f'<div class="bs-lights" aria-hidden="true">{lamps}</div>', width="content")
-        text.answer(check.headline, " ".join(check.reasons), check.tone)
+        text.answer(check.headline, "\n".join(check.reasons), check.tone)
     text.hint(check.against)
 
 
@@ -31,8 +31,10 @@ def grounds(check: Check) -> None:
         text.drawing(gauge.label, figures.nearness(gauge))
     for sentence in check.judgement.rule:
         text.hint(sentence)
-    text.bullets(check.other_tests, "Other tests")
     text.bullets(check.history, "These firms before")
+    if check.other_tests:
+        with st.expander("Other tests, and what could not be tested"):
+            text.bullets(check.other_tests)
 
 
 def as_read(check: Check) -> None:

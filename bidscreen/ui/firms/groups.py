@@ -60,9 +60,10 @@ def show_list(
 
 
 def show_for_profile(view: ScreenedDataset, result: GroupResult, groups: dict[int, Group]) -> None:
-    if groups:
+    """Only those that are at least worth a look."""
+    if graded := {number: group for number, group in groups.items() if group.grade}:
         text.heading("Groups of firms")
-        show_list(view, result, groups, partial(links.address, "firms"))
+        show_list(view, result, graded, partial(links.address, "firms"))
 
 
 def show(view: ScreenedDataset, result: GroupResult) -> None:

@@ -25,7 +25,9 @@ def leads_on(view: ScreenedDataset, name: str) -> list[Lead] | None:
 def answer(
     headline: str, queue: Queue, leads: list[Lead], alerts: list[str], cautions: list[str]
 ) -> None:
-    told = [f"{one.standing}. {' '.join(fact.text for fact in one.facts)}" for one in leads]
+    told = [
+        line for one in leads for line in (f"{one.standing}:", *(fact.text for fact in one.facts))
+    ]
     lines = [*told, *alerts, *(line for line in cautions if line not in " ".join(told))]
     strong = alerts or any(one.strong for one in leads)
     tone: wording.Tone = "alert" if strong else "caution" if lines else "plain"

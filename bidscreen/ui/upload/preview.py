@@ -19,6 +19,8 @@ from bidscreen.workflows import importing, support
 from bidscreen.workflows.uploads import Draft
 
 ROWS = 100_000
+# The letters of a cell that show in a table with all columns. The pointer brings up the rest.
+_IN_SIGHT = 40
 Kept = TypeVar("Kept")
 
 
@@ -156,7 +158,7 @@ def _bids(reading: Reading) -> None:
     columns = {"row": tables.whole("Row")}
     for name in (name for name in FIELDS if name in reading.fields):
         kind, label = FIELDS[name].kind, FIELDS[name].label
-        columns[name] = kinds.get(kind, tables.words)(label)
+        columns[name] = kinds[kind](label) if kind in kinds else tables.words(label, _IN_SIGHT)
         if kind == "number" and bids[name].median() < 10:
             columns[name] = tables.decimal(label, 4)
         if kind == "flag":
@@ -183,7 +185,9 @@ def _listed(rows: pd.DataFrame, download: str, preview: Preview) -> None:
 
 def _as_written(table: RawTable) -> None:
     head = table.cells.head(200).apply(cells.as_text)
-    columns = {str(number): tables.words(name) for number, name in enumerate(table.header)}
+    columns = {
+        str(number): tables.words(name, _IN_SIGHT) for number, name in enumerate(table.header)
+    }
     tables.show(head.set_axis(list(columns), axis="columns"), columns, "upload_file", rows=8)
 
 
