@@ -1,7 +1,7 @@
 import streamlit as st
 
 from bidscreen.errors import InputError
-from bidscreen.ui import shell, text
+from bidscreen.ui import kept, shell, text
 from bidscreen.ui.check import benchmark, entry, keeping, sending, verdict
 
 opened = shell.open_page("Check one tender")
@@ -39,5 +39,5 @@ with result:
     sending.offer(check, opened)
     verdict.grounds(check)
     keeping.offer_saving(check, opened, lambda answered: entry.checked(answered, rule, known))
-    text.folded("The bids as they were read", lambda: verdict.as_read(check))
+    kept.folded("The bids as they were read", lambda: verdict.as_read(check))
     text.caution()

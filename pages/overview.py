@@ -4,7 +4,7 @@ from bidscreen.figures import overview
 from bidscreen.indicators import LEAKAGE, PRICES
 from bidscreen.report import documents
 from bidscreen.triage import coverage
-from bidscreen.ui import background, charts, links, memory, queue_table, reports, shell, text
+from bidscreen.ui import background, charts, kept, links, memory, queue_table, reports, shell, text
 from bidscreen.ui.leads import card
 
 view = shell.open_view("Overview")
@@ -58,4 +58,4 @@ def covered() -> None:
             links.link("datasets", "See these rows", "arrow_forward", tab="Rows left out")
 
 
-text.folded("What was screened, and what was left out", covered)
+kept.folded("What was screened, and what was left out", covered)

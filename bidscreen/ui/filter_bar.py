@@ -9,10 +9,8 @@ import streamlit as st
 from bidscreen.bids.filters import BY_VALUE, Filters
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import FIELDS
-from bidscreen.ui import kept, links
+from bidscreen.ui import kept, links, memory
 
-# More than this would slow every click. Any other name can be typed in.
-_MOST_OPTIONS = 2_000
 _SPAN = (date(1900, 1, 1), date(2100, 1, 1))
 
 
@@ -38,14 +36,16 @@ def show(market: Market, filters: Filters) -> None:
             with st.container(horizontal=True):
                 for name, label in (("start", "From"), ("end", "To")):
                     _filter(_day_input, label, name, getattr(filters, name))
-        for name, options in _options(market.fingerprint, market).items():
+        for name in (*BY_VALUE, "firm"):
+            if not (options := memory.busiest(market, name)):
+                continue
             _filter(
                 st.multiselect,
                 FIELDS[name].label if name in FIELDS else "Firm",
                 name,
                 list(getattr(filters, name)),
                 options=list(dict.fromkeys([*options, *getattr(filters, name)])),
-                accept_new_options=len(options) == _MOST_OPTIONS,
+                accept_new_options=len(options) == memory.MOST_OPTIONS,
                 placeholder="All",
             )
 
@@ -61,13 +61,3 @@ def _day_input(label: str, **binding: Any) -> None:
 def _clear() -> None:
     for name in links.FILTERS:
         kept.change(name, None)
-
-
-@st.cache_resource(max_entries=3, show_spinner=False)
-def _options(fingerprint: str, _market: Market) -> dict[str, list[str]]:
-    busiest = {
-        name: _market.tenders[name].value_counts().index[:_MOST_OPTIONS] for name in BY_VALUE
-    }
-    bids = _market.bids["firm"].value_counts().drop(-1, errors="ignore")
-    busiest["firm"] = _market.firms.take(bids.index[:_MOST_OPTIONS])
-    return {name: sorted(values) for name, values in busiest.items() if len(values)}

@@ -121,6 +121,19 @@ def tabs(
     return opened, _in_url(st.tabs, labels, name, opened)[labels.index(opened)]
 
 
+def folded(label: str, draw: Callable[[], object]) -> None:
+    """Detail that is a click away, and costs nothing until then. `label` is our own text."""
+    opened = st.query_params.get_all("open")
+    others = [one for one in opened if one != label]
+
+    def keep(is_open: bool) -> None:
+        put("open", [*others, label] if is_open else others)
+
+    with bound(st.expander, label, label in opened, keep, f"kept_{label}"):
+        if label in opened:
+            draw()
+
+
 def page(table: str, pages: int) -> int:
     """The number of the page of a table, from 1."""
     return _number(_PAGER + table, 1, 1, pages)

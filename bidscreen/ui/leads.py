@@ -9,8 +9,8 @@ from bidscreen.ui import links, text
 
 
 def card(lead: Lead, number: int, opened: bool = False) -> None:
-    grade = f'<span class="bs-grade bs-{lead.tone}">{escape(lead.standing)}</span>'
-    title = f'<h3 class="bs-heading">{grade}{number}. {escape(lead.who)}</h3>'
+    grade = f'<span class="bs-grade bs-{lead.tone}">{number}. {escape(lead.standing)}</span>'
+    title = f'<h3 class="bs-heading">{grade}{escape(lead.who)}</h3>'
     tenders = "" if opened else links.anchor("leads", "Its tenders", "arrow_forward", lead=lead.key)
     facts = "".join(
         _row(

@@ -24,6 +24,6 @@ def show(dataset: Dataset | None) -> None:
         text.say("Type or paste the prices of one tender, and get a traffic light.")
         if st.button("Check one tender", type="primary", icon=":material/traffic:"):
             links.go("check")
-    st.subheader("No data at hand?")
+    text.heading("No data at hand?")
     samples.offer()
     text.caution()

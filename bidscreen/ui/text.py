@@ -2,7 +2,7 @@
 in a firm's name, so anything that may hold users' text goes through here as escaped HTML."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 
 import streamlit as st
@@ -59,14 +59,6 @@ def bullets(lines: Iterable[str], heading: str = "") -> None:
 
 def drawing(heading: str, markup: str) -> None:
     st.html(_heading(heading) + markup)
-
-
-def folded(label: str, draw: Callable[[], object]) -> None:
-    """Detail that is a click away, and costs nothing until then. `label` is our own text."""
-    box = st.expander(label, key=label, on_change="rerun")
-    if box.open:
-        with box:
-            draw()
 
 
 def answer(headline: str, detail: str = "", tone: Tone = "plain", more: str = "") -> None:

@@ -107,9 +107,8 @@ def test_two_people_who_save_at_once_both_keep_what_they_wrote():
 def test_the_review_list_is_searched_and_decides_on_many_with_one_reason():
     dataset = small()
     reviews.record(dataset, "1", "", "in review", "Earlier")
-    app = opened("review", dataset)
-    app.session_state["Decide on many at once"] = True
-    assert "give the reason" in click(app.run(), "Save for all")
+    app = opened("review", dataset, open="Decide on many at once")
+    assert "give the reason" in click(app, "Save for all")
     app.text_area[0].input("List prices")
     assert "Saved as cleared: 3 tenders." in click(app, "Save for all")
     assert list(reviews.history(dataset, "1", "")["note"]) == ["List prices", "Earlier"]

@@ -37,8 +37,7 @@ def opened(bids, with_paper=False, **query):
 def words(app, section="Evidence", method="default"):
     """With everything unfolded."""
     app.query_params.update(tab=section, method=method)
-    for box in app.run().expander:
-        app.session_state[box.label] = True
+    app.query_params["open"] = [box.label for box in app.run().expander]
     return words_on(app.run())
 
 

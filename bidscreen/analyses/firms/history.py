@@ -24,7 +24,9 @@ def shared_history(market: Market, names: Iterable[str]) -> pd.DataFrame:
 
 def pair_history(participation: Participation, names: Iterable[str]) -> pd.DataFrame:
     listed = pd.Index(list(names), dtype="str").dropna().unique().sort_values()
-    column = listed.get_indexer(participation.names)[participation.firm]
+    numbers, place = participation.names.get_indexer(listed), np.full(len(participation.names), -1)
+    place[numbers[numbers >= 0]] = np.flatnonzero(numbers >= 0)
+    column = place[participation.firm]
     everywhere = np.ones(len(participation.firm), dtype=bool)
     met, joint, wins, _ = (
         table.toarray()

@@ -18,13 +18,12 @@ from bidscreen.check.outcome import Check
 from bidscreen.errors import InputError
 from bidscreen.intake.options import CHOICES
 from bidscreen.intake.questions import OpenQuestions, Question
-from bidscreen.ui import text
+from bidscreen.ui import memory, text
 from bidscreen.workflows.checking import steps
 from bidscreen.workflows.screened import ScreenedDataset
 
 _EXAMPLE = "Alder AG; 1'000'000\nBirch SA; 1'020'000\nCedar GmbH; 1'040'000"
 _SPAN = (date(1950, 1, 1), date(2099, 12, 31))
-_MOST_OPTIONS = 2_000
 
 
 def _kept(name: str, about: Entry | None = None) -> dict[str, Any]:
@@ -71,18 +70,13 @@ def with_details(entry: Entry, market: Market | None) -> Entry:
         for name in ("category", "buyer", "region"):
             given[name] = st.selectbox(
                 FIELDS[name].label,
-                _known(market.fingerprint, name, market) if market else [],
+                memory.busiest(market, name) if market else [],
                 None,
                 placeholder="Choose or type",
                 accept_new_options=True,
                 **_kept(name),
             )
     return replace(entry, deadline=deadline, reserve_price=reserve or None, details=given)
-
-
-@st.cache_resource(max_entries=9, show_spinner=False)
-def _known(fingerprint: str, name: str, _market: Market) -> list[str]:
-    return sorted(_market.tenders[name].value_counts().index[:_MOST_OPTIONS])
 
 
 def checked(entry: Entry, rule: RuleBenchmark | None, known: ScreenedDataset | None) -> Check:

@@ -23,7 +23,6 @@ _LABELS = {
     "reason": "Why",
 }
 _AT_ONCE = 6
-_MOST_OPTIONS = 2_000
 
 
 def show(view: ScreenedDataset) -> None:
@@ -103,7 +102,7 @@ def _by_hand(view: ScreenedDataset) -> None:
     seats = view.participation
     names = seats.names
     text.heading("Merge two names yourself")
-    many = len(names) > _MOST_OPTIONS
+    many = len(names) > memory.MOST_OPTIONS
     with st.container(horizontal=True, vertical_alignment="bottom"):
         spelling, firm = (
             st.text_input(label, key=key)

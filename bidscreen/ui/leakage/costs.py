@@ -3,7 +3,7 @@
 from functools import partial
 
 from bidscreen.analyses.leakage import cost, sentences
-from bidscreen.ui import tables, text
+from bidscreen.ui import kept, tables, text
 from bidscreen.ui.leakage.explored import Explored, chosen
 
 
@@ -16,7 +16,7 @@ def show(explored: Explored) -> None:
         text.hint(
             "Leaked wins are compared with honest close wins of the same size and number of bids."
         )
-    text.folded(
+    kept.folded(
         "Regressions of the price on the probability of a leak", partial(_regressions, explored)
     )
 

@@ -10,7 +10,7 @@ from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.figures import leakage as figures
 from bidscreen.indicators import LEAKAGE
 from bidscreen.text import wording
-from bidscreen.ui import charts, links, tables, text
+from bidscreen.ui import charts, kept, links, tables, text
 from bidscreen.ui.leakage import exploring, method
 from bidscreen.ui.leakage.explored import Explored
 
@@ -26,9 +26,9 @@ def answer(explored: Explored) -> None:
 
 def evidence(explored: Explored) -> None:
     _close_finishes(explored)
-    text.folded("Timing, order and margins of all bids", partial(exploring.raw_patterns, explored))
-    text.folded("What was tested", partial(method.tested, explored))
-    text.folded("How the estimate is made", partial(method.explained, explored))
+    kept.folded("Timing, order and margins of all bids", partial(exploring.raw_patterns, explored))
+    kept.folded("What was tested", partial(method.tested, explored))
+    kept.folded("How the estimate is made", partial(method.explained, explored))
 
 
 def _close_finishes(explored: Explored) -> None:
@@ -81,7 +81,7 @@ def where_to_look(explored: Explored) -> None:
         else "No tender is flagged. The order only shows where a leak is least unlikely.",
     )
     exploring.tender_table(explored, explored.view.selected, "all")
-    text.folded("Map, and kinds of tender", partial(exploring.where_and_which, explored))
+    kept.folded("Map, and kinds of tender", partial(exploring.where_and_which, explored))
 
 
 def _buyers(explored: Explored) -> None:
@@ -111,7 +111,7 @@ def _buyers(explored: Explored) -> None:
             "winner": tables.name("Firm"),
         } | counts
         standing_out = wording.count(pairs["significant"].sum(), "pair stands", "pairs stand")
-        text.folded(
+        kept.folded(
             f"Buyers and favoured firms: {standing_out} out", partial(_pairs, pairs, columns)
         )
 

@@ -41,9 +41,9 @@ def show(explored: Explored) -> None:
                 "Bars show where winners outnumber runners-up, and the line the same among losers. "
                 "Leaks lift the bars on the right above the line, but so can honest causes.",
             )
-        text.folded("The densities behind the differences", partial(_densities, result))
-        text.folded("Checks of the classifier", partial(_checks, result))
-    text.folded(
+        kept.folded("The densities behind the differences", partial(_densities, result))
+        kept.folded("Checks of the classifier", partial(_checks, result))
+    kept.folded(
         "What the classifier tested", partial(method.funnel, result, "What became of each tender")
     )
 

@@ -9,12 +9,11 @@ from bidscreen.analyses.regions.placing import OFF_THE_MAP
 from bidscreen.errors import InputError
 from bidscreen.text import wording
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, kept, tables, text
+from bidscreen.ui import actions, kept, memory, tables, text
 from bidscreen.ui.actions import Done
 from bidscreen.workflows import choices
 from bidscreen.workflows.screened import ScreenedDataset
 
-_MOST_OPTIONS = 2_000
 _WHERE = "under “Map and names” below"
 
 
@@ -113,7 +112,7 @@ def _assign(view: ScreenedDataset, placement: Placement, map: Map) -> None:
     tables.show(table, columns, "spellings", rows=8)
     targets = dict(sorted(names.items(), key=lambda pair: pair[1])) | {OFF_THE_MAP: "Off the map"}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        spelling = st.selectbox("Name in your data", table["spelling"].head(_MOST_OPTIONS))
+        spelling = st.selectbox("Name in your data", table["spelling"].head(memory.MOST_OPTIONS))
         region = st.selectbox(
             "Belongs to", targets, None, targets.__getitem__, key=f"belongs_{map.key}_{spelling}"
         )
