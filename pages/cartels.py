@@ -18,8 +18,10 @@ if screening is None:
 finding = screening.finding(view.selected)
 tested = finding.tone != "untested"
 with answer:
-    text.finding(finding, sentences=1 if tested else None)
-    if not screening.result.settings.model and (lost := choices.lost_model(view.dataset)):
+    # A model's caveats say whether it holds here at all, so they stay in sight.
+    ranked = not screening.result.settings.model
+    text.finding(finding, sentences=1 if tested and ranked else None)
+    if ranked and (lost := choices.lost_model(view.dataset)):
         text.hint(f"The model “{lost}” is no longer available, so the ranking is shown.")
 
 shown = {

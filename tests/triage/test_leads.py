@@ -35,7 +35,7 @@ def test_the_ring_and_the_cartels_period_lead_by_command_and_on_the_pages(made, 
     assert ring["signs"][0] in words_of(overview) and "Money screened" in overview
     assert "bs-answer bs-clear" not in overview
     key = bidscreen.find_leads("bids")[1].key
-    assert f"2. {ring['who']}" in words_of(words_on(opened("leads", dataset, lead=key)))
+    assert f"2. Strong lead {ring['who']}" in words_of(words_on(opened("leads", dataset, lead=key)))
 
 
 def test_an_honest_market_has_no_strong_lead():
