@@ -27,12 +27,17 @@ def stable_order(codes: np.ndarray) -> np.ndarray:
     return np.sort(codes * len(codes) + np.arange(len(codes))) % max(len(codes), 1)
 
 
+def sparse_rows(
+    values: np.ndarray, columns: np.ndarray, starts: np.ndarray, width: int
+) -> sparse.csr_array:
+    """SciPy keeps the type of the positions, and multiplies faster with narrow ones."""
+    positions = (one.astype(np.int32, copy=False) for one in (columns, starts))
+    return sparse.csr_array((values, *positions), (len(starts) - 1, width))
+
+
 def dummies(*codes: np.ndarray) -> sparse.csr_array:
     """A row per position, and a column for each code of the first array, then of the next."""
-    starts = np.cumsum([0, *(one.max(initial=0) + 1 for one in codes)])
-    # SciPy keeps the type of the positions, and multiplies faster with narrow ones.
-    columns = np.stack(codes, axis=1, dtype=np.int32) + starts[:-1].astype(np.int32)
-    rows = np.arange(0, columns.size + 1, len(codes), dtype=np.int32)
-    return sparse.csr_array(
-        (np.ones(columns.size), columns.ravel(), rows), (len(columns), starts[-1])
-    )
+    starts = np.cumsum([0, *(one.max(initial=0) + 1 for one in codes)], dtype=np.int32)
+    columns = (np.stack(codes, axis=1, dtype=np.int32) + starts[:-1]).ravel()
+    rows = np.arange(0, len(columns) + 1, len(codes))
+    return sparse_rows(np.ones(len(columns)), columns, rows, starts[-1])

@@ -10,7 +10,7 @@ from scipy.special import rel_entr
 
 from bidscreen.analyses.firms.encounters import Encounters
 from bidscreen.analyses.firms.participation import Participation
-from bidscreen.analyses.indexing import begins_a_run, dummies, spans, stable_order
+from bidscreen.analyses.indexing import begins_a_run, dummies, spans, sparse_rows, stable_order
 from bidscreen.bids import grouping
 
 FEWEST_MEETINGS = 3
@@ -68,11 +68,11 @@ def frequent_pairs(
     first, second = encounters.first[frequent], encounters.second[frequent]
     counts, seat = encounters.rivals, participation.entries
     occasion = participation.occasion[participation.tender[seat]]
-    shape = len(participation.names), participation.occasion.max() + 1
-    rivals = sparse.csr_array((counts, (participation.firm[seat], occasion)), shape)
+    starts = participation.firm[seat].searchsorted(np.arange(len(participation.names) + 1))
+    rivals = sparse_rows(counts, occasion, starts, participation.occasion.max() + 1)
     on_occasion = rivals.sum(axis=0)
     # The products of two different firms' rivals on one occasion: of all, and of each pair.
-    same_occasion = on_occasion**2 - np.bincount(occasion, counts**2, shape[1])
+    same_occasion = on_occasion**2 - np.bincount(occasion, counts**2, len(on_occasion))
     rows = np.flatnonzero(encounters.separate & frequent[encounters.pair])
     pair = (frequent.cumsum() - 1)[encounters.pair[rows]]
     entry = participation.entry[encounters.seat[:, rows]]

@@ -17,7 +17,7 @@ from bidscreen.analyses.firms.sentences import SIGNS
 from bidscreen.analyses.firms.signs.conduct import ConductTest
 from bidscreen.analyses.firms.signs.prices_and_wins import high_prices
 from bidscreen.analyses.firms.signs.signal import TELLING, UNUSUAL
-from bidscreen.analyses.indexing import dummies
+from bidscreen.analyses.indexing import dummies, sparse_rows
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
@@ -65,19 +65,20 @@ def find_sharing(market: Market, test: ConductTest) -> list[Group]:
     return sorted(groups, key=lambda group: -group.strength)[:_MOST_LISTED]
 
 
+def _entered(participation: Participation) -> sparse.csr_array:
+    """A row per firm, with a 1 for each of its tenders."""
+    seats = participation.tender_by_firm, participation.firm_start
+    return sparse_rows(np.ones(len(participation.firm)), *seats, len(participation.occasion))
+
+
 def _confinement_ranks(
     market: Market, participation: Participation, firms: np.ndarray
 ) -> np.ndarray:
     """From 1 for the firm whose bids are likeliest to go to one buyer, or else to one region."""
-    seats, ranks = participation.of_firms(firms.tolist()), []
-    of_firm, total = (
-        dummies(firms.searchsorted(participation.firm[seats])).T,
-        np.diff(participation.firm_start)[firms],
-    )
+    entered, ranks = _entered(participation)[firms], []
+    total = entered.sum(axis=1)
     for field in {"buyer", "region"} & market.fields:
-        bids = of_firm @ dummies(
-            grouping.numbered(market.tenders, (field,))[participation.tender[seats]]
-        )
+        bids = entered @ dummies(grouping.numbered(market.tenders, (field,)))
         same_place = (bids.power(2).sum(axis=1) - total) / (total * (total - 1))
         ranks.append(pd.Series(same_place).rank(method="max", ascending=False))
     return pd.Series(np.min(ranks, axis=0)).rank(method="max").to_numpy()
@@ -103,9 +104,7 @@ def _grown(places: list[int], ties: np.ndarray, rank: np.ndarray) -> tuple[tuple
 
 def avoidance(market: Market, participation: Participation, firms: np.ndarray) -> Avoidance:
     """The expectation is the lowest that any one account of what and when firms bid can give."""
-    tenders, shape = market.tenders, (len(participation.names), len(market.tenders))
-    seats = participation.tender_by_firm, participation.firm_start
-    everyone = sparse.csr_array((np.ones(len(participation.firm)), *seats), shape)
+    tenders, everyone = market.tenders, _entered(participation)
     # The tenders of one occasion count as one between them.
     weight = 1 / np.bincount(participation.occasion)[participation.occasion]
     entered = everyone[firms].multiply(weight).tocsr()

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from bidscreen.analyses.firms import GroupResult
+from bidscreen.analyses.indexing import sparse_rows
 from bidscreen.analyses.market import MarketResult
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
@@ -60,9 +61,7 @@ def _merged(found: Iterable[Lead], market: Market) -> list[Lead]:
     leads = sorted(found, key=_precedence)
     starts = np.cumsum([0, *(len(lead.tenders) for lead in leads)])
     tenders = np.concatenate([starts[:0], *(lead.tenders for lead in leads)])
-    held = sparse.csr_array(
-        (np.ones_like(tenders), tenders, starts), (len(leads), len(market.tenders))
-    )
+    held = sparse_rows(np.ones_like(tenders), tenders, starts, len(market.tenders))
     shared = sparse.tril(held @ held.T, -1).tolil()
     kept, with_key = dict[int, Lead](), dict[str, int]()
     for number, lead in enumerate(leads):

@@ -100,8 +100,8 @@ def price_norms(market: Market, rng: np.random.Generator) -> Norms:
     tender, firm = (bids[name].to_numpy()[free] for name in ("tender", "firm"))
     price = log_price[free]
     size, cell = np.bincount(tender, minlength=len(tenders)), cells_of(tenders)
-    costs = _cost_levels(price, tender, firm) if (size[tender] > 1)[firm >= 0].any() else 0
-    levelled = _centred(price - costs, tender)
+    costs = _cost_levels(price, tender, firm, size) if (size[tender] > 1)[firm >= 0].any() else 0
+    levelled = _centred(price - costs, tender, size)
     spreads = fit_contexts(cell, _log_spreads(levelled, tender, size))
     level = _levels(tenders)
     references = _references(price, levelled, size, _usual_spreads(spreads, size), rng)
@@ -148,21 +148,23 @@ def _references(
     return Reference(spreads), Reference(leads)
 
 
-def _centred(values: np.ndarray, tender: np.ndarray) -> np.ndarray:
-    return values - (np.bincount(tender, values) / np.maximum(np.bincount(tender), 1))[tender]
+def _centred(values: np.ndarray, tender: np.ndarray, size: np.ndarray) -> np.ndarray:
+    return values - (np.bincount(tender, values, len(size)) / np.maximum(size, 1))[tender]
 
 
-def _cost_levels(price: np.ndarray, tender: np.ndarray, firm: np.ndarray) -> np.ndarray:
+def _cost_levels(
+    price: np.ndarray, tender: np.ndarray, firm: np.ndarray, size: np.ndarray
+) -> np.ndarray:
     """Per bid, how dear its firm usually is. All zero in a market whose firms do not differ."""
-    share = np.where(firm >= 0, 1 - 1 / np.bincount(tender)[tender], 0)
-    deviation, firm = _centred(price, tender), np.maximum(firm, 0)
+    share = np.where(firm >= 0, 1 - 1 / size[tender], 0)
+    deviation, firm = _centred(price, tender, size), np.maximum(firm, 0)
     limit = 5 * np.median(np.abs(deviation[share > 0]))
     deviation, weight = deviation.clip(-limit, limit), np.bincount(firm, share)
     level = np.zeros(len(weight))
     for _ in range(6):
-        rest = _centred(deviation - level[firm], tender) * (share > 0)
+        rest = _centred(deviation - level[firm], tender, size) * (share > 0)
         total = np.bincount(firm, rest) + weight * level
-        level = total / (weight + pull(total, weight, (rest**2).sum() / share.sum()))
+        level = total / (weight + pull(total, weight, rest @ rest / share.sum()))
     return level[firm] * (share > 0)
 
 
