@@ -49,7 +49,7 @@ class Prices(Indicator[CartelSettings, CartelResult]):
         plain = super().of_tender(row)
         if plain.tone == "untested":
             return plain
-        score = f"It looks more coordinated than {wording.percent(row['value'])} of the others."
+        score = f"It looks more coordinated than {wording.roughly(row['value'])} of the others."
         if model := self.settings.model:
             score = f"Probability under “{model.name}”: {wording.percent(row['value'])}."
         headline = f"{self.label}: {_VERDICTS[row['verdict']]}"

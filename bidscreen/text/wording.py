@@ -30,6 +30,12 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{share * 100:z.{decimals}f}%"
 
 
+def roughly(share: float) -> str:
+    """A whole percentage. Rounding must not claim all, or none."""
+    whole = round(share * 100)
+    return {0: "under 1%", 100: "over 99%"}.get(whole, f"{whole}%")
+
+
 def money(amount: float, currency: object = None) -> str:
     """Whole units, except where that would hide the differences between small prices."""
     digits = f"{amount:,.0f}" if abs(amount) >= 10_000 else price(amount)

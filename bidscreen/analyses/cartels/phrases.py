@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bidscreen.analyses.cartels.learning.model import roughly
+from bidscreen.text import wording
 
 # A sentence per tender, or null where there is nothing to say.
 Sentences: TypeAlias = pa.Array
@@ -36,7 +36,7 @@ def percent(shares: Any) -> Sentences:
 
 
 def share_of_peers(shares: Any) -> Sentences:
-    return _formatted(np.round(np.asarray(shares) * 100) / 100, roughly)
+    return _formatted(np.round(np.asarray(shares) * 100) / 100, wording.roughly)
 
 
 def against(standing: Any, more: str, less: str, peers: str) -> Sentences:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import ranking
-from bidscreen.analyses.cartels.learning.model import Model, roughly
+from bidscreen.analyses.cartels.learning.model import Model
 from bidscreen.errors import InputError
 from bidscreen.text import wording
 
@@ -160,7 +160,7 @@ class CartelResult:
 
     def _about_errors(self, model: Model, flagged: int, selected: np.ndarray | None) -> str:
         threshold = self.settings.suspicious
-        false_alarms, hits = (roughly(rate) for rate in model.rates_at(threshold))
+        false_alarms, hits = (wording.roughly(rate) for rate in model.rates_at(threshold))
         sentences = [
             f"In its tests, a threshold of {threshold:g} flagged {hits} of rigged and "
             f"{false_alarms} of honest tenders."

@@ -97,7 +97,7 @@ def _scores(result: CartelResult) -> dict[str, tables.Column]:
 
 
 def _of_the_others(share: float) -> str:
-    return f"{'over 99%' if share > 0.99 else wording.percent(share, 0)} of the others"
+    return f"{wording.roughly(share)} of the others"
 
 
 def _table(

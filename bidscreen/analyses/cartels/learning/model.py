@@ -9,6 +9,7 @@ import numpy as np
 
 from bidscreen.analyses.cartels.learning.rule import Rule
 from bidscreen.errors import InputError
+from bidscreen.text import wording
 
 FORMAT = 1
 LEARNERS = {
@@ -74,7 +75,7 @@ class Model:
 
     @property
     def headline(self) -> str:
-        false_alarms, hits = (roughly(rate) for rate in self.rates_at(0.5))
+        false_alarms, hits = (wording.roughly(rate) for rate in self.rates_at(0.5))
         return (
             f"On tenders held out of its training, “{self.name}” flagged {hits} of the rigged "
             f"and {false_alarms} of the honest."
@@ -88,11 +89,11 @@ class Model:
             f"It is a {LEARNERS[card['learner']].lower()} on the "
             f"{FEATURE_SETS[card['features']].lower()}, fitted on {rigged:,} rigged and "
             f"{honest:,} honest tenders. It ranks a rigged tender above an honest one "
-            f"{roughly(card['auc'])} of the time."
+            f"{wording.roughly(card['auc'])} of the time."
         ]
         if card["auc"] < HARDLY_BETTER:
             sentences.append("That is hardly better than chance: do not rely on it.")
-        share = roughly(sample["rigged"] / (sample["rigged"] + sample["honest"]))
+        share = wording.roughly(sample["rigged"] / (sample["rigged"] + sample["honest"]))
         sentences.append(f"Its probabilities assume that {share} of tenders are rigged.")
         if min(rigged, honest) < _FEW_LABELS:
             sentences.append("With so few labels, these figures are rough.")
@@ -111,9 +112,3 @@ class Model:
             for name in ("false_alarms", "hits")
         )
         return false_alarms, hits
-
-
-def roughly(share: float) -> str:
-    """A whole percentage. Rounding must not claim all, or none."""
-    whole = round(share * 100)
-    return {0: "under 1%", 100: "over 99%"}.get(whole, f"{whole}%")
