@@ -1,6 +1,7 @@
 """Reading what a dataset holds."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import pandas as pd
 
@@ -29,18 +30,23 @@ def bids(dataset: Dataset) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Makeup:
-    """All that a market follows from. What is stored under it is there again after an undo."""
+    """All that a market follows from. What is stored under it is there again after an undo.
+
+    `added_at` tells apart two batches of one number, as there are once an older backup is restored.
+    """
 
     batches: list[int]
+    added_at: list[datetime]
     merged: dict[str, str]
     time_zone: str | None
 
 
 def makeup(dataset: Dataset, without_batch: int | None = None) -> Makeup:
-    standing = "SELECT batch FROM batches WHERE undone_at IS NULL ORDER BY batch"
+    standing = "SELECT batch, added_at FROM batches WHERE undone_at IS NULL ORDER BY batch"
     with dataset.connect() as database:
-        batches = [n for (n,) in database.execute(standing).fetchall() if n != without_batch]
-        return Makeup(batches, aliases.read(database), clocks.stored_zone(database))
+        added = {n: at for n, at in database.execute(standing).fetchall() if n != without_batch}
+        merged, zone = aliases.read(database), clocks.stored_zone(database)
+    return Makeup(list(added), list(added.values()), merged, zone)
 
 
 def market(dataset: Dataset, without_batch: int | None = None) -> Market:

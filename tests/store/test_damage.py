@@ -12,7 +12,7 @@ import bidscreen
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, datasets, reviews
 from bidscreen.store.documents import MODELS
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened, whats_new
 from tests.support import run, stored
 
 
@@ -61,6 +61,18 @@ def test_a_damaged_dataset_is_named_spares_the_last_backup_and_comes_back(saved,
     assert "“roads” in place of the damaged one" in run("restore", saved).stdout
     assert bidscreen.verify_workspace() == ["roads", "water"]
     assert list(bidscreen.read_bids("roads")["price"]) == [100, 101]
+
+
+def test_results_of_a_batch_that_a_restore_lost_are_not_those_of_the_next(saved):
+    def news_of(tender, prices):
+        dataset = stored(pd.DataFrame({"tender_id": tender, "price": prices}), "roads")
+        return whats_new.after_import(dataset)
+
+    news_of("lost", [500, 500])
+    garble(datasets.get("roads").file)
+    bidscreen.restore_backup(saved)
+    assert news_of("next", [700, 800]).now.market.bids["price"].max() == 800
+    assert news_of("last", [900, 950]).reflagged.empty
 
 
 def test_a_damaged_dataset_can_be_deleted(saved):
