@@ -424,3 +424,8 @@ def test_amounts_in_text_follow_the_files_decimal_mark(market):
     assert prices(market(release(bid("1", "A", "1.200"), bid("2", "B", "1.350,50")))) == [
         [1200, 1350.5]
     ]
+
+
+def test_a_number_beside_amounts_in_text_is_exact(market):
+    bids = bid("1", "A", 100.125), bid("2", "B", "110,5"), bid("3", "C", 120)
+    assert prices(market(release(*bids))) == [[100.125, 110.5, 120]]

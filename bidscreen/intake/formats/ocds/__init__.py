@@ -53,7 +53,7 @@ def _frame(bids: list[rows.Row], file: str) -> pd.DataFrame:
     cell_of = np.fromiter(chain.from_iterable(bids), object).reshape(len(bids), len(rows.COLUMNS))
     listed = zip(rows.COLUMNS, cell_of.T.tolist(), strict=True)
     columns = {
-        name: _column(values)
+        name: _column(name, values)
         for name, values in listed
         if name in _ALWAYS or values.count(None) < len(values)
     }
@@ -66,10 +66,14 @@ def _frame(bids: list[rows.Row], file: str) -> pd.DataFrame:
     return table.named(pd.DataFrame(filled), list(filled), file)
 
 
-def _column(values: list[object]) -> pd.Series:
+def _column(name: str, values: list[object]) -> pd.Series:
     """Typed where the values agree, since a column of Python objects is read cell by cell."""
     try:
         typed = pa.array(values)
     except (pa.ArrowException, OverflowError):
-        return cells.as_text(pd.Series(values, dtype=object))
+        mixed = pd.Series(values, dtype=object)
+        if name not in schema.of_kind("number"):
+            return cells.as_text(mixed)
+        # As text, the number 100.125 would be 100125 beside a “110,5”.
+        return mixed.where([isinstance(one, float) for one in values], cells.as_text(mixed))
     return typed.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
