@@ -205,3 +205,14 @@ def test_words_that_only_begin_like_their_opposite(read):
     assert bids["award_rule"].isna().all()
     text = "tender_id,Price (not incl. VAT),Estimate (excl. VAT)\nT,100,110"
     assert read(text, vat_rate=20).bids["reserve_price"].tolist() == [110]
+
+
+def test_the_items_of_a_winner_are_not_several_winners(read):
+    header = "Tender,Bidder,Item,Quantity,Unit price,Status\n"
+    rows = [f"{tender},A,{item},{item},10,Awarded" for tender in "TU" for item in (1, 2)]
+    assert read(header + "\n".join(rows)).bids["won"].tolist() == [True, True]
+
+
+@pytest.mark.parametrize("words", ["Highest offer", "Highest offers", "Highest offered price"])
+def test_words_for_a_sale(read, words):
+    assert read(f"tender_id,price,award_rule\nT,1,{words}").bids["award_rule"][0] == "highest"

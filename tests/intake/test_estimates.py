@@ -106,6 +106,8 @@ def test_the_estimate_of_a_whole_tender_is_not_that_of_its_lots(read):
     lots = "tender_id,lot,price\nT,1,40\nT,1,44\nT,2,60\nT,2,66\nU,1,50"
     assert reserves(read(lots, "tender_id,estimate\nT,110\nU,55")) == [0, 0, 0, 0, 55]
     assert reserves(read(lots, "tender_id,estimate\nT,60\nU,55")) == [60, 60, 60, 60, 55]
+    # A price of 0 says nothing of what a lot is worth.
+    assert reserves(read("tender_id,lot,price,estimate\nT,1,55,60\nT,2,0,60")) == [60, 60]
 
 
 @pytest.mark.parametrize("market", ["America", "Brazil", "Italy"])

@@ -238,3 +238,8 @@ def test_items_below_a_firm_that_is_named_once(read, asked, tender):
     assert set(asked(text)) == {"blank_ids"}
     assert bids(read(text, blank_ids="fill")) == [["A", 30], ["B", 60]]
     assert asked(f"{header}T,,1,1,10\nT,,2,2,10") == ["shape"]
+
+
+def test_a_nameless_bid_for_the_item_of_its_rivals_is_a_bid(read):
+    text = "Tender,Lot,Item,Bidder,Price\nT,1,Salt,A,10\nT,1,Salt,,11\nT,2,Grit,,20\nT,2,Grit,A,21"
+    assert read(text).bids["bidder"].fillna("").tolist() == ["A", "", "", "A"]

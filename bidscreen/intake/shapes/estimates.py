@@ -111,7 +111,7 @@ def without_shared(bids: pd.DataFrame, prices: pd.Series, remarks: Remarks) -> p
     """Against the whole tender's estimate, each of its lots would look like a steep discount."""
     if remarks.table.standard or "reserve_price" not in bids or (bids["lot"] == "").all():
         return bids
-    amounts = bids[TENDER_KEY].assign(price=prices, reserve_price=bids["reserve_price"])
+    amounts = bids[TENDER_KEY].assign(price=prices[prices > 0], reserve_price=bids["reserve_price"])
     lots = _some_tenders(amounts).groupby(TENDER_KEY).median().dropna()
     tenders = lots.groupby("tender_id").agg(["size", "sum", "min", "max"])
     price, reserve = (tenders[name][tenders[name]["size"] > 1] for name in lots)

@@ -151,7 +151,11 @@ def _fill_down(
     above = text.groupby(rows["tender_id"]).ffill()
     blank = text.isna() & above.notna()
     if name == "bidder":
-        blank &= cells.filled(rows["item"])
+        # Where they are all for an item that a named rival bids for, they are bids without a name.
+        items = cells.as_text(rows["item"])
+        of_rival = text.notna().groupby([rows["tender_id"], items], dropna=False).transform("any")
+        blank &= items.notna()
+        blank &= (blank & ~of_rival).any()
     named_once = not rows[text.notna()].filter({*TENDER_KEY, name}).duplicated().any()
     if not (blank.any() and named_once):
         return rows

@@ -18,8 +18,8 @@ _WORDS = {
     "lowest": r"lowest|(?:price|cost) only|^price$|^preis$|^prix$|^prezzo$|^precio$|^цена$"
     r"|niedrigst|billigst|tiefst|plus bas|moins disant|minor prezzo|piu basso|ribasso|menor pre"
     r"|mas bajo|mais baixo|maior desconto|highest(?: \w+)? discount|наименьш|минимальн",
-    "highest": r"highest(?: price| bid| offer\b|$)|hochstgebot|hochster preis|meistbiet"
-    r"|plus offrant|rialzo|piu alto|mayor precio|mas alto"
+    "highest": r"highest(?: (?:offered )?price| bid| offers?\b|$)|hochstgebot|hochster preis"
+    r"|meistbiet|plus offrant|rialzo|piu alto|mayor precio|mas alto"
     r"|maior (?:lance|oferta|preco)|наибольш\w+ цен",
 }
 

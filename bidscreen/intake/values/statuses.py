@@ -76,10 +76,12 @@ def _all_win(won: pd.Series, rows: pd.DataFrame) -> bool:
     """“Awarded” may be said of the tender, in each of its rows."""
     # In most files, the first rows already show a loser beside a winner.
     for count in (mapping.SAMPLE_ROWS, len(rows)):
-        tenders = won.head(count).groupby(_tenders(rows.head(count))).agg(["any", "all", "size"])
+        tenders = won.head(count).groupby(_tenders(rows.head(count))).agg(["any", "all"])
         if (tenders["any"] != tenders["all"]).any():
             return False
-    return (tenders["all"] & (tenders["size"] > 1)).sum() > 1
+    # A firm's pay items are one bid.
+    whose = cells.as_text(rows.get("bidder", rows["row"])).fillna(rows["row"].astype("str"))
+    return (tenders["all"] & (whose.groupby(_tenders(rows)).nunique() > 1)).sum() > 1
 
 
 def _are_ranks(text: pd.Series, rows: pd.DataFrame) -> pd.Series:
