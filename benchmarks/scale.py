@@ -45,6 +45,12 @@ def bidscreen(*words: object) -> list[object]:
     return ["-m", "bidscreen", *words]
 
 
+def loaded(file: Path) -> Measured:
+    """The median of three, since everything is measured against it."""
+    runs = (measure(["-c", LOAD, file, file.with_suffix(f".{run}.duckdb")]) for run in range(3))
+    return sorted(runs)[1]
+
+
 def screening(file: Path, name: str) -> Measured:
     out = file.with_name("out.csv")
     return measure(
@@ -129,7 +135,7 @@ def of_size(folder: Path, tenders: int) -> dict[str, Measured | list[float]]:
     file, out = market_file(folder, tenders), folder / "out.csv"
     python = f"import bidscreen as b; b.estimate_leakage({str(file)!r})"
     rows: dict[str, Measured | list[float]] = {
-        "DuckDB loads the CSV": measure(["-c", LOAD, file, folder / f"{tenders}.duckdb"]),
+        "DuckDB loads the CSV": loaded(file),
         "Import, then `leakage --out` and `cartels --out`": screening(file, "usual"),
         "Then `flags --out`, `market`, `firms` and `leads`": commands(
             ("flags", "usual", "--out", out),

@@ -1,9 +1,11 @@
 """Using more than one core. NumPy, Arrow and DuckDB let other threads run while they work."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -14,6 +16,7 @@ Value = TypeVar("Value")
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 # Each piece of work in hand takes its own memory.
 _MOST_THREADS = min(os.cpu_count() or 1, 4)
+_M_ARENA_MAX = -8
 
 
 def environment() -> dict[str, str]:
@@ -24,6 +27,13 @@ def environment() -> dict[str, str]:
 def spare_the_cores() -> None:
     """Has effect only before NumPy is imported."""
     os.environ.update(environment())
+
+
+def share_one_heap() -> None:
+    """With glibc's heap for each thread, what one thread frees is lost to the others."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def each(work: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:

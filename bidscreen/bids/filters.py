@@ -1,6 +1,6 @@
 """Which tenders the user is looking at. Scores always come from the whole dataset."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Self
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from bidscreen.bids import per_tender
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import FIELDS, MEMBER_SEPARATOR
 from bidscreen.errors import InputError
@@ -53,8 +54,7 @@ class Filters:
             if chosen := getattr(self, name):
                 passes &= tenders[name].isin(chosen).to_numpy()
         if self.firm:
-            entered = market.bids["tender"].to_numpy()[bids_by(market, self.firm)]
-            passes &= np.bincount(entered, minlength=len(tenders)) > 0
+            passes &= _with_bid(market, market.bids, self.firm)
         return passes
 
     def describe(self) -> list[str]:
@@ -75,9 +75,14 @@ def _day(value: object) -> date:
         raise InputError(f"“{value}” is no day. Write it as 2024-12-31.") from None
 
 
-def bids_by(market: Market, firms: tuple[str, ...]) -> np.ndarray:
-    """True for each row of `market.bids` that one of these firms made, alone or jointly."""
-    members = market.bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
-    made = np.isin(market.bids["firm"], np.flatnonzero(market.firms.isin(firms)))
+def entered(market: Market, firms: Collection[str]) -> np.ndarray:
+    """True for each tender in which one of these firms took part, whether or not its bid counts."""
+    return _with_bid(market, market.bids, firms) | _with_bid(market, market.excluded, firms)
+
+
+def _with_bid(market: Market, bids: pd.DataFrame, firms: Collection[str]) -> np.ndarray:
+    """True for each tender in which one of these firms made one of `bids`, alone or jointly."""
+    members = bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
+    made = np.isin(bids["firm"], np.flatnonzero(market.firms.isin(firms)))
     made[members.index[members.isin(firms)]] = True
-    return made
+    return per_tender.count(bids["tender"].to_numpy()[made], len(market.tenders)) > 0

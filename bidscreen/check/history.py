@@ -9,7 +9,7 @@ import pandas as pd
 from bidscreen.analyses import firms
 from bidscreen.analyses.firms import GroupResult
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
-from bidscreen.bids.filters import bids_by
+from bidscreen.bids.filters import entered
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
 
@@ -23,17 +23,10 @@ def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
     names = bidders.head(_MOST_FIRMS).tolist()
     if len(names) < 2 or "bidder" not in market.fields:
         return ()
-    itself = market.number_of(*one.tenders.loc[0, ["tender_id", "lot"]])
-    theirs = market.bids[bids_by(market, tuple(names)) & (market.bids["tender"] != itself)]
-    # A market of their bids alone, so that the work does not grow with the dataset.
-    renumbered, numbers = pd.factorize(theirs["tender"])
-    own = replace(
-        market,
-        tenders=market.tenders.take(numbers).reset_index(drop=True),
-        bids=theirs.assign(tender=renumbered).reset_index(drop=True),
-        excluded=market.excluded[:0],
-    )
-    pairs = firms.shared_history(own, names)
+    theirs = entered(market, names)
+    if (itself := market.number_of(*one.tenders.loc[0, ["tender_id", "lot"]])) is not None:
+        theirs[itself] = False
+    pairs = firms.shared_history(_only(market, theirs), names)
     met = pairs[pairs["meetings"] + pairs["joint_bids"] > 0]
     lines = [_pair_in_words(pair) for _, pair in met.head(_MOST_PAIRS).iterrows()]
     if len(met) > _MOST_PAIRS:
@@ -42,6 +35,18 @@ def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
     if len(bidders) > _MOST_FIRMS:
         lines.insert(0, f"Only the {_MOST_FIRMS} lowest bidders were looked up.")
     return (*lines, *_unknown(names, market.firms, dataset))
+
+
+def _only(market: Market, chosen: np.ndarray) -> Market:
+    """So that the work does not grow with the dataset."""
+    numbers = np.flatnonzero(chosen)
+
+    def own(bids: pd.DataFrame) -> pd.DataFrame:
+        bids = bids[chosen[bids["tender"]]].reset_index(drop=True)
+        return bids.assign(tender=numbers.searchsorted(bids["tender"]))
+
+    tenders = market.tenders.take(numbers).reset_index(drop=True)
+    return replace(market, tenders=tenders, bids=own(market.bids), excluded=own(market.excluded))
 
 
 def in_groups(one: Market, market: Market, search: Callable[[], GroupResult]) -> tuple[str, ...]:

@@ -90,6 +90,7 @@ def main(context: click.Context) -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     parallel.spare_the_cores()
+    parallel.share_one_heap()
     output.speak_unicode()
     if context.invoked_subcommand is None:
         context.invoke(app.app)

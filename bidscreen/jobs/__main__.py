@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from bidscreen import access
+from bidscreen import access, parallel
 from bidscreen.errors import InputError
 from bidscreen.jobs.job import Job, Status
 from bidscreen.store import codec
@@ -59,4 +59,5 @@ def _clear_if_deleted(job: Job) -> None:
 
 if __name__ == "__main__":
     os.umask(0o077)
+    parallel.share_one_heap()
     work(Job(Path(sys.argv[1])))

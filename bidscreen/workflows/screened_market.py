@@ -16,7 +16,7 @@ from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.analyses.market import MarketResult, MarketSettings, among, screen_market
 from bidscreen.analyses.regions import Placement
 from bidscreen.bids import notes
-from bidscreen.bids.filters import BY_VALUE, Filters
+from bidscreen.bids.filters import BY_VALUE, Filters, entered
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
 from bidscreen.indicators import LEAKAGE, PRICES, Indicator, Outcome, RedFlag, Screening
@@ -240,14 +240,7 @@ class Screened:
 
     def tenders_of(self, firms: Collection[str], buyers: Collection[str]) -> np.ndarray:
         """True where one of these firms took part, priced or not, or one of these buyers bought."""
-        market = self.market
-        own = (
-            Filters(firm=tuple(firms)).select(market)
-            if firms
-            else np.zeros(len(market.tenders), bool)
-        )
-        own[market.excluded.loc[market.excluded["bidder"].isin(firms), "tender"]] = True
-        return own | market.tenders["buyer"].isin(buyers).to_numpy()
+        return entered(self.market, firms) | self.market.tenders["buyer"].isin(buyers).to_numpy()
 
     @property
     def provenance(self) -> dict[str, str]:

@@ -146,6 +146,14 @@ def test_a_models_tree_is_a_benchmark():
     assert checks[1].judgement.gauges[1].sentence.endswith("0.5%. The flag is over 1.0%.")
 
 
+def test_the_firms_past_counts_the_meetings_that_their_profiles_count():
+    bids = {"tender_id": list("112233"), "bidder": ["Alder", "Birch"] * 3}
+    stored(pd.DataFrame(bids | {"price": [100, 110, 100, None, None, None]}))
+    assert check_tender("Alder;100\nBirch;110", dataset="bids").history == (
+        "Alder and Birch met in 3 other tenders: the first won 2, the second 0.",
+    )
+
+
 def test_the_firms_past_leaves_out_the_tender_itself_and_names_unknown_spellings():
     rows = [
         (t, f, p) for t in "123" for f, p in (("Alder AG", 100), ("Birch", 110), ("Cedar", 120))

@@ -19,7 +19,7 @@ def shared_history(market: Market, names: Iterable[str]) -> pd.DataFrame:
     Columns: `firm_a`, `firm_b`, `meetings` (tenders as rivals), `wins_a`, `wins_b` (in those
     tenders) and `joint_bids`. A name that is not in the market has met nobody.
     """
-    return pair_history(participation_of(market), names)
+    return pair_history(participation_of(market, everyone=True), names)
 
 
 def pair_history(participation: Participation, names: Iterable[str]) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def _p_values(table: pd.DataFrame, size: pd.Series, numbers: pd.Series, whole: f
 
     # Only a group whose interval clears the overall mean is worth the exact test.
     above = ~table["too_few"] & (table["low"] > numbers.mean())
-    hits, draws = np.floor((table["mean"] * size)[above] + 1e-6), size[above].round()
+    hits, draws = np.floor((table["mean"] * size)[above] + 1e-6), size[above].round(6).round()
     # The others keep their own share, however their occasions are weighted.
     others = (numbers.sum() - table["total"][above]) / (numbers.count() - table["tested"][above])
     chance = hypergeom.sf(
