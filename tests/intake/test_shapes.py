@@ -243,3 +243,16 @@ def test_items_below_a_firm_that_is_named_once(read, asked, tender):
 def test_a_nameless_bid_for_the_item_of_its_rivals_is_a_bid(read):
     text = "Tender,Lot,Item,Bidder,Price\nT,1,Salt,A,10\nT,1,Salt,,11\nT,2,Grit,,20\nT,2,Grit,A,21"
     assert read(text).bids["bidder"].fillna("").tolist() == ["A", "", "", "A"]
+
+
+@pytest.mark.parametrize("row", [",Total,,30", "U,Total,,20", "U,Grit,,"])
+def test_a_total_or_an_unpriced_row_is_no_item_of_the_firm_above(read, row):
+    text = f"Tender,Item,Bidder,Price\nT,Salt,A,10\nU,Salt,B,20\n{row}"
+    assert bids(read(text))[:2] == [["A", 10], ["B", 20]]
+
+
+def test_a_second_offer_for_one_supply_is_no_pay_item(read, asked):
+    text = "Tender,Bidder,Item,Quantity,Unit price,Status\nT,A,Salt,10,5,\nT,B,Salt,10,6,\n"
+    for second in ("T,B,Sea salt,10,7,Withdrawn", "T,B,Sea salt,10,,"):
+        assert bids(read(text + second))[:2] == [["A", 50], ["B", 60]]
+    assert asked(text + "T,B,Sea salt,10,6,") == ["shape"]

@@ -38,12 +38,11 @@ def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks:
     if not again.any():
         return False
     counting = bids["price"].notna() & ~bids.get("status", bids["lot"]).isin(["withdrawn"])
-    offers = bids[again & counting].groupby(key)["price"].nunique()
-    several = offers[offers > 1]
-    if several.empty:
-        # Different items may happen to cost the same.
-        differ = "item" in bids and (bids[again].groupby(key)["item"].nunique() > 1).any()
-        return differ and _are_line_totals(bids)
+    offers = bids[again & counting].groupby(key)
+    several = offers["price"].nunique()[lambda count: count > 1]
+    # Different items may happen to cost the same.
+    if several.empty and not ("item" in bids and (offers["item"].nunique() > 1).any()):
+        return False
     if _are_line_totals(bids):
         if (lacking := _lack_items(bids)).any():
             _ask(
@@ -52,7 +51,7 @@ def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks:
                 remarks,
             )
         return True
-    if itemised or layout.wide or _everyone_repeats(bids, several):
+    if len(several) and (itemised or layout.wide or _everyone_repeats(bids, several)):
         first = (bids[key] == pd.Series(several.index[0], index=key)).all(axis=1)
         _ask(
             f"In {layout.table.name}, firms have several prices in one tender, such as "

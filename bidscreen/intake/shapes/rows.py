@@ -125,7 +125,7 @@ def _fill_blank_ids(
         return rows
     if "bidder" in rows:
         names = cells.as_text(rows["bidder"])
-        is_item = "item" in rows and cells.filled(rows["item"])
+        is_item = "item" in rows and _nameless_items(rows, ids.ffill())
         blank &= (names.notna() | is_item) & ~cells.matches(names, words.TOTAL)
     blank &= ids.notna().cummax()
     if options.blank_ids != "fill":
@@ -151,17 +151,22 @@ def _fill_down(
     above = text.groupby(rows["tender_id"]).ffill()
     blank = text.isna() & above.notna()
     if name == "bidder":
-        # Where they are all for an item that a named rival bids for, they are bids without a name.
-        items = cells.as_text(rows["item"])
-        of_rival = text.notna().groupby([rows["tender_id"], items], dropna=False).transform("any")
-        blank &= items.notna()
-        blank &= (blank & ~of_rival).any()
+        blank &= _nameless_items(rows, rows["tender_id"])
     named_once = not rows[text.notna()].filter({*TENDER_KEY, name}).duplicated().any()
     if not (blank.any() and named_once):
         return rows
     if not options.blank_ids:
         _ask_about_blanks(rows["row"][blank], name, name, remarks)
     return rows if options.blank_ids == "skip" else rows.assign(**{name: text.mask(blank, above)})
+
+
+def _nameless_items(rows: pd.DataFrame, tender: pd.Series) -> pd.Series:
+    """None, if they are all totals, unpriced, or bids for an item that a named rival bids for."""
+    items, named = cells.as_text(rows["item"]), cells.as_text(rows["bidder"]).notna()
+    nameless = items.notna() & ~named
+    further = nameless & ~named.groupby([tender, items], dropna=False).transform("any")
+    amounts = rows[further & ~cells.matches(items, words.TOTAL)].filter(["price", "unit_price"])
+    return nameless & any(cells.filled(amounts[name]).any() for name in amounts)
 
 
 def _ask_about_blanks(numbers: pd.Series, cell: str, owner: str, remarks: Remarks) -> None:
