@@ -198,6 +198,8 @@ def test_awarded_beside_every_bid_is_said_of_the_tender(read):
     text = "Tender,Bidder,Price,Status\nT,A,8,Awarded\nT,B,9,Awarded\nU,A,7,Awarded\nU,B,6,"
     assert prepare(read(text + "Awarded").bids).bids["won"].tolist() == [True, False] * 2
     assert read(text + "Lost").bids["won"].tolist() == [True, True, True, False]
+    withdrawn = read(text + "Awarded\nU,C,5,Withdrawn").bids
+    assert prepare(withdrawn).bids["won"].tolist() == [True, False] * 2
 
 
 def test_words_that_only_begin_like_their_opposite(read):

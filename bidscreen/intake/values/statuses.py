@@ -40,7 +40,7 @@ def of_column(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Val
         remarks.blocking.append(_which_status(rows, "status", text, unknown, remarks.table))
     decided = status.isin([words.WON, words.LOST])
     found = {"status": status.mask(decided, "valid")}
-    if decided.any() and _all_win(status == words.WON, rows):
+    if decided.any() and _all_win(status, rows):
         said = example(rows, "status", status == words.WON)
         remarks.notes.append(f"A status like {said} is said of all bids, and names no winner.")
     elif decided.any():
@@ -72,8 +72,11 @@ def _tenders(rows: pd.DataFrame) -> list[pd.Series]:
     return key or [rows["row"]]
 
 
-def _all_win(won: pd.Series, rows: pd.DataFrame) -> bool:
-    """“Awarded” may be said of the tender, in each of its rows."""
+def _all_win(status: pd.Series, rows: pd.DataFrame) -> bool:
+    """“Awarded” may be said of the tender, in each of its rows that was not ruled out."""
+    standing = ~status.isin(RULED_OUT)
+    won = (status == words.WON)[standing]
+    rows = rows.filter([*TENDER_KEY, "bidder", "row"])[standing]
     # In most files, the first rows already show a loser beside a winner.
     for count in (mapping.SAMPLE_ROWS, len(rows)):
         tenders = won.head(count).groupby(_tenders(rows.head(count))).agg(["any", "all"])
