@@ -14,10 +14,12 @@ import pyarrow.compute as pc
 from bidscreen import parallel, paths
 from bidscreen.errors import InputError
 from bidscreen.intake import listings
+from bidscreen.intake.values.cells import may_hold
 from bidscreen.store.database import OFFLINE
 
 EXCEL_ROWS = 1_048_575
 _BATCH = 30_000
+_QUOTED = ',"\r\n'
 # Text that a spreadsheet would run, also behind apostrophes, so that the guard can be undone.
 _FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"
 
@@ -77,8 +79,10 @@ def _cell(name: str, column: pd.Series) -> str:
         f"({name} < '0' OR {name} BETWEEN '=' AND 'A') AND regexp_matches({name}, $${_FORMULA}$$)"
     )
     text = f"if({risky}, chr(39) || {name}, {name})"
+    if column.dtype == "str" and not may_hold(column, _QUOTED):
+        return text
     quoted = f"""'"' || replace({text}, '"', '""') || '"'"""
-    marks = " OR ".join(f"contains({name}, chr({ord(mark)}))" for mark in ',"\r\n')
+    marks = " OR ".join(f"contains({name}, chr({ord(mark)}))" for mark in _QUOTED)
     return f"if({marks}, {quoted}, {text})"
 
 

@@ -64,7 +64,7 @@ def those_matching(text: pd.Series, *patterns: str) -> list[np.ndarray]:
 def may_hold(text: pd.Series, characters: str) -> bool:
     """A quick look at the column's bytes, which spares most columns a search cell by cell."""
     chunks = pa.table({"text": pa.array(text)})["text"].chunks
-    stretches = (chunk.buffers()[2].to_pybytes() for chunk in chunks)
+    stretches = (bytes(chunk.buffers()[2] or b"") for chunk in chunks)
     return any(mark.encode() in stretch for stretch in stretches for mark in characters)
 
 
