@@ -22,11 +22,6 @@ def distinct(codes: np.ndarray) -> np.ndarray:
     return ordered[begins_a_run(ordered)]
 
 
-def stable_order(codes: np.ndarray) -> np.ndarray:
-    """As a stable `np.argsort`, which takes ten times as long."""
-    return np.sort(codes * len(codes) + np.arange(len(codes))) % max(len(codes), 1)
-
-
 def sparse_rows(
     values: np.ndarray, columns: np.ndarray, starts: np.ndarray, width: int
 ) -> sparse.csr_array:

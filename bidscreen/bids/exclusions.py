@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import floors, per_tender
+from bidscreen.bids import floors, grouping, per_tender
 from bidscreen.bids.award_rules import AUCTION
 
 WITHDRAWN = "withdrawn"
@@ -124,8 +124,6 @@ def _reused_id(bids: pd.DataFrame, tenders: int) -> np.ndarray:
 
 
 def _of_firms_bidding_twice(bids: pd.DataFrame, counting: np.ndarray) -> pd.DataFrame:
-    """Found by sorting, since hashing every pair of tender and firm is slow."""
     named = bids.loc[counting & (bids["firm"] >= 0), ["tender", "firm", "price"]]
     seats = named["tender"] * (bids["firm"].max() + 1) + named["firm"]
-    ordered = np.sort(seats)
-    return named[seats.isin(ordered[1:][ordered[1:] == ordered[:-1]])]
+    return named[grouping.recurs(seats.to_numpy())]

@@ -28,6 +28,17 @@ def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.where((first < 0) | (second < 0), -1, pair)
 
 
+def stable_order(codes: np.ndarray) -> np.ndarray:
+    """As a stable `np.argsort`, which takes ten times as long."""
+    return np.sort(codes * len(codes) + np.arange(len(codes))) % max(len(codes), 1)
+
+
+def recurs(codes: np.ndarray) -> np.ndarray:
+    """True for each code that occurs more than once. Sorting finds them sooner than hashing."""
+    ordered = np.sort(codes)
+    return pd.Index(codes).isin(ordered[1:][ordered[1:] == ordered[:-1]])
+
+
 def described(tenders: pd.DataFrame, by: tuple[str, ...]) -> pd.Series:
     """Each tender's group in words, such as: the buyer “Town”."""
     if tenders.empty:

@@ -5,6 +5,8 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids.grouping import stable_order
+
 Values: TypeAlias = np.ndarray | pd.Series
 
 
@@ -29,8 +31,8 @@ def _reduced(how: np.ufunc, tender: Values, values: Values, size: int) -> np.nda
 
 def order(tender: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The rows by tender and value. Ties keep their order."""
-    # Plain whole numbers sort fastest. Complex ones sort by both parts, quickly if nearly sorted.
-    rows = np.sort(tender.astype(np.int64) << 32 | np.arange(len(tender))) & (2**32 - 1)
+    rows = stable_order(tender.astype(np.int64))
+    # Complex numbers sort by both parts, and quickly once they are nearly in order.
     both = tender[rows].astype(complex)
     both.imag = values[rows]
     return rows[np.argsort(both, kind="stable")]

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.firms.participation import Participation
-from bidscreen.analyses.indexing import spans, stable_order
+from bidscreen.analyses.indexing import spans
+from bidscreen.bids.grouping import stable_order
 
 # Pairs grow with the square of a tender's bids, so beyond a budget the largest suggest none.
 _PAIRS_PER_SEAT = 8

@@ -10,8 +10,9 @@ from scipy.special import rel_entr
 
 from bidscreen.analyses.firms.encounters import Encounters
 from bidscreen.analyses.firms.participation import Participation
-from bidscreen.analyses.indexing import begins_a_run, dummies, spans, sparse_rows, stable_order
+from bidscreen.analyses.indexing import begins_a_run, dummies, spans, sparse_rows
 from bidscreen.bids import grouping
+from bidscreen.bids.grouping import stable_order
 
 FEWEST_MEETINGS = 3
 _CHUNK = 500_000

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from bidscreen.analyses.indexing import begins_a_run, distinct, spans, stable_order
+from bidscreen.analyses.indexing import begins_a_run, distinct, spans
 from bidscreen.bids import exclusions
+from bidscreen.bids.grouping import stable_order
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import MEMBER_SEPARATOR
 

@@ -24,7 +24,7 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     blank = eligibility.blank_clock(market) if len(market.tenders) >= _ENOUGH_TO_TELL else None
     timed = ~np.isnan(sent) & (clock != 0) & (clock.round(4) != blank)
     tender, time = all_bids.in_order(bids["tender"].to_numpy()[timed], sent[timed])
-    bidders = np.bincount(tender, minlength=len(market.tenders))
+    bidders = all_bids.count(market, tender)
     last = np.arange(len(time)) + np.maximum(np.ceil(bidders / 2), 2).astype(int)[tender] - 1
     first = np.flatnonzero(last < np.cumsum(bidders)[tender])
     spans = time[last[first]] - time[first]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen import parallel
+from bidscreen.bids import grouping
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import vocabulary
@@ -67,8 +68,7 @@ def repeated(bids: pd.DataFrame) -> np.ndarray:
     seat = np.zeros(len(bids), dtype=np.int64)
     for codes, values in parallel.each(lambda name: pd.factorize(bids[name]), names):
         seat = seat * (len(values) + 1) + codes
-    ordered = np.sort(seat)
-    return pd.Index(seat).isin(ordered[1:][ordered[1:] == ordered[:-1]])
+    return grouping.recurs(seat)
 
 
 def _ask(cause: str, remarks: Remarks) -> None:
