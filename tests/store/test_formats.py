@@ -13,13 +13,15 @@ import pytest
 from bidscreen import intake
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
+from bidscreen.indicators import PRICES
 from bidscreen.report import referral
-from bidscreen.store import batches, cases, contents, datasets, reviews, tables
-from bidscreen.workflows import importing
+from bidscreen.store import batches, cases, checks, contents, datasets, reviews, tables
+from bidscreen.workflows import importing, screened
 from bidscreen.workflows.cases.file import CaseFile
 from tests.support import ROOT, run
 
 OLD = ROOT / "tests" / "store" / "format-1"
+THIRD = OLD.with_name("format-3")
 NEW_FIELDS = """\
 tender_id,bidder,price,deadline,title,published_at,floor_price,bidder_id,award_rule,cancelled
 T1,Alder,100.5,2024-03-05 12:00+01:00,=Roof,2024-02-20,80.25,007,Scored,no
@@ -50,7 +52,7 @@ def assert_whole():
 
 def test_a_workspace_of_format_1_opens_whole(old_workspace):
     dataset = assert_whole()
-    assert (old_workspace / "format-version").read_text() == "3\n"
+    assert (old_workspace / "format-version").read_text() == f"{tables.FORMAT_VERSION}\n"
     assert len(contents.market(dataset, without_batch=2).tenders) == 20
     batches.undo(dataset, 2)
     assert len(contents.market(dataset).tenders) == 20
@@ -72,6 +74,66 @@ def test_a_workspace_of_format_2_opens_whole_and_each_batch_can_be_reversed(work
     batches.redo(dataset, 2)
     batches.undo(dataset, 1)
     assert prices() == [100, 120, 300, 310, 400, 410]
+
+
+@pytest.fixture
+def of_format_3(workspace):
+    with zipfile.ZipFile(THIRD / "workspace.zip") as archive:
+        archive.extractall(workspace)
+    return datasets.get("Simulated archive")
+
+
+def test_format_3_keeps_its_bids_merges_choices_and_undone_batch(of_format_3):
+    assert run("export", of_format_3.name).stdout_bytes == (THIRD / "export.csv").read_bytes()
+    assert len(contents.market(of_format_3).firms) == 3
+    assert screened.of_dataset(of_format_3).indicators[PRICES.name].settings.top_share == 0.1
+    assert contents.changes(of_format_3, 2)["new"].tolist() == ["1150.5", "1210.5"]
+    assert contents.history(of_format_3)["undone"].tolist() == [False, False, True, False, False]
+    assert batches.redo(of_format_3, 3).bids == 17
+    # Its column “Job” and its dataset are known from the remembered choices alone.
+    again = run("import", THIRD / "undone.csv", "--encoding", "cp1252")
+    assert "“Simulated archive” already holds" in again.stdout
+
+
+def test_format_3_keeps_its_rows_left_out_and_why(of_format_3, tmp_path):
+    run("export", of_format_3.name, "--left-out", tmp_path / "left.csv")
+    listed = pd.read_csv(tmp_path / "left.csv").set_index(["file", "row"])["reason"]
+    reasons = {
+        ("first.csv", 1): "above the column names",
+        ("first.csv", 6): "total",
+        ("first.csv", 7): "repeats the column names",
+        ("first.csv", 9): "withdrawn",
+        ("first.csv", 11): "not a number",
+        ("first.csv", 12): "no tender id",
+        ("first.csv", 16): "estimate",
+        ("first.csv", 17): "more cells",
+        ("first.csv", 18): "heading",
+        ("overlap.csv", 2): "earlier file",
+        ("times.csv", 3): "matches no bid by tender and bidder",
+        ("times.csv", 4): "says otherwise",
+        ("times.csv", 5): "says otherwise",
+    }
+    assert set(listed.index) == set(reasons)
+    assert [row for row, words in reasons.items() if words not in listed[row].lower()] == []
+    assert screened.of_dataset(of_format_3).unread_rows == 6
+
+
+def test_format_3_keeps_its_reviews_checks_and_cases(of_format_3):
+    assert reviews.history(of_format_3, "T1", "")[["status", "note"]].to_numpy().tolist() == [
+        ["referred", "Costings are alike"],
+        ["in review", "Ask for the costings"],
+    ]
+    (check,) = checks.of_tender(of_format_3, "T6", "")
+    assert (check.tone, check.prices) == ("alert", [100.5, 101.5, 102.5])
+    sent, case = cases.list_all(of_format_3)
+    assert sent.sent_check and sent.latest("answer") == "Do not award yet."
+    assert CaseFile(of_format_3, sent).bids["price"].tolist() == [200.5, 201.5, 202.5]
+    assert (case.title, case.status, case.owner) == ("Spring works", "referred", "analyst")
+    assert case.latest("note") == "Same typing error in two bids"
+    assert case.explained == {"The firms share an owner.": "The register shows three owners."}
+    file = CaseFile(of_format_3, case)
+    assert [one.title for one in file.evidence] == ["Tender T1", "Firm: Simulated firm Alder"]
+    assert len(file.bids) == 15 and referral.document(file)
 
 
 def test_a_killed_migration_leaves_the_old_file_as_it_was(old_workspace):
