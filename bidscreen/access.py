@@ -116,7 +116,7 @@ def may_open(page: str) -> bool:
 
 def require(action: str) -> None:
     if not may(action):
-        raise Refused(f"Your role does not let you {action}. Ask an administrator.")
+        raise Refused(f"Your role does not let you {action}.", "Ask an administrator.")
 
 
 @contextmanager

@@ -86,4 +86,4 @@ def _flush_folder(folder: Path) -> None:
 def refuse_overwriting(target: str | Path, *sources: object) -> None:
     files = [Path(one) for one in sources if isinstance(one, str | Path) and Path(one).is_file()]
     if Path(target).exists() and any(map(Path(target).samefile, files)):
-        raise InputError(f"{target} is being read. Write to another file.")
+        raise InputError(f"{target} is being read.", "Write to another file.")

@@ -13,7 +13,7 @@ def load_xgboost() -> ModuleType:
         if sys.platform != "darwin":
             raise
         raise InputError(
-            "This needs XGBoost, which on macOS needs the library libomp. "
-            "Install it with “brew install libomp”, and try again."
+            "This needs XGBoost, which on macOS needs the library libomp.",
+            "Install it with “brew install libomp”, and try again.",
         ) from error
     return xgboost

@@ -39,7 +39,7 @@ class Filters:
                 chosen[name] = tuple(map(str, value if is_list_like(value) else [value]))
             else:
                 known = listing(("start", "end", *BY_VALUE, "firm"), "or")
-                raise InputError(f"There is no filter “{name}”. Use {known}.")
+                raise InputError(f"There is no filter “{name}”.", f"Use {known}.")
         return cls(**chosen)
 
     def select(self, market: Market) -> np.ndarray:
@@ -72,7 +72,7 @@ def _day(value: object) -> date:
     try:
         return datetime.fromisoformat(str(value)).date()
     except ValueError:
-        raise InputError(f"“{value}” is no day. Write it as 2024-12-31.") from None
+        raise InputError(f"“{value}” is no day.", "Write it as 2024-12-31.") from None
 
 
 def entered(market: Market, firms: Collection[str]) -> np.ndarray:

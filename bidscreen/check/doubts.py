@@ -48,8 +48,8 @@ def refuse_unread(reading: Reading, bids: pd.DataFrame, plan: Layout) -> None:
     whose = f"{firm}'s price" if firm else f"The price in line {row}"
     negative = (bids["price"][bids["row"] == row] < 0).any()
     raise InputError(
-        f"{whose} is not an amount: “{price}” {'is negative' if negative else 'cannot be read'}. "
-        "Write it like 1250.50 or 1'250.50, or remove the line if it is no bid."
+        f"{whose} is not an amount: “{price}” {'is negative' if negative else 'cannot be read'}.",
+        "Write it like 1250.50 or 1'250.50, or remove the line if it is no bid.",
     )
 
 

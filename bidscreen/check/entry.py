@@ -130,7 +130,8 @@ def _only_value(table: RawTable, column: str | None) -> object:
     if len(values) > 1:
         raise InputError(
             f"By the column with {wording.quoted(values.tolist(), 3)}, these bids are for more "
-            "than one tender or lot. Check one at a time, or leave that column out."
+            "than one tender or lot.",
+            "Check one at a time, or leave that column out.",
         )
     return next(iter(values), "")
 
@@ -162,7 +163,7 @@ def _understood(table: RawTable, options: ReadOptions) -> tuple[Reading, bool]:
         raise OpenQuestions(replace(question, flag="--date-order dmy or --date-order mdy"))
     if question.option != "decimal":
         remedy = _REMEDIES.get(question.option, "Give one total for each firm.")
-        raise InputError(f"{question.text[0].upper()}{question.text[1:]} {remedy}")
+        raise InputError(f"{question.text[0].upper()}{question.text[1:]}", remedy)
     if options.decimal:
         raise OpenQuestions(question)
     point, comma = (_understood(table, replace(options, decimal=m))[0] for m in ("point", "comma"))
@@ -196,4 +197,4 @@ def _refuse_unread_details(entry: Entry, reading: Reading) -> None:
         ("reserve_price", entry.reserve_price, "an amount", "1250.50"),
     ):
         if given and not pd.isna(given) and name not in reading.fields:
-            raise InputError(f"“{given}” cannot be read as {kind}. Write it like {example}.")
+            raise InputError(f"“{given}” cannot be read as {kind}.", f"Write it like {example}.")

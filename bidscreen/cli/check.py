@@ -82,7 +82,8 @@ def _save(checked: "Check", name: str) -> None:
     if outcome.state == "needs_decision":
         raise InputError(
             f"“{outcome.dataset.name}” holds this tender with other bids or details, so nothing "
-            "was saved. Use another --tender, or replace it on the dashboard's check page."
+            "was saved.",
+            "Use another --tender, or replace it on the dashboard's check page.",
         )
     output.note(outcome.summary)
 

@@ -50,7 +50,7 @@ def leakage(
 
     stated = {name: value for name, value in for_paper.items() if value is not None}
     if method != "paper" and (misplaced := [name for name in stated if name != "seed"]):
-        raise InputError(f"--{misplaced[0]} belongs to the classifier. Add --method paper.")
+        raise InputError(f"--{misplaced[0]} belongs to the classifier.", "Add --method paper.")
     settings = paper.PaperSettings(**stated)
     with file_flags.screened(source, read_options) as screened:
         default = screened.leakage

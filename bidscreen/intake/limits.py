@@ -16,7 +16,7 @@ class Limit:
             raise self.refusal(file)
 
     def refusal(self, file: str) -> InputError:
-        return InputError(f"{file} has more than {self.most:,} {self.unit}. {self.remedy}")
+        return InputError(f"{file} has more than {self.most:,} {self.unit}.", self.remedy)
 
 
 BYTES = Limit(8_000_000_000, "bytes")

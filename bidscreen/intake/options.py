@@ -95,17 +95,18 @@ class ReadOptions:
             isinstance(self.vat_rate, int | float) and 1 <= self.vat_rate <= 100
         ):
             raise InputError(
-                f"A VAT rate cannot be {self.vat_rate}. Give it in percent, such as 20."
+                f"A VAT rate cannot be {self.vat_rate}.", "Give it in percent, such as 20."
             )
         for name, allowed in CHOICES.items():
             if (value := getattr(self, name)) is not None:
                 _check(f"The option {name}", value, list(allowed))
         if self.time_zone and self.time_zone not in zoneinfo.available_timezones():
             raise InputError(
-                f"“{self.time_zone}” is not a time zone. Use a name such as Europe/Zurich or UTC."
+                f"“{self.time_zone}” is not a time zone.",
+                "Use a name such as Europe/Zurich or UTC.",
             )
 
 
 def _check(what: str, value: str, allowed: list[str]) -> None:
     if value not in allowed:
-        raise InputError(f"{what} cannot be “{value}”. Use {wording.listing(allowed, 'or')}.")
+        raise InputError(f"{what} cannot be “{value}”.", f"Use {wording.listing(allowed, 'or')}.")

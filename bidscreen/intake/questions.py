@@ -32,8 +32,11 @@ class OpenQuestions(InputError):
     """The file can be read in more than one way. All that is open is asked at once."""
 
     def __init__(self, *questions: Question) -> None:
-        super().__init__("\n".join(map(str, questions)))
+        super().__init__("\n".join(question.text for question in questions))
         self.questions = questions
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.questions))
 
 
 def convention(stated: str | None, evidence: Mapping[str, int], undecided: int) -> str | None:

@@ -200,6 +200,7 @@ def _refuse_side_by_side(table: RawTable, columns: Mapping[str, str]) -> None:
         raise InputError(
             f"{table.name} repeats the column name “{bare_name(twins[0])}”, with different firms "
             f"in one row. It holds lists side by side, so {wording.quoted(strays)} may belong to "
-            "another firm. Put each list in a file or sheet of its own, with the tender in every "
-            "row, and read them together."
+            "another firm.",
+            "Put each list in a file or sheet of its own, with the tender in every row, and read "
+            "them together.",
         )

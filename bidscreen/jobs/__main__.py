@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bidscreen import access, parallel
-from bidscreen.errors import InputError
+from bidscreen.errors import InputError, for_a_page
 from bidscreen.jobs.job import Job, Status
 from bidscreen.store import codec
 
@@ -30,7 +30,7 @@ def work(job: Job) -> None:
         # The result says that it is done. Should that be lost, the job starts anew.
         job.report(Status("new"))
     except (InputError, OSError) as error:
-        _fail(job, str(error))
+        _fail(job, for_a_page(error))
     except Exception as error:
         _fail(job, f"An unexpected error ({type(error).__name__}). The terminal has the details.")
         raise

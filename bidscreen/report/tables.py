@@ -88,7 +88,7 @@ def _cell(name: str, column: pd.Series) -> str:
 
 def as_excel(table: pd.DataFrame) -> bytes:
     if len(table) > EXCEL_ROWS:
-        raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows. Use CSV for this table.")
+        raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows.", "Use CSV for this table.")
     import xlsxwriter
 
     buffer = io.BytesIO()

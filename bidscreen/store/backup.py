@@ -18,10 +18,10 @@ CONTENTS = "contents.json"
 
 @dataclass(frozen=True)
 class Health:
-    """`problems` has a sentence for each thing that is damaged or missing."""
+    """`problems` has an error for each thing that is damaged or missing."""
 
     sound: tuple[Dataset, ...]
-    problems: tuple[str, ...]
+    problems: tuple[Damaged, ...]
 
 
 def health() -> Health:
@@ -31,11 +31,11 @@ def health() -> Health:
         try:
             dataset.digest()
         except Damaged as error:
-            problems.append(str(error))
+            problems.append(Damaged(error.cause, error.remedy))
         else:
             sound.append(dataset)
     if loss := workspace.loss():
-        problems.append(f"{loss} Without one, accept the loss (--accept-loss of “verify”).")
+        problems.append(Damaged(loss, "Without one, accept the loss.", "“verify --accept-loss”"))
     return Health(tuple(sound), tuple(problems))
 
 
@@ -46,7 +46,7 @@ def verify(accept_loss: bool = False) -> list[str]:
         workspace.forget_loss()
     found = health()
     if found.problems:
-        raise Damaged("\n".join(found.problems))
+        raise Damaged("\n".join(map(str, found.problems)))
     return [dataset.name for dataset in found.sound]
 
 
@@ -56,7 +56,7 @@ def save(out: Path) -> list[str]:
     access.require("back up")
     with scratch.naming_lock():
         found = health()
-        problems = list(found.problems)
+        problems = list(map(str, found.problems))
         empty = not (found.sound or documents.everything())
         if empty and not problems and out.exists():
             problems.append(f"The workspace {paths.workspace()} is empty.")
@@ -92,4 +92,4 @@ def write(file: IO[bytes], sound: tuple[Dataset, ...]) -> None:
         return
     with zipfile.ZipFile(file) as archive:
         if archive.testzip():
-            raise InputError("The backup did not read back as it was written. Try another disk.")
+            raise InputError("The backup did not read back as it was written.", "Try another disk.")

@@ -68,7 +68,7 @@ def add(
                 return _add(dataset, batch, on_change)
     if dataset.simulated and not simulated:
         raise InputError(
-            f"“{dataset.name}” is simulated. Keep real bids in a dataset of their own."
+            f"“{dataset.name}” is simulated.", "Keep real bids in a dataset of their own."
         )
     return _add(dataset, batch, on_change, shown)
 
@@ -205,8 +205,8 @@ def _refuse_lookalikes(database: Connection, source: str) -> None:
     ).fetchall()
     for tender_id, lot, stored in found:
         raise InputError(
-            f"The bids of {_named(tender_id, lot)} are stored already, as {_named(*stored)}. "
-            "Write tenders and lots as they are stored. Nothing was stored."
+            f"The bids of {_named(tender_id, lot)} are stored already, as {_named(*stored)}.",
+            "Write tenders and lots as they are stored. Nothing was stored.",
         )
 
 
@@ -270,8 +270,8 @@ def _refuse_other_clock(database: Connection, number: int) -> None:
     ).fetchall()
     if bool(zone) != bool(clocks.settle_zone(database, zone)):
         raise InputError(
-            f"Of batch {number} and the bids stored since, only one has times with a time zone. "
-            "Import its file again, and state the zone."
+            f"Of batch {number} and the bids stored since, only one has times with a time zone.",
+            "Import its file again, and state the zone.",
         )
 
 

@@ -32,13 +32,15 @@ def in_stored_time(database: Connection, bids: pd.DataFrame, zone_stated: bool) 
     stored = settle_zone(database, zone)
     if stored and not zone:
         raise InputError(
-            f"This batch's times have no UTC offset, and the dataset's are in {stored}. State the "
-            "time zone that the batch's times are written in (--time-zone)."
+            f"This batch's times have no UTC offset, and the dataset's are in {stored}.",
+            "State the time zone that the batch's times are written in.",
+            "--time-zone",
         )
     if zone and not stored and not zone_stated:
         raise InputError(
-            "This batch's times have UTC offsets, and the dataset's are local times without one. "
-            "State the time zone of the stored times (--time-zone)."
+            "This batch's times have UTC offsets, and the dataset's are local times without one.",
+            "State the time zone of the stored times.",
+            "--time-zone",
         )
     return without_zone(bids, "UTC" if stored else zone)
 

@@ -161,7 +161,7 @@ def delete(dataset: Dataset) -> None:
 
 def _refuse_taken(name: str) -> None:
     if named(name):
-        raise InputError(f"There is already a dataset “{name}”. Choose another name.")
+        raise InputError(f"There is already a dataset “{name}”.", "Choose another name.")
 
 
 def _sweep() -> None:

@@ -17,8 +17,9 @@ Connection = duckdb.DuckDBPyConnection
 def refuse_newer(version: int, what: str) -> None:
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{what} was written by a newer bidscreen (format {version}; this one reads "
-            f"up to {FORMAT_VERSION}). Upgrade bidscreen to open it. Nothing was changed."
+            f"{what} was written by a newer bidscreen (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}).",
+            "Upgrade bidscreen to open it. Nothing was changed.",
         )
 
 

@@ -1,9 +1,10 @@
-"""Numbers and lists as they read in a sentence."""
+"""Answers, reasons, numbers and lists as they read in a sentence."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
+from typing import Literal, Self
 
 # "clear" is tested and not flagged; "untested" must never look like it.
 Tone = Literal["plain", "alert", "caution", "clear", "untested"]
@@ -20,6 +21,25 @@ class Finding:
     def without_green(self) -> "Finding":
         """For a place where something else has been found."""
         return Finding(self.headline, self.detail) if self.tone == "clear" else self
+
+
+class Reason(StrEnum):
+    """A code with its words. Subclasses list their members as `NAME = "code", "the words"`.
+
+    Tables, the store and tests hold the code, so the words can change without changing a result.
+    """
+
+    words: str
+
+    def __new__(cls, code: str, words: str = "") -> Self:
+        member = str.__new__(cls, code)
+        member._value_, member.words = code, words
+        return member
+
+    @classmethod
+    def words_by_code(cls) -> dict[str, str]:
+        """For `Series.map`."""
+        return {member.value: member.words for member in cls}
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -84,17 +104,6 @@ def quoted(names: Iterable[str], most: int = 25) -> str:
 
 def tender_name(tender_id: str, lot: object) -> str:
     return f"{tender_id}, lot {lot}" if isinstance(lot, str) and lot else tender_id
-
-
-# Users' text stands in quotation marks, and is matched first so that it is left alone.
-_FLAGS = re.compile(
-    r"(“[^”]*”)| Answer with --.*?\.(?=\s|$)| \(--[a-z][^)]*\)| with --[a-z].*?(?=\.(?:\s|$))"
-)
-
-
-def without_flags(message: str) -> str:
-    """A message for a page, which has widgets where a command has flags."""
-    return _FLAGS.sub(lambda found: found[1] or "", message)
 
 
 def uncapitalised(sentence: str) -> str:

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from bidscreen.errors import InputError
-from bidscreen.text import wording
+from bidscreen.errors import InputError, for_a_page
 from bidscreen.text.wording import Finding
 from bidscreen.ui import links, text
 
@@ -45,7 +44,7 @@ def once(token: object, act: Callable[[], Done]) -> None:
         try:
             done, last.token = act(), token
         except (InputError, OSError) as error:
-            done = Done(Finding("That did not work", wording.without_flags(str(error)), "alert"))
+            done = Done(Finding("That did not work", for_a_page(error), "alert"))
         last.done, last.shown_at = done, None
 
 

@@ -7,7 +7,8 @@ from html import escape
 
 import streamlit as st
 
-from bidscreen.text.wording import Finding, Tone, without_flags
+from bidscreen.errors import for_a_page
+from bidscreen.text.wording import Finding, Tone
 
 # Not after an initial or a short form, as in a firm's name.
 _SENTENCE_END = re.compile(r"(?<=[a-z\d%)]{3})\. (?=[A-Z\d])|\n")
@@ -81,7 +82,7 @@ def caution() -> None:
 
 
 def problem(error: Exception | str, headline: str = "That did not work") -> None:
-    answer(headline, without_flags(str(error)), "alert")
+    answer(headline, for_a_page(error), "alert")
 
 
 def facts(values: Mapping[str, str]) -> None:

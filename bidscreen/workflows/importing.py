@@ -130,7 +130,9 @@ def _destination(
     if name is None:
         if last is None:
             raise InputError(
-                "No file with these columns was imported before. Name its dataset (--dataset NAME)."
+                "No file with these columns was imported before.",
+                "Name its dataset.",
+                "--dataset NAME",
             )
         return last
     if last and not datasets.named(name):
@@ -270,7 +272,7 @@ def store(
     pending: Pending, name: str, on_change: batches.OnChange = "ask", shown: str | None = None
 ) -> batches.Outcome:
     read = pending.reading
-    notes = (*read.notes, *map(str, read.questions))
+    notes = (*read.notes, *(question.text for question in read.questions))
     batch = batches.Batch(
         read.bids,
         read.rejected,

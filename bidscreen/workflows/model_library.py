@@ -31,7 +31,7 @@ def load(name: str) -> Model:
         return _bundled(name)
     if (document := MODELS.get(name)) is None:
         known = wording.listing((f"“{each}”" for each in names()), "or")
-        raise InputError(f"There is no model “{name}”. Choose {known}, or train one.")
+        raise InputError(f"There is no model “{name}”.", f"Choose {known}, or train one.")
     return Model.of(name, document)
 
 
@@ -44,7 +44,7 @@ def free_name(name: str) -> str:
     """The name as it would be stored. One's own model may be replaced, a bundled one not."""
     name = checked_name(name, "model")
     if name.lower() in bundled_names():
-        raise InputError(f"“{name}” is the name of a bundled model. Choose another.")
+        raise InputError(f"“{name}” is the name of a bundled model.", "Choose another.")
     return name
 
 

@@ -59,9 +59,9 @@ class Screened:
         for name in (*BY_VALUE, "firm"):
             for value in getattr(narrowed.filters, name):
                 if not Filters.of({name: value}).select(self.market).any():
-                    raise InputError(f"No tender has the {name} “{value}”. Check its spelling.")
+                    raise InputError(f"No tender has the {name} “{value}”.", "Check its spelling.")
         if narrowed.filtered and not narrowed.selected.any():
-            raise InputError(f"No tender passes: {'; '.join(filters.describe())}. Widen that.")
+            raise InputError(f"No tender passes: {'; '.join(filters.describe())}.", "Widen that.")
         return narrowed
 
     def choosing(self, name: str, **settings: Any) -> Self:
@@ -93,7 +93,7 @@ class Screened:
         for name, value in cut_offs.items():
             if name not in names:
                 raise InputError(
-                    f"There is no red flag “{name}”. Choose {wording.listing(names, 'or')}."
+                    f"There is no red flag “{name}”.", f"Choose {wording.listing(names, 'or')}."
                 )
             changed = changed.choosing(name, cut_off=float(pd.to_numeric(value, errors="coerce")))
         return changed

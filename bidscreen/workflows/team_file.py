@@ -62,7 +62,7 @@ def read(file: Path) -> Team:
     url, sign_in = _origin(given.get("url", "")), given.get("sign_in", {})
     _require_sign_in(sign_in, url)
     if not _roles(_text(file)):
-        raise InputError("Nobody has a role. List people under [roles].")
+        raise InputError("Nobody has a role.", "List people under [roles].")
     tls = _tls(given["tls"], file.parent) if "tls" in given else None
     listen = given.get("listen", "127.0.0.1")
     _require_encryption(url, listen, bool(tls), given.get("behind_proxy", False))
@@ -97,7 +97,9 @@ def _parsed(text: str) -> dict[str, Any]:
         for key, value in (given.get(section, {}) if section else given).items():
             place = f"“{key}” under [{section}]" if section else f"“{key}”"
             if key not in known:
-                raise InputError(f"{place} is not a setting. Use {wording.listing(known, 'or')}.")
+                raise InputError(
+                    f"{place} is not a setting.", f"Use {wording.listing(known, 'or')}."
+                )
             if type(value) is not known[key]:
                 raise InputError(f"{place} must be {_KINDS[known[key]]}.")
     return given
@@ -143,8 +145,8 @@ def _port(given: dict[str, Any], url: str) -> int:
 def _require_sign_in(sign_in: dict[str, str], url: str) -> None:
     if missing := [key for key in ("issuer", "client_id", "client_secret") if not sign_in.get(key)]:
         raise InputError(
-            f"A team server does not start without sign-in. Give {wording.listing(missing)} "
-            "under [sign_in]."
+            "A team server does not start without sign-in.",
+            f"Give {wording.listing(missing)} under [sign_in].",
         )
     issuer = _address("issuer", sign_in["issuer"])
     on_trial = _is_loopback(issuer.hostname) and _is_loopback(urlsplit(url).hostname)
@@ -165,8 +167,9 @@ def _require_encryption(url: str, listen: str, has_tls: bool, behind_proxy: bool
     local = _is_loopback(listen) and _is_loopback(urlsplit(url).hostname)
     if not (has_tls or behind_proxy) and (not local or url.startswith("https")):
         raise InputError(
-            "Beyond this machine, bids must travel encrypted. Give a certificate and its key "
-            "under [tls], or set behind_proxy = true if a proxy does that."
+            "Beyond this machine, bids must travel encrypted.",
+            "Give a certificate and its key under [tls], or set behind_proxy = true if a proxy "
+            "does that.",
         )
     if (has_tls or behind_proxy) and not url.startswith("https"):
         raise InputError("With [tls] or a proxy, “url” must begin with https://.")

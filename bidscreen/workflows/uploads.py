@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from bidscreen import access, paths
-from bidscreen.errors import InputError
+from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import OpenQuestions, Question, ReadOptions
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part
@@ -147,7 +147,7 @@ def run_import(draft: Draft, progress: Progress) -> Outcome | tuple[Question, ..
         undecided = True
         return asked.questions
     except (InputError, OSError) as error:
-        return str(error)
+        return for_a_page(error)
     finally:
         if not undecided:
             shutil.rmtree(draft.folder / "files", ignore_errors=True)

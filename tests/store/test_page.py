@@ -1,11 +1,8 @@
-import ast
 import os
-import re
 
 import bidscreen
 from bidscreen.store import contents, datasets
-from bidscreen.text import wording
-from tests.support import INPUTS, ROOT, opened, words_of, words_on
+from tests.support import INPUTS, opened, words_of, words_on
 
 FILES = INPUTS / "corrections"
 
@@ -38,26 +35,3 @@ def test_a_damaged_dataset_is_named_on_the_pages_and_stops_no_other():
     press(app.checkbox[0].check().run(), "Delete")
     assert "“roads” is deleted" in words_on(app)
     assert [one.name for one in datasets.list_all()] == ["works"]
-
-
-def messages(path):
-    """Each text outside a docstring, with a word in the place of whatever is filled in."""
-    tree = ast.parse(path.read_text("utf-8"))
-    skipped = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.JoinedStr):
-            skipped |= set(map(id, node.values))
-            yield "".join(p.value if isinstance(p, ast.Constant) else "X" for p in node.values)
-        elif isinstance(node, ast.Constant) and id(node) not in skipped:
-            yield str(node.value)
-
-
-def test_no_message_about_a_file_names_a_flag_on_a_page():
-    folders = [ROOT / "bidscreen" / name for name in ("intake", "store", "bids", "check")]
-    found = [one for folder in folders for path in folder.rglob("*.py") for one in messages(path)]
-    # A question keeps its flag apart, and that is no sentence.
-    sentences = [one for one in found if re.search(r" \(?--[a-z]", one) and one.endswith(".")]
-    assert len(sentences) > 3
-    assert [one for one in sentences if "--" in wording.without_flags(one)] == []
-    asked = "Is “a (--b)” a date? Answer with --date-order dmy (day first) or ymd.\nNext."
-    assert wording.without_flags(asked) == "Is “a (--b)” a date?\nNext."

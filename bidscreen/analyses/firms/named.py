@@ -27,7 +27,7 @@ def known_firms(names: tuple[str, ...], participation: Participation) -> tuple[i
             alike = known[known.str.contains(name, case=False, regex=False)].tolist()[:3]
             quoted = [f"“{one}”" for one in alike or get_close_matches(name, known.tolist())]
             hint = f"Did you mean {wording.listing(quoted, 'or')}?" if quoted else _LISTING
-            raise InputError(f"There is no firm “{name}” in this data. {hint}")
+            raise InputError(f"There is no firm “{name}” in this data.", hint)
     return tuple(np.sort(participation.numbers_of(names)).tolist())
 
 

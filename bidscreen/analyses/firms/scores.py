@@ -68,7 +68,7 @@ def score_firms(
     progress(0, "Counting which firms meet")
     participation = participation_of(market, everyone=True)
     if not len(participation.firm):
-        raise InputError("No bid names its bidder. Add a column of names or ids.")
+        raise InputError("No bid names its bidder.", "Add a column of names or ids.")
     encounters, pairs, test = survey(market, participation, settings)
     progress(0.5, "Scoring the firms")
     firms = _firms(encounters, pairs, test)

@@ -33,17 +33,17 @@ def read(content: bytes) -> list[Area]:
     try:
         found = [(_properties(one), _polygons(one["geometry"])) for one in features]
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"The file holds an area whose outline is broken. {_REMEDY}") from error
+        raise InputError("The file holds an area whose outline is broken.", _REMEDY) from error
     found = [(properties, polygons) for properties, polygons in found if polygons]
     if not found:
-        raise InputError(f"The file holds no areas, only points, lines or nothing. {_REMEDY}")
+        raise InputError("The file holds no areas, only points, lines or nothing.", _REMEDY)
     step = _extent([ring for _, polygons in found for one in polygons for ring in one]) / _GRID
     areas = [Area(properties=names, polygons=_thinned(shape, step)) for names, shape in found]
     areas = [area for area in areas if area["polygons"]]
     if not areas:
-        raise InputError(f"The file's areas enclose nothing. {_REMEDY}")
+        raise InputError("The file's areas enclose nothing.", _REMEDY)
     if not name_properties(areas):
-        raise InputError("The areas have no names. Give each a property with its name or code.")
+        raise InputError("The areas have no names.", "Give each a property with its name or code.")
     return areas
 
 
@@ -74,20 +74,20 @@ def as_map(areas: list[Area], name_property: str) -> Map:
 
 def _features(content: bytes) -> list[Any]:
     if len(content) > MOST_MEGABYTES * 2**20:
-        raise InputError(f"The file is over {MOST_MEGABYTES} MB. Simplify its outlines first.")
+        raise InputError(f"The file is over {MOST_MEGABYTES} MB.", "Simplify its outlines first.")
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"The file is not JSON in UTF-8. {_REMEDY}") from error
+        raise InputError("The file is not JSON in UTF-8.", _REMEDY) from error
     kind = document.get("type") if isinstance(document, dict) else None
     if kind == "Topology":
-        raise InputError(f"The file is TopoJSON, not GeoJSON. {_REMEDY}")
+        raise InputError("The file is TopoJSON, not GeoJSON.", _REMEDY)
     if kind == "Feature":
         return [document]
     if kind != "FeatureCollection" or not isinstance(document.get("features"), list):
-        raise InputError(f"The file is JSON, but not a GeoJSON FeatureCollection. {_REMEDY}")
+        raise InputError("The file is JSON, but not a GeoJSON FeatureCollection.", _REMEDY)
     if len(document["features"]) > MOST_AREAS:
-        raise InputError(f"The file has over {MOST_AREAS:,} areas. Keep those of your market.")
+        raise InputError(f"The file has over {MOST_AREAS:,} areas.", "Keep those of your market.")
     return document["features"]
 
 
@@ -112,7 +112,7 @@ def _polygons(geometry: dict[str, Any] | None) -> list[list[np.ndarray]]:
 def _extent(rings: list[np.ndarray]) -> float:
     points = np.concatenate(rings)
     if not (np.abs(points) <= (360, 90)).all():
-        raise InputError(f"The file's coordinates are not longitudes and latitudes. {_REMEDY}")
+        raise InputError("The file's coordinates are not longitudes and latitudes.", _REMEDY)
     return max(float(np.ptp(points, axis=0).max()), 1e-4)
 
 

@@ -59,7 +59,8 @@ def _formatted(path: Path, sheet: str, rows: int, merged: list[Merged]) -> Itera
         elif "xl/styles.bin" in members and any(map(_tells, _of_xlsb(book.read("xl/styles.bin")))):
             raise InputError(
                 f"{path.name} shows percent signs, currencies or leading zeros, which cannot be "
-                "read from an xlsb file. Save it as xlsx."
+                "read from an xlsb file.",
+                "Save it as xlsx.",
             )
 
 
@@ -151,7 +152,8 @@ def _of_xls(path: Path, name: str, rows: int) -> Iterator[Formatted]:
     except Exception as error:
         raise InputError(
             f"The cell formats of {path.name} cannot be read, and they may hold percent signs or "
-            "currencies. Save it as xlsx."
+            "currencies.",
+            "Save it as xlsx.",
         ) from error
 
 

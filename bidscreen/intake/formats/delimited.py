@@ -176,7 +176,8 @@ class _Rows:
             if (swallowed := cells.matches(text, line)).any():
                 raise InputError(
                     f"Row {text.index[swallowed][0]} of {self.file} opens a quotation mark that "
-                    "runs on into the following rows. Close it or remove it."
+                    "runs on into the following rows.",
+                    "Close it or remove it.",
                 )
 
 

@@ -63,8 +63,8 @@ def _checked(
         if "Cell limit" in str(error):
             raise limits.SHEET_CELLS.refusal(path.name) from error
         raise InputError(
-            f"{path.name} cannot be opened as a workbook ({error}). If it is an archive, unpack "
-            "it. If it has a password, save a copy without one."
+            f"{path.name} cannot be opened as a workbook ({error}).",
+            "If it is an archive, unpack it. If it has a password, save a copy without one.",
         ) from error
     except (pa.ArrowException, UnicodeError, OSError) as error:
         if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
@@ -73,12 +73,13 @@ def _checked(
             raise OpenQuestions(Question("encoding", text, flag)) from error
         if "straddl" in str(error):
             raise InputError(
-                f"{path.name} has a row of several megabytes. Look for a quotation mark that is "
-                "never closed."
+                f"{path.name} has a row of several megabytes.",
+                "Look for a quotation mark that is never closed.",
             ) from error
         cause = str(error).partition("\n")[0][:200]
         raise InputError(
-            f"{path.name} cannot be read ({cause}). It may be damaged or cut off; export it again."
+            f"{path.name} cannot be read ({cause}).",
+            "It may be damaged or cut off; export it again.",
         ) from error
 
 
@@ -96,7 +97,9 @@ def _tables(
     if start.startswith(("{", "[{", "[[", "[]")):
         return [ocds.load(path, encoding, most, progress)]
     if start.lower().startswith(("<?xml", "<!doctype", "<html", "<table", "%pdf")):
-        raise InputError(f"{path.name} is a web page, XML or PDF. Save its table as CSV or Excel.")
+        raise InputError(
+            f"{path.name} is a web page, XML or PDF.", "Save its table as CSV or Excel."
+        )
     return [delimited.load(path, encoding, size, options, most, progress)]
 
 

@@ -67,7 +67,7 @@ def of_prices(prices: Sequence[object]) -> RawTable:
     """Each is a bid: a number, or a line of text."""
     for place, price in enumerate(prices, 1):
         if not (cells.spelled(price) or "").strip():
-            raise InputError(f"Bid {place} has no price. Give it one, or remove it.")
+            raise InputError(f"Bid {place} has no price.", "Give it one, or remove it.")
     if all(isinstance(price, str) for price in prices):
         return _table(_grid([str(price) for price in prices]))
     return RawTable(NAME, pd.DataFrame({"price": prices}, range(1, len(prices) + 1), dtype=object))
@@ -96,7 +96,7 @@ def _listed(line: str) -> list[str]:
             sizes = {len(re.split(r"\D", part)[0]) for part in parts}
             cut = any(re.match(r"0\d", part) for part in parts) or {1, 3} <= sizes
             if cut and separator in (r"\s+", ","):
-                raise InputError(f"It is not clear where one price ends. {_ONE_PER_LINE}")
+                raise InputError("It is not clear where one price ends.", _ONE_PER_LINE)
             return parts
     return [line]
 
@@ -105,7 +105,7 @@ def _grid(lines: list[str]) -> pd.DataFrame:
     if not lines:
         raise InputError(NO_BIDS)
     if len(lines) > _MOST_BIDS or max(map(len, lines)) > _LONGEST_LINE:
-        raise InputError("That is too much text for one tender. Upload it as a file instead.")
+        raise InputError("That is too much text for one tender.", "Upload it as a file instead.")
     mark = next((mark for mark in "\t;|" if any(mark in line for line in lines)), None)
     if mark and all(mark in line or not _has_digit(line) for line in lines):
         rows = pd.Series(lines).str.split(mark, expand=True, regex=False).to_numpy().tolist()
@@ -138,8 +138,8 @@ def _firm_and_price(line: str) -> tuple[str | None, str]:
         r"\d,$", line[: found.start("price")]
     ):
         raise InputError(
-            f"In “{line}” it is not clear where the name ends and the price begins. "
-            "Put a semicolon between them."
+            f"In “{line}” it is not clear where the name ends and the price begins.",
+            "Put a semicolon between them.",
         )
     return found["firm"], found["price"]
 
@@ -243,10 +243,10 @@ def _only_price(grid: pd.DataFrame, places: list[int]) -> int:
     shown = [f"“{grid[place].dropna().iloc[0][:60]}”" for place in places or grid.columns[-1:]]
     if places:
         raise InputError(
-            f"More than one column could be the price: those with {wording.listing(shown)}. Paste "
-            "only the totals and the names, or include headers such as Bidder and Price."
+            f"More than one column could be the price: those with {wording.listing(shown)}.",
+            "Paste only the totals and the names, or include headers such as Bidder and Price.",
         )
     cause = "".join(f": {cell} cannot be read as an amount" for cell in shown)
     raise InputError(
-        f"No prices were found{cause}. Give each bid as a price, or a name and a price."
+        f"No prices were found{cause}.", "Give each bid as a price, or a name and a price."
     )

@@ -36,12 +36,14 @@ def survey(path: Path, stated_encoding: str | None) -> tuple[int, str]:
     encoding = stated_encoding or _encoding_of(telling)
     if encoding is None:
         raise InputError(
-            f"{path.name} is not a table. Use CSV, Excel, Parquet or Open Contracting JSON."
+            f"{path.name} is not a table.", "Use CSV, Excel, Parquet or Open Contracting JSON."
         )
     try:
         "".encode(encoding)
     except LookupError:
-        raise InputError(f"“{encoding}” is not an encoding. Try utf-8 or windows-1252.") from None
+        raise InputError(
+            f"“{encoding}” is not an encoding.", "Try utf-8 or windows-1252."
+        ) from None
     return size, codecs.lookup(encoding).name.replace("ascii", "utf-8")
 
 

@@ -141,12 +141,13 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     whose = [name for name in ("bidder", "bid_id") if name in items]
     if not whose:
         raise InputError(
-            "Pay items are added up per bidder. Name that column with --map bidder=COLUMN."
+            "Pay items are added up per bidder.", "Name that column.", "--map bidder=COLUMN"
         )
     if discounts.IS_DISCOUNT in items:
         raise InputError(
-            "Discounts on pay items cannot be added up. Give each item's price, or read each item "
-            "as a lot with --shape lots."
+            "Discounts on pay items cannot be added up.",
+            "Give each item's price, or read each item as a lot.",
+            "--shape lots",
         )
     items = remarks.without(items, items[whose].isna().all(axis=1), "a pay item of no bidder")
     bid = bid_numbers(items)

@@ -26,8 +26,10 @@ def join(
     unmatched = (offered < 0) | ~offered.isin(wanted)
     if unmatched.all():
         raise InputError(
-            f"No row of {remarks.table.name} matches a bid by {by_key}. Check that both spell them "
-            "alike. If the file holds bids of its own, name their column with --map price=COLUMN."
+            f"No row of {remarks.table.name} matches a bid by {by_key}.",
+            "Check that both spell them alike. If the file holds bids of its own, name their "
+            "column.",
+            "--map price=COLUMN",
         )
     if (
         "tender_id" not in key
@@ -64,13 +66,15 @@ def _key(bids: pd.DataFrame, details: pd.DataFrame, file: str) -> list[str]:
     of_bids = [LABELS[name].lower() for name in (*_OF_BID, "bidder") if name in details]
     if not {"tender_id", "bid_id"} & set(key):
         raise InputError(
-            f"{file} shares no tender or bid id with the bids, so cannot be joined. "
-            "If their own file has such ids, import the two together."
+            f"{file} shares no tender or bid id with the bids, so cannot be joined.",
+            "If their own file has such ids, import the two together.",
         )
     if of_bids and not {"bidder", "bid_id"} & set(key):
         raise InputError(
-            f"{file} gives the {wording.listing(of_bids)} of single bids. To join it, both sides "
-            "need a column for the bidder or the bid id (--map bidder=COLUMN)."
+            f"{file} gives the {wording.listing(of_bids)} of single bids, so both sides need a "
+            "column for the bidder or the bid id.",
+            "Name it.",
+            "--map bidder=COLUMN",
         )
     return key
 
@@ -129,6 +133,6 @@ def _refuse_contradictions(bids: pd.DataFrame, bid: pd.Series) -> None:
         last = bids[torn[name]].iloc[-1]
         raise InputError(
             f"Row {last['row']} of {last['file']} differs from an earlier file in the "
-            f"{LABELS[name].lower()} of a bid in “{last['tender_id']}”. Import the files one after "
-            "the other, to see the differences and choose."
+            f"{LABELS[name].lower()} of a bid in “{last['tender_id']}”.",
+            "Import the files one after the other, to see the differences and choose.",
         )

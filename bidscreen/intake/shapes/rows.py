@@ -92,7 +92,8 @@ def _refuse_second_table(layout: Layout) -> None:
     if moved.any():
         raise InputError(
             f"Row {moved.idxmax()} of {layout.table.name} names the columns again, in another "
-            "order. Put each table in a file or sheet of its own."
+            "order.",
+            "Put each table in a file or sheet of its own.",
         )
 
 

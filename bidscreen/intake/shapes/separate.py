@@ -28,8 +28,9 @@ def as_lots(bids: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> pd.Da
     if options.shape == "lots":
         if "item" not in bids:
             raise InputError(
-                f"No column of {remarks.table.name} is known to name the items. "
-                "Name it with --map item=COLUMN."
+                f"No column of {remarks.table.name} is known to name the items.",
+                "Name it.",
+                "--map item=COLUMN",
             )
         return _by_item(bids, pd.Series(True, bids.index), remarks)
     if not options.shape and {"item", "won", "bidder"} <= set(bids):
@@ -84,8 +85,9 @@ def _stated_days(bids: pd.DataFrame, remarks: Remarks) -> pd.Series:
     dated = [name for name in (*_DATES, "submitted_at") if name in bids]
     if not dated:
         raise InputError(
-            f"Call-offs are told apart by their dates, and none is known in {remarks.table.name}. "
-            "Name their column with --map call_off=COLUMN."
+            f"Call-offs are told apart by their dates, and none is known in {remarks.table.name}.",
+            "Name their column.",
+            "--map call_off=COLUMN",
         )
     varying = (name for name in dated if _on_several_days(bids, name).any())
     return bids[next(varying, dated[0])].dt.strftime("%Y-%m-%d")

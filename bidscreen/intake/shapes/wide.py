@@ -69,7 +69,7 @@ def as_bids(
     """A row per bid, with cells as written. A blank among `items` stays, and leaves no total."""
     table = remarks.table
     if not prices:
-        raise InputError(f"{table.name} has no columns of prices. Name them with --bidder-column.")
+        raise InputError(f"{table.name} has no columns of prices.", "Name them.", "--bidder-column")
     filled = {name: numbers.parse(table.cells[name])["written"].to_numpy(bool) for name in prices}
     bids, any_bid = [], np.any(list(filled.values()), axis=0)
     for column, own in filled.items():

@@ -174,7 +174,9 @@ def _check_prices(rows: pd.DataFrame, prices: pd.Series, unread: pd.Series, layo
     column = f"The column “{layout.columns.get('price', 'price')}” of {layout.table.name}"
     found = f"text such as {example(rows, 'price', unread)}" if unread.any() else "only empty cells"
     raise InputError(
-        f"{column} holds no prices, but {found}. Name the column of prices with --map price=COLUMN."
+        f"{column} holds no prices, but {found}.",
+        "Name the column of prices.",
+        "--map price=COLUMN",
     )
 
 

@@ -31,7 +31,9 @@ def understand(
     if (price.abs() > 100).sum() * 2 > price.count():
         raise InputError(
             f"The bids of {layout.table.name} cannot be percentages off: there is "
-            f"{example(rows, 'price', price.abs() > 100)}. Read them as prices with --no-discounts."
+            f"{example(rows, 'price', price.abs() > 100)}.",
+            "Read them as prices.",
+            "--no-discounts",
         )
     if not percent.any() and price.abs().max() < 1:
         remarks.notes.append(

@@ -75,7 +75,7 @@ def _form(dataset: Dataset) -> None:
         name = model_library.free_name(name)
         if name in model_library.names() and not replace:
             raise InputError(
-                f"There is already a model “{name}”. Replace it, or choose another name."
+                f"There is already a model “{name}”.", "Replace it, or choose another name."
             )
     except InputError as error:
         text.problem(error, "Training has not started")

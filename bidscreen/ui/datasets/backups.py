@@ -8,10 +8,10 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bidscreen import access
-from bidscreen.errors import InputError
+from bidscreen.errors import InputError, for_a_page
 from bidscreen.store import backup, datasets, restoring, workspace
 from bidscreen.store.datasets import Dataset
-from bidscreen.text.wording import Finding, without_flags
+from bidscreen.text.wording import Finding
 from bidscreen.ui import actions, text
 from bidscreen.ui.actions import Done
 
@@ -51,7 +51,7 @@ def _offer_backup(health: backup.Health) -> None:
     text.say("One file with every dataset, review note and model. It is not encrypted.")
     label, name = "Download a backup", f"bidscreen-{date.today()}"
     if health.problems:
-        detail = without_flags(" ".join([*health.problems, "Keep your earlier backups."]))
+        detail = " ".join([*map(for_a_page, health.problems), "Keep your earlier backups."])
         text.answer("A whole backup cannot be made.", detail, "alert")
         label, name = "Download what is sound", f"{name}-partial"
     st.download_button(
@@ -71,7 +71,7 @@ def _backup(shown: tuple[Dataset, ...]) -> bytes:
     with datasets.naming_lock():
         health = backup.health()
         if set(shown) & set(datasets.list_all()) - set(health.sound):
-            raise InputError(" ".join(health.problems))
+            raise InputError(" ".join(map(for_a_page, health.problems)))
         backup.write(buffer, health.sound)
     return buffer.getvalue()
 

@@ -58,7 +58,7 @@ def show_batches(dataset: Dataset) -> None:
     hashes = contents.sources(dataset).query(f"batch == {number}").dropna()
     text.bullets(
         [
-            *map(wording.without_flags, history["notes"][number]),
+            *history["notes"][number],
             *(f"SHA-256 of {one.file}: {one.sha256}" for one in hashes.itertuples()),
         ]
     )

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from bidscreen.bids.schema import FIELDS, REQUIRED
-from bidscreen.errors import InputError
+from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import listings
 from bidscreen.ui import tables, text
 from bidscreen.workflows import uploads
@@ -75,7 +75,7 @@ def uploader(draft: Draft | None, label: str) -> None:
     except (InputError, OSError) as error:
         st.session_state["upload_message"] = (
             "The files could not be taken in.",
-            str(error),
+            for_a_page(error),
             "alert",
         )
         if draft:

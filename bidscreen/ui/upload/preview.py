@@ -9,7 +9,7 @@ import streamlit as st
 
 from bidscreen.bids.market import Market, prepare
 from bidscreen.bids.schema import FIELDS
-from bidscreen.errors import InputError
+from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import OpenQuestions, Question, RawTable, Reading, listings
 from bidscreen.intake.values import cells
 from bidscreen.text import wording
@@ -64,7 +64,7 @@ def of(draft: Draft) -> Preview:
     except OpenQuestions as asked:
         return Preview(loaded, questions=asked.questions)
     except (InputError, OSError) as error:
-        return Preview(loaded, problem=wording.without_flags(str(error)))
+        return Preview(loaded, problem=for_a_page(error))
 
 
 def mendable(draft: Draft) -> bool:

@@ -81,7 +81,7 @@ def run(draft: Draft) -> None:
     elif isinstance(result, str):
         picking.close(
             draft,
-            ("The import failed, and nothing was stored.", wording.without_flags(result), "alert"),
+            ("The import failed, and nothing was stored.", result, "alert"),
         )
         st.rerun()
     elif result.undecided:

@@ -48,7 +48,9 @@ def send(
     """
     access.require("check")
     if dataset.simulated:
-        raise InputError(f"“{dataset.name}” is simulated. Open a dataset of your own bids first.")
+        raise InputError(
+            f"“{dataset.name}” is simulated.", "Open a dataset of your own bids first."
+        )
     if not check.tender.scale_known:
         raise InputError("Write the prices so that the decimal mark is clear, such as 1200.00.")
     tender, sender = check.tender, access.user().name

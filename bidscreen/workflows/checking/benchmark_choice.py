@@ -31,7 +31,7 @@ def resolve(
         return (None if is_enough(screen(own).market) else PAPER), screen(own)
     if benchmark != PAPER_NAME and (named := datasets.named(benchmark)):
         if opened not in (None, named):
-            raise InputError("The benchmark and the dataset name different datasets. Give one.")
+            raise InputError("The benchmark and the dataset name different datasets.", "Give one.")
         return None, screen(named)
     return rule_named(benchmark), screen(opened) if opened else None
 
@@ -42,7 +42,7 @@ def rule_named(name: str) -> RuleBenchmark:
     if name not in model_library.names():
         known = [PAPER_NAME, *(one.name for one in datasets.list_all()), *model_library.names()]
         options = wording.listing((f"“{one}”" for one in known), "or")
-        raise InputError(f"There is no benchmark “{name}”. Choose {options}.")
+        raise InputError(f"There is no benchmark “{name}”.", f"Choose {options}.")
     return RuleBenchmark.of(model_library.load(name))
 
 

@@ -17,7 +17,7 @@ def save(check: Check, name: str, on_change: batches.OnChange = "ask") -> batche
     if not check.tender.scale_known:
         raise OpenQuestions(check.tender.decimal_question)
     if check.queries and not check.confirmed:
-        raise InputError(f"{check.queries[0]} Correct or confirm it before saving.")
+        raise InputError(check.queries[0], "Correct or confirm it before saving.")
     dataset = datasets.named(name)
     # This dataset's clocks need not be those of the benchmark.
     tender = entry.read(check.tender.entry, contents.time_zone(dataset) if dataset else None)

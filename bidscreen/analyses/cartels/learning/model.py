@@ -45,8 +45,8 @@ class Model:
     def of(cls, name: str, document: dict[str, Any]) -> "Model":
         if document.get("format") != FORMAT:
             raise InputError(
-                f"The model “{name}” was saved by another version of bidscreen. "
-                "Upgrade bidscreen, or train the model again."
+                f"The model “{name}” was saved by another version of bidscreen.",
+                "Upgrade bidscreen, or train the model again.",
             )
         return cls(name, json.dumps(document, separators=(",", ":"), allow_nan=False))
 

@@ -45,7 +45,8 @@ def _rows(processes: dict[str, list[bytes]], file: str) -> Iterator[rows.Row | r
         except (AttributeError, TypeError) as error:
             raise InputError(
                 f"The process {ocid} in {file} does not follow the Open Contracting schema: its "
-                "tender, bids or awards have the wrong structure. Correct or remove it."
+                "tender, bids or awards have the wrong structure.",
+                "Correct or remove it.",
             ) from error
 
 
@@ -59,8 +60,8 @@ def _frame(bids: list[rows.Row], file: str) -> pd.DataFrame:
     }
     if columns["price"].isna().all():
         raise InputError(
-            f"The bids in {file} have no amounts, so there are no prices to compare. Ask the "
-            "publisher for data with “value.amount” in each bid."
+            f"The bids in {file} have no amounts, so there are no prices to compare.",
+            "Ask the publisher for data with “value.amount” in each bid.",
         )
     filled = {name: one for name, one in columns.items() if name in _ALWAYS or one.notna().any()}
     return table.named(pd.DataFrame(filled), list(filled), file)

@@ -52,8 +52,8 @@ def by_process(
     for number, release in enumerate(_releases(path, encoding), 1):
         if not isinstance(release, dict) or not release.get("ocid"):
             raise InputError(
-                f"Entry {number} of {path.name} has no “ocid”. JSON is read as Open Contracting "
-                "releases or records; save other data as CSV."
+                f"Entry {number} of {path.name} has no “ocid”.",
+                "JSON is read as Open Contracting releases or records; save other data as CSV.",
             )
         if with_bids == most:
             return processes, True
@@ -74,15 +74,15 @@ def _releases(path: Path, encoding: str) -> Iterator[Any]:
             raise limits.JSON_DEPTH.refusal(path.name) from error
         except msgspec.ValidationError as error:
             raise InputError(
-                f"{path.name} has the wrong structure for Open Contracting data ({error}). "
-                "Correct it, or save the bids as CSV."
+                f"{path.name} has the wrong structure for Open Contracting data ({error}).",
+                "Correct it, or save the bids as CSV.",
             ) from error
         except msgspec.DecodeError as error:
             cause, _, byte = str(error).rstrip(")").partition(" (byte ")
             line = lines + 1 + stretch.rstrip().count(b"\n", 0, int(byte or len(stretch)))
             raise InputError(
-                f"Line {line:,} of {path.name} is not valid JSON ({cause}). The file may be "
-                "damaged or cut off; export it again."
+                f"Line {line:,} of {path.name} is not valid JSON ({cause}).",
+                "The file may be damaged or cut off; export it again.",
             ) from error
         lines += stretch.count(b"\n")
 
