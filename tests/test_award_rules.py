@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bidscreen.analyses import cartels, leakage
-from bidscreen.bids import exclusions
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import simulate_market
@@ -162,7 +162,7 @@ def test_a_cancelled_tender_has_no_winner_and_is_not_screened():
     market = market_of(
         tender_id="T", price=10 + np.zeros(3), cancelled=[None, True, None], won=True
     )
-    assert market.tenders["problem"][0] == exclusions.CANCELLED
+    assert market.tenders["problem"][0] == Exclusion.CANCELLED
     assert market.tenders["winner"].isna().all() and not market.excluded["won"].any()
     (row,) = cartels.screen(market).tenders.itertuples()
     assert row.verdict == "untestable" and "cancelled" in row.reason
@@ -176,7 +176,7 @@ def test_ids_tell_firms_apart_and_names_are_shown():
         bidder=["Alder", "Alder", "Birch", None, "BIRCH Ltd", "BIRCH Ltd", "Elm", "Fir", "Birch"],
     )
     assert list(market.firms) == ["4", "Alder (1)", "Alder (2)", "Birch", "Elm", "Fir"]
-    assert list(market.excluded["reason"]) == [exclusions.VARIANT]
+    assert list(market.excluded["reason"]) == [Exclusion.VARIANT]
 
 
 def test_a_tender_has_its_title_and_opening():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bidscreen.analyses import cartels
-from bidscreen.bids import exclusions
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import simulate_market
@@ -79,7 +79,7 @@ def test_a_stated_floor_excuses_ties_and_bars_lower_bids_unless_one_won():
         floor_price=80,
         won=[*[None] * 4, True, None, None],
     )
-    assert list(market.excluded["reason"]) == [exclusions.BELOW_FLOOR]
+    assert list(market.excluded["reason"]) == [Exclusion.BELOW_FLOOR]
     assert list(market.tenders["n_at_floor"]) == [3, 0]
     assert list(market.tenders["winning_price"]) == [80, 70]
     assert not cartels.screen(market).tenders["flagged"].any()

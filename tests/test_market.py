@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bidscreen.bids import exclusions
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.filters import Filters
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
@@ -24,13 +24,13 @@ def test_each_excluded_bid_has_its_reason():
     )
     assert list(market.bids["price"]) == [100, 102, 104]
     assert reasons(market) == {
-        130: exclusions.VARIANT,
-        102: exclusions.REPEATED,
-        60: exclusions.WITHDRAWN,
-        70: exclusions.DISQUALIFIED,
-        0: exclusions.NOT_POSITIVE,
-        1: exclusions.PLACEHOLDER,
-        999_999_999: exclusions.PLACEHOLDER,
+        130: Exclusion.VARIANT,
+        102: Exclusion.REPEATED,
+        60: Exclusion.WITHDRAWN,
+        70: Exclusion.DISQUALIFIED,
+        0: Exclusion.NOT_POSITIVE,
+        1: Exclusion.PLACEHOLDER,
+        999_999_999: Exclusion.PLACEHOLDER,
     }
 
 
@@ -65,7 +65,7 @@ def test_unnamed_bidders_are_not_one_firm():
 def test_a_late_bid_does_not_count():
     sent = pd.to_datetime(["2024-03-05 12:00", "2024-03-05 12:01"])
     market = market_of(tender_id="T", price=[20, 10], submitted_at=sent, deadline=sent[0])
-    assert reasons(market) == {10: exclusions.LATE}
+    assert reasons(market) == {10: Exclusion.LATE}
 
 
 def test_mixed_currencies_spoil_only_their_tender():
@@ -73,14 +73,14 @@ def test_mixed_currencies_spoil_only_their_tender():
         tender_id=list("1122"), price=[10, 250, 10, 11], currency=["EUR", "CZK", "EUR", None]
     )
     assert list(market.tenders["n_bids"]) == [0, 2]
-    assert market.tenders["problem"][0] == exclusions.MIXED_CURRENCIES
+    assert market.tenders["problem"][0] == Exclusion.MIXED_CURRENCIES
     assert market.tenders["currency"][1] == "EUR"
 
 
 def test_an_id_used_again_a_year_later_is_not_one_tender():
     dates = pd.to_datetime(["2023-03-01", "2023-03-01", "2024-03-01"])
     market = market_of(tender_id="1", price=[10, 11, 12], date=dates)
-    assert market.tenders["problem"][0] == exclusions.REUSED_ID
+    assert market.tenders["problem"][0] == Exclusion.REUSED_ID
 
 
 @pytest.mark.parametrize(

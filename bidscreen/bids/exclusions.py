@@ -5,40 +5,35 @@ import pandas as pd
 
 from bidscreen.bids import floors, grouping, per_tender
 from bidscreen.bids.award_rules import AUCTION
+from bidscreen.text.wording import Reason
 
-WITHDRAWN = "withdrawn"
-DISQUALIFIED = "disqualified"
-NO_PRICE = "no price"
-NOT_POSITIVE = "price of zero or less"
-PLACEHOLDER = "placeholder price"
-CANCELLED = "the tender was cancelled"
-BELOW_FLOOR = "under the price floor"
-LATE = "arrived after the deadline"
-MIXED_CURRENCIES = "mixed currencies in the tender"
-REUSED_ID = "one tender id with different buyers or far-apart dates"
-REPEATED = "repeats the same firm's bid"
-VARIANT = "dearer variant from the same firm"
 
-REASONS = (
-    WITHDRAWN,
-    DISQUALIFIED,
-    NO_PRICE,
-    NOT_POSITIVE,
-    PLACEHOLDER,
-    CANCELLED,
-    BELOW_FLOOR,
-    LATE,
-    MIXED_CURRENCIES,
-    REUSED_ID,
-    REPEATED,
-    VARIANT,
-)
+class Exclusion(Reason):
+    WITHDRAWN = "withdrawn", "withdrawn"
+    DISQUALIFIED = "disqualified", "disqualified"
+    NO_PRICE = "no_price", "no price"
+    NOT_POSITIVE = "not_positive", "price of zero or less"
+    PLACEHOLDER = "placeholder", "placeholder price"
+    CANCELLED = "cancelled", "the tender was cancelled"
+    BELOW_FLOOR = "below_floor", "under the price floor"
+    LATE = "late", "arrived after the deadline"
+    MIXED_CURRENCIES = "mixed_currencies", "mixed currencies in the tender"
+    REUSED_ID = "reused_id", "one tender id with different buyers or far-apart dates"
+    REPEATED = "repeated", "repeats the same firm's bid"
+    VARIANT = "variant", "dearer variant from the same firm"
+
+
 # These leave nothing of a tender to compare.
-OF_WHOLE_TENDER = (MIXED_CURRENCIES, REUSED_ID, CANCELLED)
+OF_WHOLE_TENDER = (Exclusion.MIXED_CURRENCIES, Exclusion.REUSED_ID, Exclusion.CANCELLED)
 
+_CODES = [reason.value for reason in Exclusion]
 _TOKENS = [0.01, 1, 2]
 _ALL_NINES = [10.0**digits - rest for digits in range(6, 16) for rest in (1, 0.01)]
 _LONGEST_TENDER = pd.Timedelta(days=300) / pd.Timedelta(microseconds=1)
+
+
+def in_words(reasons: pd.Series) -> pd.Series:
+    return reasons.map(Exclusion.words_by_code()).astype("str")
 
 
 def under_any_rule(bids: pd.DataFrame, tenders: int) -> pd.Series:
@@ -49,17 +44,18 @@ def under_any_rule(bids: pd.DataFrame, tenders: int) -> pd.Series:
     """
     tender = bids["tender"].to_numpy()
     code = np.full(len(bids), -1, dtype=np.int8)
-    _exclude(code, WITHDRAWN, bids["status"] == "withdrawn")
-    _exclude(code, DISQUALIFIED, bids["status"] == "disqualified")
-    _exclude(code, NO_PRICE, bids["price"].isna())
-    _exclude(code, NOT_POSITIVE, bids["price"] <= 0)
+    _exclude(code, Exclusion.WITHDRAWN, bids["status"] == "withdrawn")
+    _exclude(code, Exclusion.DISQUALIFIED, bids["status"] == "disqualified")
+    _exclude(code, Exclusion.NO_PRICE, bids["price"].isna())
+    _exclude(code, Exclusion.NOT_POSITIVE, bids["price"] <= 0)
     cancelled = per_tender.count(tender[bids["cancelled"].fillna(False)], tenders) > 0
-    _exclude(code, CANCELLED, cancelled[tender])
-    _exclude(code, REUSED_ID, _reused_id(bids, tenders)[tender])
+    _exclude(code, Exclusion.CANCELLED, cancelled[tender])
+    _exclude(code, Exclusion.REUSED_ID, _reused_id(bids, tenders)[tender])
     # Before placeholders: a price is only small beside prices in the same currency.
-    _exclude(code, MIXED_CURRENCIES, _differs(bids["currency"], tender, code < 0, tenders)[tender])
-    code[_placeholders(bids, code < 0, tenders)] = REASONS.index(PLACEHOLDER)
-    return pd.Series(pd.Categorical.from_codes(code, REASONS), index=bids.index)
+    mixed = _differs(bids["currency"], tender, code < 0, tenders)
+    _exclude(code, Exclusion.MIXED_CURRENCIES, mixed[tender])
+    code[_placeholders(bids, code < 0, tenders)] = _CODES.index(Exclusion.PLACEHOLDER)
+    return pd.Series(pd.Categorical.from_codes(code, _CODES), index=bids.index)
 
 
 def under_its_rule(bids: pd.DataFrame, tenders: pd.DataFrame) -> pd.Series:
@@ -68,14 +64,15 @@ def under_its_rule(bids: pd.DataFrame, tenders: pd.DataFrame) -> pd.Series:
     under = floors.is_under(bids["amount"], tenders["floor_price"].to_numpy()[tender])
     # Where a bid under the floor won, the floor only called for an explanation.
     waived = per_tender.count(tender[under & bids["won"].fillna(False)], len(tenders)) > 0
-    _exclude(code, BELOW_FLOOR, under & ~waived[tender])
+    _exclude(code, Exclusion.BELOW_FLOOR, under & ~waived[tender])
     # An auction is held after the deadline for entering it.
     deadline = tenders["deadline"].mask(tenders["award_rule"] == AUCTION)
-    _exclude(code, LATE, bids["submitted_at"] > deadline.array.take(tender))
+    _exclude(code, Exclusion.LATE, bids["submitted_at"] > deadline.array.take(tender))
     twice = _of_firms_bidding_twice(bids, code < 0)
-    for reason, key in ((REPEATED, ["tender", "firm", "price"]), (VARIANT, ["tender", "firm"])):
-        _exclude(code, reason, twice.duplicated(key).reindex(bids.index, fill_value=False))
-    return pd.Series(pd.Categorical.from_codes(code, REASONS), index=bids.index)
+    for reason, same in ((Exclusion.REPEATED, ["firm", "price"]), (Exclusion.VARIANT, ["firm"])):
+        again = twice.duplicated(["tender", *same])
+        _exclude(code, reason, again.reindex(bids.index, fill_value=False))
+    return pd.Series(pd.Categorical.from_codes(code, _CODES), index=bids.index)
 
 
 def is_best_of_its_firm(bids: pd.DataFrame) -> pd.Series:
@@ -84,8 +81,8 @@ def is_best_of_its_firm(bids: pd.DataFrame) -> pd.Series:
     return usable & ~worse.reindex(bids.index, fill_value=False)
 
 
-def _exclude(code: np.ndarray, reason: str, applies: pd.Series | np.ndarray) -> None:
-    code[(code < 0) & np.asarray(applies)] = REASONS.index(reason)
+def _exclude(code: np.ndarray, reason: Exclusion, applies: pd.Series | np.ndarray) -> None:
+    code[(code < 0) & np.asarray(applies)] = _CODES.index(reason)
 
 
 def _placeholders(bids: pd.DataFrame, counting: np.ndarray, tenders: int) -> np.ndarray:

@@ -11,6 +11,7 @@ import pandas as pd
 from bidscreen import parallel
 from bidscreen.bids import deciding, exclusions, firm_names, floors, grouping, notes, per_tender
 from bidscreen.bids.award_rules import SCORED
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.schema import FIELDS, OF_BASE, SIMULATED_FIRM, TENDER_KEY
 
 _OF_BID = ["firm", "members", "price", "amount", "submitted_at", "won"]
@@ -25,12 +26,12 @@ class Market:
         `currency`, `n_bids` (valid), `n_excluded`, `n_at_floor`, `lowest_price` (the best
         comparable price), `winner`, `winning_price` (in money), `award_stated`, `floor_stated`,
         `highest_wins`, `rule_source` and `rule_group` (how `award_rule` is known, and from which
-        tenders), and `problem` (why none of its bids can be compared, if so).
+        tenders), and `problem` (the `Exclusion` for which none of its bids can be compared, if so).
     bids: the valid bids, sorted by tender, price and time: `tender`, `rank` (from 1),
         `firm` (position in `firms`; -1 if unnamed), `members`, `price`, `amount`, `submitted_at`,
         `won` and `at_floor`. `amount` is the money that was bid. `price` is for comparing, and
         the lowest is the best: it differs from `amount` only where the highest bid wins.
-    excluded: the other bids, with `bidder`, `reason`, `file` and `row`.
+    excluded: the other bids, with `bidder`, `reason` (an `Exclusion`), `file` and `row`.
     firms: the bidders' names, sorted.
     fields: the fields that hold any value.
     floors: the shares of the reserve price at which there is a price floor.
@@ -209,7 +210,7 @@ def _awards(bids: pd.DataFrame, tenders: pd.DataFrame) -> tuple[np.ndarray, np.n
         return per_tender.count(tender[applies], len(tenders)) > 0
 
     won = bids["won"].fillna(False).astype(bool) & ~tenders["cancelled"].to_numpy()[tender]
-    lesser = bids["reason"].isin([exclusions.VARIANT, exclusions.REPEATED])
+    lesser = bids["reason"].isin([Exclusion.VARIANT, Exclusion.REPEATED])
     if (won & lesser).any():
         firm_in_tender = bids["tender"] * (bids["firm"].max() + 2) + bids["firm"] + 1
         won |= firm_in_tender.isin(firm_in_tender[won & lesser]) & bids["reason"].isna()
@@ -269,7 +270,7 @@ def _with_outcomes(
         lowest_price=first(valid, valid["rank"] == 1, "price"),
         winner=_names(firms, winner.where(winner >= 0, other)),
         winning_price=first(valid, valid["won"], "amount"),
-        problem=problem.mask(tenders["cancelled"], exclusions.CANCELLED),
+        problem=problem.mask(tenders["cancelled"], Exclusion.CANCELLED),
     )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from bidscreen.bids import exclusions
 from bidscreen.bids.award_rules import (
     ASSUMED,
     AUCTION,
@@ -16,6 +15,7 @@ from bidscreen.bids.award_rules import (
     SCORED,
     STATED,
 )
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.text import wording
 
 _LABELS = {
@@ -83,7 +83,7 @@ def _floors(
             f"{'the stated price floor' if stated else floor}. That is competition, so "
             "their prices are not flagged and set no standard for other tenders."
         )
-    if under := int((excluded["reason"] == exclusions.BELOW_FLOOR).sum()):
+    if under := int((excluded["reason"] == Exclusion.BELOW_FLOOR).sum()):
         yield f"Left out for being under the stated price floor: {wording.count(under, 'bid')}."
 
 

@@ -83,10 +83,8 @@ ORIGIN = {"file": "str", "row": "Int64"}
 # Its id in the file is kept only so that a later file can be joined to it.
 _TRACES = ORIGIN | {"bid_id": "str"}
 COLUMNS = [*FIELDS, *_TRACES]
-# Rows that could not become a bid.
-REJECTED = {**ORIGIN, "text": "str", "reason": "str"}
-# Matches the reasons for which a row is left out though nothing is lost, as with a total.
-HARMLESS = "not a bid$|the column names$|in an earlier file$"
+# Rows that are in no bid. The reason is the code of a `Rejection`.
+REJECTED = {**ORIGIN, "text": "str", "reason": "str", "detail": "str"}
 
 _DTYPES = {
     "text": "str",

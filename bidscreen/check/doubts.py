@@ -7,22 +7,20 @@ import pandas as pd
 
 from bidscreen.analyses.cartels import screens
 from bidscreen.bids.firm_names import LEGAL_FORM, PLAINLY_A_FIRM
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.check.benchmarks import PAPER_CV
 from bidscreen.errors import InputError
 from bidscreen.intake import Reading, vocabulary
-from bidscreen.intake.reading import PRICE_UNREAD
-from bidscreen.intake.shapes import estimates, formulas, summaries
+from bidscreen.intake.shapes import formulas
 from bidscreen.intake.shapes.layout import Layout
-from bidscreen.intake.shapes.rows import A_TOTAL
-from bidscreen.intake.table import ABOVE_HEADER
 from bidscreen.intake.values import cells, numbers, words
 from bidscreen.text import wording
 
 # A slipped digit makes a bid ten times too large or small. Honest bids seldom differ fourfold.
 _TYPO_FACTOR = 4
 _LARGEST_PRICE = 1e15
-_UNDERSTOOD = (A_TOTAL, summaries.A_FIGURE, estimates.AN_ESTIMATE, ABOVE_HEADER)
+_UNDERSTOOD = (Rejection.TOTAL, Rejection.STATISTIC, Rejection.ESTIMATE, Rejection.ABOVE_HEADER)
 _NAMES_A_FIGURE = (
     rf"{words.COMPUTED}|(?i)\b(?:estimated?|budget|ceiling|limit|price|cost|target|benchmark"
     r"|reference|previous|last year|maximum|minimum|lowest|highest|vat|award|amount|value|prix"
@@ -36,7 +34,7 @@ _ABOUT_EQUAL = 2e-4
 def refuse_unread(reading: Reading, bids: pd.DataFrame, plan: Layout) -> None:
     """No light is given while a bid's price is not an amount."""
     unread = [
-        *reading.rejected["row"][reading.rejected["reason"] == PRICE_UNREAD],
+        *reading.rejected["row"][reading.rejected["reason"] == Rejection.UNREAD_PRICE],
         # To a file, the error “#N/A” is an empty cell.
         *bids["row"][bids["price"].isna() & bids["written"].str.startswith("#")],
         *bids["row"][(bids["price"] < 0) | (bids["price"] > _LARGEST_PRICE)],
@@ -60,14 +58,14 @@ def _cell(plan: Layout, field: str, row: int) -> str | None:
 
 def remarks(reading: Reading, plan: Layout) -> tuple[str, ...]:
     rejected = reading.rejected
-    above = (rejected["reason"] == ABOVE_HEADER).sum()
+    above = (rejected["reason"] == Rejection.ABOVE_HEADER).sum()
     lines = [f"Not used: {wording.count(above, 'line')} above the headers."] if above else []
     lines += [note for note in reading.notes if note not in plan.describe()]
     lines += [one.text for one in reading.questions if one.option in ("statuses", "vat_rate")]
     lines += [
-        f"“{_line(plan, row, text)}” was left out: {reason}."
+        f"“{_line(plan, row, text)}” was left out: {Rejection(reason).words}."
         for row, text, reason in rejected[["row", "text", "reason"]].to_numpy()
-        if reason in (A_TOTAL, summaries.A_FIGURE)
+        if reason in (Rejection.TOTAL, Rejection.STATISTIC)
     ]
     if firsts := [str(column.dropna().iloc[0]) for column in _unused(plan)]:
         columns = "column" if len(firsts) == 1 else "columns"

@@ -7,6 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
+from bidscreen.bids import exclusions
 from bidscreen.bids.market import Market
 from bidscreen.check import concerns, doubts
 from bidscreen.check.benchmarks import Judgement
@@ -58,7 +59,7 @@ class Check:
     @cached_property
     def bids(self) -> pd.DataFrame:
         """The tender's bids, with why each is `left_out`, if it is."""
-        reasons = self.market.excluded.set_index("row")["reason"]
+        reasons = exclusions.in_words(self.market.excluded.set_index("row")["reason"])
         return self.tender.bids.assign(left_out=lambda bids: bids["row"].map(reasons))
 
     @cached_property

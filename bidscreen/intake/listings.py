@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
-from bidscreen.bids import schema
+from bidscreen.bids import exclusions, rejections, schema
 from bidscreen.bids.market import Market
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
@@ -58,14 +58,19 @@ def left_out(
     for table in tables:
         own = bids["file"] == table.name
         text[own] = table.original(bids["row"][own].to_numpy("int64")).to_numpy()
+    bids = bids.assign(text=text, reason=exclusions.in_words(bids["reason"]))
     listed = pd.concat(
-        [rejected.assign(outcome="not a bid"), bids.assign(text=text, outcome="does not count")]
+        [worded(rejected).assign(outcome="not a bid"), bids.assign(outcome="does not count")]
     )
-    columns = [*schema.REJECTED, "outcome", *schema.TENDER_KEY, "bidder"]
+    columns = [*schema.ORIGIN, "text", "reason", "outcome", *schema.TENDER_KEY, "bidder"]
     return listed[columns].sort_values(["file", "row"], kind="stable", ignore_index=True)
 
 
+def worded(rejected: pd.DataFrame) -> pd.DataFrame:
+    return rejected.assign(reason=rejections.in_words(rejected)).drop(columns="detail")
+
+
 def not_counted(market: Market) -> str:
-    reasons = market.excluded["reason"].value_counts()
+    reasons = exclusions.in_words(market.excluded["reason"]).value_counts()
     why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
     return f"Kept, but not counted: {wording.count(reasons.sum(), 'bid')} ({why})." if why else ""

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from bidscreen.bids import schema
+from bidscreen.bids import rejections, schema
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import unused
 from bidscreen.intake.formats import files
@@ -33,7 +34,6 @@ from bidscreen.text import wording
 Read = tuple[pd.DataFrame, Remarks]
 # While a question about one of these is open, the rows cannot be grouped into bids.
 _OF_SHAPE = ("tender_id", "lot", "bidder", "wide")
-PRICE_UNREAD = "the price is not a number"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Reading:
         bids = wording.count(len(self.bids), "bid")
         if self.rejected.empty:
             return f"{read} as {bids}."
-        reasons = self.rejected["reason"].value_counts()
+        reasons = rejections.in_words(self.rejected).value_counts()
         why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
         used = self.rows_read - len(self.rejected)
         return f"{read}: {used:,} used for {bids}, {len(self.rejected):,} left out ({why})."
@@ -166,7 +166,7 @@ def _without_unread_prices(frame: pd.DataFrame, keep: bool, remarks: Remarks) ->
         return frame
     text = frame.pop(conversion.UNREAD_PRICE)
     if not keep:
-        return remarks.without(frame, text.notna(), PRICE_UNREAD)
+        return remarks.without(frame, text.notna(), Rejection.UNREAD_PRICE)
     remarks.blank(frame.assign(price=text), "price", text.notna(), conversion.NOT_A_NUMBER)
     return frame
 
@@ -226,8 +226,9 @@ def _account(bids: pd.DataFrame, remarks: list[Remarks], notes: list[str]) -> Re
 
 
 def _no_bids(remarks: list[Remarks]) -> InputError:
-    first = remarks[0].rejected(pd.Series([], dtype="int64")).iloc[-1]
+    rejected = remarks[0].rejected(pd.Series([], dtype="int64")).tail(1)
+    last, reason = rejected.iloc[0], rejections.in_words(rejected).iloc[0]
     return InputError(
-        f"No row of {first['file']} is a bid. Row {first['row']}, for one, is left out "
-        f"({first['reason']}): {first['text'][:100]}"
+        f"No row of {last['file']} is a bid. Row {last['row']}, for one, is left out "
+        f"({reason}): {last['text'][:100]}"
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.bids import schema
+from bidscreen.bids.rejections import Rejection
 from bidscreen.intake.options import LABELS
 from bidscreen.intake.questions import Question
 from bidscreen.intake.table import RawTable
@@ -30,12 +31,15 @@ class Remarks:
     optional: list[Question] = field(default_factory=list)
     blanked: list[pd.DataFrame] = field(default_factory=list)
     summed: list[pd.Series] = field(default_factory=list)
-    reasons: list[pd.Series] = field(default_factory=list)
+    reasons: list[pd.DataFrame] = field(default_factory=list)
 
-    def without(self, frame: pd.DataFrame, unwanted: Mask, reason: str) -> pd.DataFrame:
+    def without(
+        self, frame: pd.DataFrame, unwanted: Mask, reason: Rejection, detail: str = ""
+    ) -> pd.DataFrame:
         if not unwanted.any():
             return frame
-        self.reasons.append(pd.Series(reason, index=frame["row"][unwanted].unique(), dtype="str"))
+        rows = frame["row"][unwanted].unique()
+        self.reasons.append(pd.DataFrame({"reason": reason.value, "detail": detail}, rows))
         return frame[~unwanted]
 
     def blank(self, frame: pd.DataFrame, name: str, lost: Mask, reason: str) -> None:
@@ -65,11 +69,11 @@ class Remarks:
 
     def rejected(self, used_rows: pd.Series) -> pd.DataFrame:
         """A row with a column per bidder counts as used if any of its bids is."""
-        listed, used_rows = [self.table.aside], pd.concat([used_rows, *self.summed])
+        listed = [self.table.aside.assign(detail="")]
+        used_rows = pd.concat([used_rows, *self.summed])
         for reasons in self.reasons:
             reasons = reasons[~reasons.index.isin(used_rows)]
-            text = self.table.original(reasons.index)
-            listed.append(pd.DataFrame({"text": text, "reason": reasons}))
+            listed.append(reasons.assign(text=self.table.original(reasons.index)))
         rows = pd.concat(listed).rename_axis("row").reset_index().drop_duplicates("row")
         rows = rows.sort_values("row").assign(file=self.table.name)
         return rows[list(schema.REJECTED)].astype(schema.REJECTED)

@@ -8,17 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, vocabulary
 from bidscreen.intake.values import cells
 
 # How far down a header is looked for.
 HEAD_ROWS = 60
-ABOVE_HEADER = "above the column names"
-NOT_A_BID = "a heading or note, not a bid"
 
 
-def set_aside(rows: Sequence[tuple[int, str, str]] = ()) -> pd.DataFrame:
+def set_aside(rows: Sequence[tuple[int, str, Rejection]] = ()) -> pd.DataFrame:
     frame = pd.DataFrame(list(rows), columns=["row", "text", "reason"])
     return frame.astype({"row": "int64", "text": "str", "reason": "str"}).set_index("row")
 
@@ -26,7 +25,7 @@ def set_aside(rows: Sequence[tuple[int, str, str]] = ()) -> pd.DataFrame:
 @dataclass(frozen=True, eq=False)
 class RawTable:
     """cells: its index is the row number that a spreadsheet would show. No row is empty.
-    aside: rows that are no part of the table, with their `text` and `reason`.
+    aside: rows that are no part of the table, with their `text` and `reason`, a `Rejection`.
     standard: in our own layout, so numbers have a decimal point and each row is a bid.
     partial: only the first rows were read.
     sheets: all that its workbook shows.

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from bidscreen.bids import schema
+from bidscreen.bids.rejections import HARMLESS, Rejection
 from bidscreen.store.corrections import FILLED
 from bidscreen.store.database import Connection
 from bidscreen.store.datasets import Dataset
@@ -11,19 +12,19 @@ from bidscreen.text import wording
 # A growing export repeats its bad rows. Each is listed for the first batch that had it.
 _LISTED = """
     CREATE OR REPLACE TEMP TABLE listed AS
-    SELECT rejected.rowid AS id, file, row, text, reason, batch,
-        list_contains(fields, 'price') AND NOT regexp_matches(reason, $details) AS priced
+    SELECT rejected.rowid AS id, file, row, text, reason, detail, batch,
+        list_contains(fields, 'price') AND NOT list_contains($of_joining, reason) AS priced
     FROM rejected JOIN batches USING (batch) WHERE undone_at IS NULL
-    QUALIFY batch = min(batch) OVER (PARTITION BY text, reason)
+    QUALIFY batch = min(batch) OVER (PARTITION BY text, reason, detail)
 """
 # Reasons that only a row of details to be joined can have.
-_OF_DETAILS = "^(matches no bid|another row says otherwise)"
+_OF_JOINING = [Rejection.UNMATCHED, Rejection.CONTRADICTED]
 # Only a row's text is kept, so a later bid is known for its mended form by the cells in that text:
 # by tender and bidder or, where the row names no stored tender, by bidder and price.
 _CANDIDATES = r"""
     WITH rows AS (
         SELECT *, regexp_split_to_array(trim(text), ' *[,;|\t] *') AS parts
-        FROM listed WHERE NOT regexp_matches(reason, $harmless)
+        FROM listed WHERE NOT list_contains($harmless, reason)
     ), cells AS (SELECT *, unnest(parts) AS cell FROM rows
     ), later AS (
         SELECT rowid AS id, true AS priced, tender_id, lot, bidder, price, batch FROM bids
@@ -51,12 +52,12 @@ _CANDIDATES = r"""
 def rows(dataset: Dataset) -> pd.DataFrame:
     """`unreadable` is False for a title, a total and the like, of which nothing is lost."""
     with dataset.connect() as database:
-        database.execute(_LISTED, {"details": _OF_DETAILS})
+        database.execute(_LISTED, {"of_joining": _OF_JOINING})
         listed = database.execute("FROM listed ORDER BY batch, file, row").df()
         if len(listed):
             listed = listed[~listed["id"].isin(_mended(database))]
     listed = listed[[*schema.REJECTED, "batch"]].astype(schema.REJECTED).reset_index(drop=True)
-    return listed.assign(unreadable=~listed["reason"].str.contains(schema.HARMLESS))
+    return listed.assign(unreadable=~listed["reason"].isin(HARMLESS))
 
 
 def described(listed: pd.DataFrame) -> str:
@@ -74,7 +75,7 @@ def described(listed: pd.DataFrame) -> str:
 
 def _mended(database: Connection) -> set[int]:
     """One bid mends one row."""
-    pairs = database.execute(_CANDIDATES, {"harmless": schema.HARMLESS, "filled": FILLED})
+    pairs = database.execute(_CANDIDATES, {"harmless": list(HARMLESS), "filled": FILLED})
     mended, used = set(), set()
     for row, bid in pairs.fetchall():
         if row not in mended and bid not in used:

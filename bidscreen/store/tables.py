@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from bidscreen.bids import schema
 
 # Raise this in any release that changes a table or adds a field.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,47 @@ _REVIEWS_INTO_CASES = """
     DROP TABLE reviews;
 """
 
+# Formats 1 to 3 kept a rejected row's reason as a sentence. What is in brackets becomes its detail.
+_REASONS_INTO_CODES = """
+    UPDATE rejected SET reason = coalesce(code, 'other'),
+        detail = coalesce(regexp_extract(sentence, pattern || '()', 1), sentence)
+    FROM (SELECT DISTINCT reason AS sentence FROM rejected) LEFT JOIN (VALUES
+        ('above_header', 'above the column names'),
+        ('repeated_header', 'repeats the column names'),
+        ('note', 'a heading or note, not a bid'),
+        ('total', 'a total, not a bid'),
+        ('statistic', 'a figure about the tender, not a bid'),
+        ('estimate', 'an estimate, not a bid'),
+        ('unchosen_alternate', 'an alternate that was not chosen, not a bid'),
+        ('unpriced_item', 'a row without any price, not a bid'),
+        ('in_earlier_file', 'the same bid is in an earlier file'),
+        ('invitation', 'an invitation(?:, draft)? or expression of interest, not a bid'),
+        ('emptied', 'a withdrawn or rejected entry with neither lot nor price, not a bid'),
+        ('no_bids_listed', 'a process that lists no bids, not a bid'),
+        ('too_many_cells', 'more cells than there are columns'),
+        ('too_few_cells', 'fewer cells than there are columns'),
+        ('cell_error', 'the (tender|lot) is a spreadsheet''s error'),
+        ('rounded_id', 'a spreadsheet has rounded the tender id'),
+        ('no_tender_id', 'no tender id'),
+        ('no_bid_id', 'no bid id'),
+        ('no_lot', 'the bid does not say which of the lots it is for'),
+        ('no_item', 'no item, where items are awarded apart'),
+        ('no_bidder', 'a pay item of no bidder'),
+        ('no_prices', 'no bidder has a price in this row'),
+        ('unread_price', 'the price is not a number'),
+        ('only_linked', 'the record only links to its releases'),
+        ('unmatched', 'matches no bid by (.*)'),
+        ('contradicted', 'another row says otherwise for the same (.*)')
+    ) AS codes(code, pattern) ON regexp_full_match(sentence, pattern)
+    WHERE reason = sentence;
+"""
+# They also kept an open question with the flag that answers it, which a page must not show.
+_NOTES_WITHOUT_FLAGS = """
+    UPDATE batches SET notes = list_transform(
+        notes, lambda note: regexp_replace(note, ' Answer with --[^“”]*$', '')
+    );
+"""
+
 DATASET = FileKind(
     tables={
         "state": Table({"revision": "TEXT", "time_zone": "TEXT"}),
@@ -106,7 +147,7 @@ DATASET = FileKind(
             )
             | {"batch": "INTEGER"}
         ),
-        "rejected": Table(_ORIGIN | {"text": "TEXT", "reason": "TEXT"}),
+        "rejected": Table(_ORIGIN | {"text": "TEXT", "reason": "TEXT", "detail": "TEXT"}),
         "batches": Table(
             {
                 "batch": "INTEGER",
@@ -151,7 +192,10 @@ DATASET = FileKind(
         ),
         "settings": Table({"name": "TEXT", "body": "TEXT"}, key=("name",)),
     },
-    steps={2: f"UPDATE batches SET format = 1; {_REVIEWS_INTO_CASES}"},
+    steps={
+        2: f"UPDATE batches SET format = 1; {_REVIEWS_INTO_CASES}",
+        4: _REASONS_INTO_CODES + _NOTES_WITHOUT_FLAGS,
+    },
 )
 
 CATALOGUE = FileKind(

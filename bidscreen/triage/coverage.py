@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bidscreen.bids import exclusions
 from bidscreen.bids.market import Market
 from bidscreen.indicators import Screening
 from bidscreen.text import wording
@@ -70,7 +71,8 @@ def flagged(queue: Queue) -> list[str]:
 
 def left_out(market: Market, queue: Queue, unread_rows: int = 0) -> list[str]:
     reasons = market.excluded.loc[market.excluded["tender"].isin(queue.numbers), "reason"]
-    lines = [f"{wording.count(n, 'bid')}: {why}." for why, n in reasons.value_counts().items()]
+    counts = exclusions.in_words(reasons).value_counts()
+    lines = [f"{wording.count(n, 'bid')}: {why}." for why, n in counts.items()]
     if unread_rows:
         lines.append(f"{wording.count(unread_rows, 'row')} of the files held no readable bid.")
     return lines or ["Nothing: every bid counts."]

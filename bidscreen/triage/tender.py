@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bidscreen.bids import notes
+from bidscreen.bids import exclusions, notes
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import FIELDS
 from bidscreen.indicators import Outcome, Screening
@@ -86,7 +86,9 @@ def summary_of(market: Market, number: int, screenings: Sequence[Screening]) -> 
             above_lowest=bids["amount"] / bids["amount"].min() - 1,
             minutes_left=left.dt.total_seconds() / 60,
         ),
-        excluded=excluded.assign(price=excluded["amount"]),
+        excluded=excluded.assign(
+            price=excluded["amount"], reason=exclusions.in_words(excluded["reason"])
+        ),
         outcomes=[screening.outcome(number) for screening in screenings],
     )
 

@@ -10,6 +10,7 @@ import pytest
 import xlsxwriter
 
 from bidscreen import intake
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits
 from bidscreen.intake.formats import streams
@@ -42,13 +43,13 @@ def test_every_row_is_used_or_listed_with_its_number_and_text(read):
     )
     assert reading.bids[["bidder", "row"]].values.tolist() == [["Alder and Sons", 4], ["Damson", 9]]
     assert reading.rejected[["row", "text", "reason"]].values.tolist() == [
-        [1, "Bids of March", "above the column names"],
-        [6, "#1,Birch,1,020", "more cells than there are columns"],
-        [7, "tender_id,bidder,price", "repeats the column names"],
-        [8, ",Cedar,104", "no tender id"],
-        [10, "1.23457E+18,Elm,5", "a spreadsheet has rounded the tender id"],
-        [11, "Total,,206", "a total, not a bid"],
-        [12, "Prices without tax,,", "a heading or note, not a bid"],
+        [1, "Bids of March", Rejection.ABOVE_HEADER],
+        [6, "#1,Birch,1,020", Rejection.TOO_MANY_CELLS],
+        [7, "tender_id,bidder,price", Rejection.REPEATED_HEADER],
+        [8, ",Cedar,104", Rejection.NO_TENDER_ID],
+        [10, "1.23457E+18,Elm,5", Rejection.ROUNDED_ID],
+        [11, "Total,,206", Rejection.TOTAL],
+        [12, "Prices without tax,,", Rejection.NOTE],
     ]
     assert reading.rows_read == len(reading.bids) + len(reading.rejected)
 
@@ -150,7 +151,7 @@ def test_a_sheet_is_asked_for_only_when_several_hold_bids(tmp_path):
         (b" \n\n", "is empty"),
         (b"tender_id,price\n", "no rows of bids"),
         (b"tender_id,price\nT,cheap\n", "holds no prices"),
-        (b"tender_id,price\n,100\n", "no tender id"),
+        (b"tender_id,price\n,100\n", Rejection.NO_TENDER_ID.words),
         (b"just some words\nand more\n", "Which column"),
         (bytes(range(256)) * 8, "not a table"),
         (b"PK\x03\x04 cut off", "cannot be opened as a workbook"),

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bidscreen import intake
-from bidscreen.bids import exclusions
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import prepare
 from bidscreen.errors import InputError
 from bidscreen.intake.formats import files, streams
@@ -361,7 +361,7 @@ def test_amounts_are_taken_on_the_basis_that_all_share(each):
 
 
 def test_net_and_gross_amounts_are_not_compared(market):
-    assert sample("vat.jsonl").tenders["problem"].tolist() == [exclusions.MIXED_CURRENCIES]
+    assert sample("vat.jsonl").tenders["problem"].tolist() == [Exclusion.MIXED_CURRENCIES]
     net = (one | {"value": {"amountNet": one["value"]["amount"]}} for one in THREE)
     found = market(release(*net, tender={"value": {"amountGross": 150}}))
     assert prices(found) == [[100, 110, 120]]
@@ -403,7 +403,7 @@ def prozorro(has_auction):
 def test_a_tender_from_prozorro(market, has_auction, rule):
     found = market(prozorro(has_auction))
     assert (prices(found), winners(found)) == ([[600], [7000]], ["ТОВ 2", "ТОВ 1"])
-    disqualified = found.excluded[found.excluded["reason"] == exclusions.DISQUALIFIED]
+    disqualified = found.excluded[found.excluded["reason"] == Exclusion.DISQUALIFIED]
     assert disqualified["amount"].tolist() == [400, 500, 6000]
     assert found.tenders[["buyer", "region", "award_rule"]].values.tolist() == (
         [["Рада", "Львівська область", rule]] * 2

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from bidscreen import intake
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 
 ITEMS = "T,Alder,1,60\nT,Alder,2,40\nT,Birch,1,70\nT,Birch,2,32\n"
@@ -85,7 +86,7 @@ def test_a_sum_is_no_bid_though_a_firm_may_be_called_total(read):
 def test_an_estimate_among_the_bidders_becomes_the_reserve_price(read):
     reading = read("Tender,Bidder,Price\nT,A,100\nT,ENGINEER'S ESTIMATE,110\nT,Estimate Ltd,105")
     assert bids(reading, "bidder", "reserve_price") == [["A", 110], ["Estimate Ltd", 110]]
-    assert reading.rejected["reason"].tolist() == ["an estimate, not a bid"]
+    assert reading.rejected["reason"].tolist() == [Rejection.ESTIMATE]
 
 
 def test_repeats_by_every_firm_are_a_question(read, asked):

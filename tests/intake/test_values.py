@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from bidscreen import intake
+from bidscreen.bids.rejections import Rejection
 from bidscreen.intake.values import days, moments, numbers
 
 
@@ -82,7 +83,7 @@ def test_a_missing_price_stays_a_bid_and_an_unreadable_one_is_listed(read):
     reading = read("tender_id,bidder,price\nT,A,100\nT,B,\nT,C,n/a\nT,D,about 90\n")
     assert reading.bids["price"].isna().tolist() == [False, True, True]
     assert reading.rejected.values.tolist() == [
-        ["a.csv", 5, "T,D,about 90", "the price is not a number"]
+        ["a.csv", 5, "T,D,about 90", Rejection.UNREAD_PRICE, ""]
     ]
 
 
@@ -231,7 +232,7 @@ def test_a_dataframe_of_any_types_goes_through_the_same_checks():
     ] == first
     assert reading.bids["price"].tolist() == [1.234, 1.5]
     assert texts(reading.bids["date"]) == ["2024-03-05"] * 2
-    assert reading.rejected[["row", "reason"]].values.tolist() == [[3, "no tender id"]]
+    assert reading.rejected[["row", "reason"]].values.tolist() == [[3, Rejection.NO_TENDER_ID]]
     pd.testing.assert_frame_equal(frame, before)
 
 

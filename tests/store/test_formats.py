@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 
 from bidscreen import intake
-from bidscreen.bids import schema
+from bidscreen.bids import rejections, schema
 from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES
 from bidscreen.report import referral
-from bidscreen.store import batches, cases, checks, contents, datasets, reviews, tables
+from bidscreen.store import batches, cases, checks, contents, datasets, left_out, reviews, tables
 from bidscreen.workflows import importing, screened
 from bidscreen.workflows.cases.file import CaseFile
 from tests.support import ROOT, run
@@ -116,6 +116,31 @@ def test_format_3_keeps_its_rows_left_out_and_why(of_format_3, tmp_path):
     assert set(listed.index) == set(reasons)
     assert [row for row, words in reasons.items() if words not in listed[row].lower()] == []
     assert screened.of_dataset(of_format_3).unread_rows == 6
+
+
+def test_sentences_of_format_3_become_codes_and_notes_lose_their_flags(workspace):
+    with zipfile.ZipFile(THIRD / "workspace.zip") as archive:
+        archive.extractall(workspace)
+    sentences = {
+        "the lot is a spreadsheet's error": ("cell_error", "lot"),
+        "matches no bid by tender, lot and bid id": ("unmatched", "tender, lot and bid id"),
+        "an invitation or expression of interest, not a bid": ("invitation", ""),
+        "words {of} nobody": ("other", "words {of} nobody"),
+    }
+    with duckdb.connect(next(workspace.rglob("bids.duckdb"))) as database:
+        rows = [(n, sentence) for n, sentence in enumerate(sentences)]
+        database.executemany("INSERT INTO rejected VALUES ('x', ?, 1, 'text', ?)", rows)
+        asked = "Is “a Answer with --b” a firm? Answer with --bidder NAME=firm."
+        database.execute("UPDATE batches SET notes = [?] WHERE batch = 1", [asked])
+    dataset = datasets.get("Simulated archive")
+    listed = left_out.rows(dataset)
+    own = listed[listed["file"] == "x"]
+    assert list(zip(own["reason"], own["detail"], strict=True)) == list(sentences.values())
+    assert own["unreadable"].tolist() == [True, True, False, True]
+    assert rejections.in_words(own).iloc[[0, 1, 3]].tolist() == [rows[n][1] for n in (0, 1, 3)]
+    assert (listed["reason"] == "other").sum() == 1
+    notes = contents.history(dataset).set_index("batch")["notes"]
+    assert list(notes[1]) == ["Is “a Answer with --b” a firm?"]
 
 
 def test_format_3_keeps_its_reviews_checks_and_cases(of_format_3):

@@ -6,7 +6,7 @@ import pandas as pd
 from bidscreen.analyses.cartels import descriptors, phrases, ranking
 from bidscreen.analyses.cartels.learning.features import Scales
 from bidscreen.analyses.cartels.phrases import Sentences, against, either, join, percent, whole
-from bidscreen.bids import award_rules
+from bidscreen.bids import award_rules, exclusions
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
 
@@ -25,7 +25,7 @@ def not_testable(market: Market) -> pd.Series:
     names = ["problem", "award_rule", "n_at_floor", "n_bids"]
     tenders = market.tenders.loc[~descriptors.is_testable(market), names]
     plain = too_few.take(np.where(tenders["n_at_floor"] >= 2, -1, tenders["n_bids"].clip(upper=2)))
-    reason = "The bids cannot be compared: " + tenders["problem"].astype("str") + "."
+    reason = "The bids cannot be compared: " + exclusions.in_words(tenders["problem"]) + "."
     reason = reason.array.fillna(award_rules.why_not(tenders, descriptors.RULES).array)
     return pd.Series(reason.fillna(plain), tenders.index)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from bidscreen.analyses.indexing import begins_a_run, distinct, spans
-from bidscreen.bids import exclusions
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.grouping import stable_order
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import MEMBER_SEPARATOR
@@ -218,7 +218,7 @@ def _of_all_bids(market: Market, column: str) -> pd.Series:
 
 def _contesting(market: Market, tender: np.ndarray, won: np.ndarray) -> np.ndarray:
     """Not the bids of a tender that most bidders won: that is a list of approved suppliers."""
-    unrelated = market.excluded["reason"] == exclusions.REUSED_ID
+    unrelated = market.excluded["reason"] == Exclusion.REUSED_ID
     counts = np.r_[np.ones(len(market.bids), dtype=bool), ~unrelated]
     winners = np.bincount(tender, won)
     return counts & ((winners < _FEWEST_APPROVED) | (winners <= np.bincount(tender) / 2))[tender]

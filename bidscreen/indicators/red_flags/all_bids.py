@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import exclusions, per_tender
+from bidscreen.bids import per_tender
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import Market
 
 NO_STATUSES = "the data records no disqualification"
@@ -16,9 +17,9 @@ OTHER_SCALE = 20
 def uncounted(market: Market) -> pd.DataFrame:
     """An excluded bid for each further bidder, disqualified only if all of its bids were."""
     excluded = market.excluded
-    disqualified = excluded["reason"] == exclusions.DISQUALIFIED
+    disqualified = excluded["reason"] == Exclusion.DISQUALIFIED
     bids = excluded.assign(disqualified=disqualified).sort_values("disqualified", kind="stable")
-    bids = bids[bids["reason"] != exclusions.WITHDRAWN]
+    bids = bids[bids["reason"] != Exclusion.WITHDRAWN]
     valid = market.bids[market.tenders["n_excluded"].to_numpy()[market.bids["tender"]] > 0]
     own, counted = (
         one["tender"] * (len(market.firms) + 1) + one["firm"] + 1 for one in (bids, valid)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
 from bidscreen.indicators.interface import Indicator, not_tested
@@ -43,7 +44,8 @@ def table(
 ) -> pd.DataFrame:
     """`say` words a flagged value. A tender is not tested for the first obstacle that it meets."""
     problem = market.tenders["problem"]
-    causes = {str(why): problem == why for why in problem.dropna().unique()} | dict(obstacles)
+    causes = {Exclusion(why).words: problem == why for why in problem.dropna().unique()}
+    causes |= obstacles
     blocked = [np.broadcast_to(np.asarray(rows, bool), len(problem)) for rows in causes.values()]
     code = np.select([*blocked, np.ones(len(problem), bool)], range(len(blocked) + 1))
     tested = code == len(blocked)

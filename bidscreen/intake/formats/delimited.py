@@ -13,6 +13,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from bidscreen.bids import schema
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, table
 from bidscreen.intake.formats import streams
@@ -44,7 +45,7 @@ def load(
         frame = rows.read(stream, size, most, progress)
     frame, aside, notes = rows.mend(frame.loc[at + 2 :], at + 1)
     titles = [
-        (number, separator.join(row), table.ABOVE_HEADER)
+        (number, separator.join(row), Rejection.ABOVE_HEADER)
         for number, row in enumerate(head[:at], 1)
         if "".join(row).strip()
     ]
@@ -131,7 +132,7 @@ class _Rows:
 
     def mend(
         self, frame: pd.DataFrame, header_row: int
-    ) -> tuple[pd.DataFrame, list[tuple[int, str, str]], list[str]]:
+    ) -> tuple[pd.DataFrame, list[tuple[int, str, Rejection]], list[str]]:
         """The table with its mended rows, the rows set aside, and notes."""
         frame = frame.apply(_without_padded_quotes) if len(frame) else frame
         trimmed, pushed = self._habits(frame, header_row) if self.irregular else (False, False)
@@ -167,7 +168,9 @@ class _Rows:
         long_rows = sum(number > header_row for number in self.irregular)
         return trimmed, (ending_empty != "").all(axis=1).any() and long_rows <= len(frame)
 
-    def _refuse_open_quotes(self, frame: pd.DataFrame, aside: list[tuple[int, str, str]]) -> None:
+    def _refuse_open_quotes(
+        self, frame: pd.DataFrame, aside: list[tuple[int, str, Rejection]]
+    ) -> None:
         """A quote that is never closed swallows the rows after it."""
         mark = f"\\x{ord(self.separator):02x}"
         line = rf"[\r\n](?:[^\r\n{mark}]*{mark}){{{min(max(self.width - 1, 1), 50)}}}"
@@ -181,10 +184,10 @@ class _Rows:
                 )
 
 
-def _misfit(found: int, expected: int) -> str:
+def _misfit(found: int, expected: int) -> Rejection:
     if found == 1:
-        return table.NOT_A_BID
-    return f"{'more' if found > expected else 'fewer'} cells than there are columns"
+        return Rejection.NOTE
+    return Rejection.TOO_MANY_CELLS if found > expected else Rejection.TOO_FEW_CELLS
 
 
 def _without_padded_quotes(column: pd.Series) -> pd.Series:

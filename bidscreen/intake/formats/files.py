@@ -12,6 +12,7 @@ from pyarrow import parquet
 from python_calamine import CalamineError
 
 from bidscreen.bids import schema
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, table
 from bidscreen.intake.formats import delimited, ocds, streams, workbooks
@@ -45,8 +46,8 @@ def load(
 def _with_rows(one: RawTable) -> RawTable:
     if not one.cells.empty:
         return one
-    misfits = one.aside[one.aside["reason"] != table.ABOVE_HEADER]
-    cause = [f" Row {row}: {reason}." for row, reason in misfits["reason"].head(1).items()]
+    misfits = one.aside["reason"][one.aside["reason"] != Rejection.ABOVE_HEADER]
+    cause = [f" Row {row}: {Rejection(code).words}." for row, code in misfits.head(1).items()]
     raise InputError(f"{one.name} has no rows of bids below its column names.{''.join(cause)}")
 
 

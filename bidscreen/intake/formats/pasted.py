@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, table, vocabulary
 from bidscreen.intake.table import RawTable
@@ -60,7 +61,9 @@ def of_text(text: str) -> RawTable:
     # Typed headers, such as “Bidder, Price”, stay in one cell.
     titles = re.split(r"[\s,=:]+", first.iloc[0])
     are_titles = all(vocabulary.fields_named(t) or t.lower() in _OTHER_TITLES for t in titles)
-    return _table(grid[1:], None, grid[:1], table.ABOVE_HEADER if are_titles else table.NOT_A_BID)
+    return _table(
+        grid[1:], None, grid[:1], Rejection.ABOVE_HEADER if are_titles else Rejection.NOTE
+    )
 
 
 def of_prices(prices: Sequence[object]) -> RawTable:
@@ -158,7 +161,7 @@ def _table(
     grid: pd.DataFrame,
     titles: pd.Series | None = None,
     above: pd.DataFrame | None = None,
-    why: str = table.ABOVE_HEADER,
+    why: Rejection = Rejection.ABOVE_HEADER,
 ) -> RawTable:
     """A column whose title names no field is named after the field that its cells look like."""
     grid = grid.dropna(axis="columns", how="all")
@@ -169,7 +172,7 @@ def _table(
     names = given | _guessed(untitled, taken)
     aside = [
         # An amount above the column names may be a bid.
-        (n, " ".join(row.dropna()), table.NOT_A_BID if _has_amount(row) else why)
+        (n, " ".join(row.dropna()), Rejection.NOTE if _has_amount(row) else why)
         for n, row in (() if above is None else above.iterrows())
     ]
     header = [names.get(place) for place in grid]

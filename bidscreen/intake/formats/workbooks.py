@@ -15,6 +15,7 @@ from python_calamine import (
 )
 
 from bidscreen.bids import schema
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, table, vocabulary
 from bidscreen.intake.formats import cell_formats
@@ -125,7 +126,7 @@ def _table(name: str, rows: list[list[Any]], options: ReadOptions, most: int | N
     head = _head(rows, options)
     at = table.find_header(head, options.header_row, name)
     titles = [
-        (number, " | ".join(filter(None, row)), table.ABOVE_HEADER)
+        (number, " | ".join(filter(None, row)), Rejection.ABOVE_HEADER)
         for number, row in enumerate(head[:at], 1)
         if "".join(row).strip()
     ]

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.values import cells
@@ -43,8 +44,8 @@ def without_unchosen(items: pd.DataFrame, bid: pd.Series, remarks: Remarks) -> p
     dropped = rows.set_index(which).index.isin(unchosen.set_index(which).index)
     if dropped.any():
         remarks.notes.append("Of each set of alternates, a firm's cheapest counts.")
-    reason = "an alternate that was not chosen, not a bid"
-    return remarks.without(items, items.index.isin(rows.index[dropped]), reason)
+    unwanted = items.index.isin(rows.index[dropped])
+    return remarks.without(items, unwanted, Rejection.UNCHOSEN_ALTERNATE)
 
 
 def _sets(rows: pd.DataFrame) -> pd.Series:

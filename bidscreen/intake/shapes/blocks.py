@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.intake import vocabulary
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.table import RawTable, bare_name
@@ -108,4 +109,4 @@ def as_items(of_items: pd.DataFrame, blocks: list[Block], remarks: Remarks) -> p
     rows = pd.concat(stacked or [of_items]).sort_values("row", kind="stable", ignore_index=True)
     remarks.notes.append("Read as a row per pay item, with a block of columns per bidder.")
     unpriced = rows["row"].isin(table.index[~anyone])
-    return remarks.without(rows, unpriced, "a row without any price, not a bid")
+    return remarks.without(rows, unpriced, Rejection.UNPRICED_ITEM)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from bidscreen.bids.firm_names import LEGAL_FORM, PLAINLY_A_FIRM
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
@@ -12,7 +13,6 @@ from bidscreen.intake.shapes import items
 from bidscreen.intake.values import cells, vat, words
 from bidscreen.text import wording
 
-AN_ESTIMATE = "an estimate, not a bid"
 _ASKED = "Is that the buyer's estimate, or a firm?"
 _FLAG = "--bidder NAME=estimate or --bidder NAME=firm"
 # Not "budget", "ceiling" or "reserve", which many firms have in their names.
@@ -51,7 +51,7 @@ def as_reserve(
     if "reserve_price" not in bids and basis.notna().any():
         bids = bids.assign(reserve_vat_included=basis)
     bids = bids.assign(reserve_price=bids.get("reserve_price", reserve).fillna(reserve))
-    return remarks.without(bids, estimate, AN_ESTIMATE)
+    return remarks.without(bids, estimate, Rejection.ESTIMATE)
 
 
 def _labels(bids: pd.DataFrame, stated: Mapping[str, str], remarks: Remarks) -> list[str]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from bidscreen import parallel
 from bidscreen.bids import grouping
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import vocabulary
@@ -149,7 +150,7 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
             "Give each item's price, or read each item as a lot.",
             "--shape lots",
         )
-    items = remarks.without(items, items[whose].isna().all(axis=1), "a pay item of no bidder")
+    items = remarks.without(items, items[whose].isna().all(axis=1), Rejection.NO_BIDDER)
     bid = bid_numbers(items)
     items = alternates.without_unchosen(items, bid, remarks)
     remarks.summed.append(items["row"])

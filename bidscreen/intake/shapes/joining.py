@@ -3,6 +3,7 @@
 import pandas as pd
 
 from bidscreen.bids import schema
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake.options import LABELS
 from bidscreen.intake.remarks import Remarks
@@ -39,11 +40,10 @@ def join(
             f"The same bid id stands in several tenders, so {remarks.table.name} needs a column "
             "for the tender as well."
         )
-    details = remarks.without(details, unmatched, f"matches no bid by {by_key}")
+    details = remarks.without(details, unmatched, Rejection.UNMATCHED, by_key)
     distinct = details.drop_duplicates(["match", *fields])
     torn = distinct["match"][distinct["match"].duplicated()]
-    reason = f"another row says otherwise for the same {by_key}"
-    details = remarks.without(details, details["match"].isin(torn), reason)
+    details = remarks.without(details, details["match"].isin(torn), Rejection.CONTRADICTED, by_key)
     found = details.drop_duplicates("match").set_index("match").reindex(wanted).set_axis(bids.index)
     matched = found["row"].notna()
     remarks.notes.append(
@@ -117,7 +117,7 @@ def stacked(earlier: pd.DataFrame, later: pd.DataFrame, remarks: Remarks) -> pd.
     fields = both.columns.intersection(list(schema.FIELDS))
     both.loc[shared.index, fields] = shared[fields].groupby(bid).bfill()
     again = bid.duplicated().reindex(both.index, fill_value=False)
-    return remarks.without(both, again, "the same bid is in an earlier file").reset_index(drop=True)
+    return remarks.without(both, again, Rejection.IN_EARLIER_FILE).reset_index(drop=True)
 
 
 def _refuse_contradictions(bids: pd.DataFrame, bid: pd.Series) -> None:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.intake import table
 from bidscreen.intake.options import LABELS, ReadOptions
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks
@@ -13,10 +13,6 @@ from bidscreen.intake.shapes import blocks, wide
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
-
-A_TOTAL = "a total, not a bid"
-_AN_ERROR = "a spreadsheet's error"
-_ROUNDED = "a spreadsheet has rounded the tender id"
 
 
 def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
@@ -30,38 +26,41 @@ def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFra
         rows = blocks.as_items(rows, layout.blocks, remarks)
     for name in rows.columns.intersection(TENDER_KEY):
         # As a blank, it would put the bid among the wrong rivals.
-        reason = f"the {LABELS[name].lower()} is {_AN_ERROR}"
-        rows = remarks.without(rows, cells.errors(rows[name]), reason)
+        rows = remarks.without(
+            rows, cells.errors(rows[name]), Rejection.CELL_ERROR, LABELS[name].lower()
+        )
     if "tender_id" in rows:
-        rows = remarks.without(rows, _too_long_for_a_number(rows["tender_id"]), _ROUNDED)
+        rows = remarks.without(
+            rows, _too_long_for_a_number(rows["tender_id"]), Rejection.ROUNDED_ID
+        )
     for field in ("tender_id", "lot", "bid_id"):
         if field in rows:
             text = cells.value_text(rows[field])
             ditto = cells.matches(text, words.DITTO)
             rows[field] = text.mask(ditto) if ditto.any() else text
-    rows = remarks.without(rows, _repeats_header(rows, layout), "repeats the column names")
+    rows = remarks.without(rows, _repeats_header(rows, layout), Rejection.REPEATED_HEADER)
     _refuse_second_table(layout)
     lone = _lone_cell(rows)
     if layout.tender:
         rows = rows.assign(tender_id=layout.tender)
     if "tender_id" not in rows:
-        return remarks.without(rows, rows["bid_id"].isna(), "no bid id")
+        return remarks.without(rows, rows["bid_id"].isna(), Rejection.NO_BID_ID)
     rows = _fill_blank_ids(rows, lone, options, remarks)
-    rows = remarks.without(rows, lone, table.NOT_A_BID)
+    rows = remarks.without(rows, lone, Rejection.NOTE)
     for name in ("lot", "bidder") if "item" in rows else ("lot",):
         rows = _fill_down(rows, name, options, remarks)
-    rows = remarks.without(rows, _subtotals(rows["tender_id"]), A_TOTAL)
-    rows = remarks.without(rows, cells.matches(rows["tender_id"], words.TOTAL), A_TOTAL)
-    rows = remarks.without(rows, rows["tender_id"].isna(), "no tender id")
+    rows = remarks.without(rows, _subtotals(rows["tender_id"]), Rejection.TOTAL)
+    rows = remarks.without(rows, cells.matches(rows["tender_id"], words.TOTAL), Rejection.TOTAL)
+    rows = remarks.without(rows, rows["tender_id"].isna(), Rejection.NO_TENDER_ID)
     rounded = cells.matches(rows["tender_id"], r"^\d[.,]\d{1,5}[eE]\+\d\d$")
-    return remarks.without(rows, rounded, _ROUNDED)
+    return remarks.without(rows, rounded, Rejection.ROUNDED_ID)
 
 
 def with_errors_blank(rows: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """“#REF!” is no firm."""
     for name in rows.columns.drop(["row", *TENDER_KEY], errors="ignore"):
         if (broken := cells.errors(rows[name])).any():
-            remarks.blank(rows, name, broken, _AN_ERROR)
+            remarks.blank(rows, name, broken, "a spreadsheet's error")
             rows = rows.assign(**{name: rows[name].mask(broken)})
     return rows
 

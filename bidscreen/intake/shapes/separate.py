@@ -5,6 +5,7 @@ Each becomes a lot of its own. Pooled, their bids would be summed, or dropped as
 
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake.options import ReadOptions
@@ -45,7 +46,7 @@ def _by_item(bids: pd.DataFrame, apart: pd.Series, remarks: Remarks) -> pd.DataF
         remarks.notes.append("Rows without an item belong to the item above.")
         item = item.groupby(_tender(bids)).ffill()
     unplaced = item.isna() & item.notna().groupby(_tender(bids)).transform("any")
-    bids = remarks.without(bids, unplaced, "no item, where items are awarded apart")
+    bids = remarks.without(bids, unplaced, Rejection.NO_ITEM)
     return _split(bids, item[bids.index], "item", remarks)
 
 

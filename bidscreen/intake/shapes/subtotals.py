@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.intake import vocabulary
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes.items import bid_numbers
 from bidscreen.intake.shapes.layout import Layout
-from bidscreen.intake.shapes.rows import A_TOTAL
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
 
@@ -32,8 +32,8 @@ def without(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFra
     if layout.blocks:
         totals |= _outside_the_items(items)
         _note_other_totals(items, totals, remarks)
-    items = remarks.without(items, totals, A_TOTAL)
-    items = remarks.without(items, _repeats_sum(items, bid_numbers(items)), A_TOTAL)
+    items = remarks.without(items, totals, Rejection.TOTAL)
+    items = remarks.without(items, _repeats_sum(items, bid_numbers(items)), Rejection.TOTAL)
     if (copies := table.index[table.duplicated()].intersection(items["row"].unique())).size:
         remarks.notes.append(
             f"{wording.count(len(copies), 'row')} the same as an earlier one, first row "

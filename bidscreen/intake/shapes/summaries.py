@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes import formulas
-from bidscreen.intake.shapes.rows import A_TOTAL
 from bidscreen.intake.values import cells, words
-
-A_FIGURE = "a figure about the tender, not a bid"
 
 
 def without_figures(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
@@ -17,10 +15,14 @@ def without_figures(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     if "bidder" in bids:
         named, computed = cells.those_matching(bids["bidder"], words.STATISTIC, words.COMPUTED)
         named[named.copy()] = ~cells.matches(bids["bidder"][named], words.ESTIMATE)
-        bids = _without_computed(remarks.without(bids, named, A_FIGURE), computed[~named], remarks)
+        bids = _without_computed(
+            remarks.without(bids, named, Rejection.STATISTIC), computed[~named], remarks
+        )
         if not remarks.table.standard:
             bids = _without_formulas(bids, remarks)
-    return bids if remarks.table.standard else remarks.without(bids, _bare_sums(bids), A_TOTAL)
+    return (
+        bids if remarks.table.standard else remarks.without(bids, _bare_sums(bids), Rejection.TOTAL)
+    )
 
 
 def _without_computed(bids: pd.DataFrame, worded: np.ndarray, remarks: Remarks) -> pd.DataFrame:
@@ -48,9 +50,9 @@ def _without_computed(bids: pd.DataFrame, worded: np.ndarray, remarks: Remarks) 
     total |= called_total & (count > 2) & (price > 2 * of_others("max"))
     figure = cells.matches(names, words.AVERAGE) & (equals("mean") | equals("median"))
     figure |= cells.matches(names, words.EXTREME) & (equals("min") | equals("max"))
-    bids = remarks.without(bids, bids.index.isin(near.index[total]), A_TOTAL)
+    bids = remarks.without(bids, bids.index.isin(near.index[total]), Rejection.TOTAL)
     return remarks.without(
-        bids, bids.index.isin(near.index[figure & (of_others("count") > 1)]), A_FIGURE
+        bids, bids.index.isin(near.index[figure & (of_others("count") > 1)]), Rejection.STATISTIC
     )
 
 
@@ -58,7 +60,7 @@ def _without_formulas(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """Labels that are not among our words."""
     for name, formula in formulas.labels(bids).items():
         remarks.notes.append(f"“{name}” is the {formula} of the bids, and no bidder.")
-        reason = A_TOTAL if formula == formulas.SUM else A_FIGURE
+        reason = Rejection.TOTAL if formula == formulas.SUM else Rejection.STATISTIC
         bids = remarks.without(bids, bids["bidder"] == name, reason)
     return bids
 

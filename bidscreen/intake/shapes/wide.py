@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, vocabulary
 from bidscreen.intake.options import ReadOptions
@@ -76,7 +77,7 @@ def as_bids(
         written = any_bid & own.any() if items and "tender_id" not in of_tenders else own
         bid = {"price": table.cells[column][written], "bidder": _bidder(table, column)[written]}
         bids.append(of_tenders[written].assign(**{name: v.array for name, v in bid.items()}))
-    remarks.without(of_tenders, ~any_bid, "no bidder has a price in this row")
+    remarks.without(of_tenders, ~any_bid, Rejection.NO_PRICES)
     remarks.notes.append(f"Read as a column per bidder: {wording.quoted(prices, 12)}.")
     return pd.concat(bids).sort_values("row", kind="stable").reset_index(drop=True)
 

@@ -22,7 +22,7 @@ _RANK = (
     r"(?:\.0?|st|nd|rd|th|[eè]re?|[eè]me|[eo]|[^ -~]{1,3})?$"
 )
 _MARK = r"[*^†‡¹²³]+|\(\d\)"
-_HARMLESS = (
+_LEAVES_IT_VALID = (
     r"(?i)^\W*(?:(?:bid |total )*corrected|arithmetic|math|(?:apparent )?low(?:est)? bid(?:der)?$"
     r"|winner|winning|awarded|rechnerisch|korrigiert|corrigé|corrett|corregid|corrigid)"
 )
@@ -159,7 +159,7 @@ def _remark_on(
     rows: pd.DataFrame, found: Values, marked: pd.Series, note: str | None, remarks: Remarks
 ) -> None:
     bid = example(rows, next(n for n in ("bidder", "price", "unit_price") if n in rows), marked)
-    if note is None or re.match(_HARMLESS, note):
+    if note is None or re.match(_LEAVES_IT_VALID, note):
         what = f"the footnote “{note}”" if note else "a footnote mark"
         remarks.notes.append(
             f"{bid} has {what}. Such a bid counts; give it a status if the footnote rules it out."

@@ -135,8 +135,10 @@ def values(preview: Preview, table: RawTable) -> None:
         label_visibility="collapsed",
     )
     if shown == "left_out":
-        left_out = listings.left_out(reading.rejected, market, preview.tables)
-        _listed(left_out if "price" in reading.fields else reading.rejected, "left-out", preview)
+        left_out = listings.worded(reading.rejected)
+        if "price" in reading.fields:
+            left_out = listings.left_out(reading.rejected, market, preview.tables)
+        _listed(left_out, "left-out", preview)
     elif shown == "blanked":
         _listed(reading.blanked, "values-left-blank", preview)
     elif shown == "file":

@@ -9,7 +9,7 @@ from datetime import date, datetime
 
 from bidscreen import access
 from bidscreen.analyses.cartels import screens
-from bidscreen.bids import schema
+from bidscreen.bids import exclusions, schema
 from bidscreen.bids.market import Market, prepare
 from bidscreen.check import benchmarks, entry, history
 from bidscreen.check.benchmarks import RuleBenchmark
@@ -151,7 +151,7 @@ def _within(tender: Tender, known: ScreenedDataset, name: str) -> tuple[Tender, 
 
 
 def _too_few(one: Market) -> str:
-    reasons = wording.listing(sorted(set(one.excluded["reason"])))
+    reasons = wording.listing(sorted(set(exclusions.in_words(one.excluded["reason"]))))
     if one.bids.empty:
         return f"None of the bids can be compared: {reasons}."
     opening = f"Only {'one bid counts' if len(one.bids) == 1 else 'two bids count'}"

@@ -8,7 +8,7 @@ from bidscreen.analyses.firms.participation import Meetings, Participation
 from bidscreen.analyses.firms.signs.rates import Rates, rates_of
 from bidscreen.analyses.firms.signs.samples import with_enough
 from bidscreen.analyses.firms.signs.signal import Signal, of_share, signals
-from bidscreen.bids import exclusions
+from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import Market
 
 
@@ -21,7 +21,7 @@ class DropOuts:
 
 
 def drop_outs(market: Market, participation: Participation) -> DropOuts | None:
-    out = market.excluded["reason"].isin([exclusions.WITHDRAWN, exclusions.DISQUALIFIED])
+    out = market.excluded["reason"].isin([Exclusion.WITHDRAWN, Exclusion.DISQUALIFIED])
     lost = ~participation.won
     dropped = np.r_[np.zeros(len(market.bids), dtype=bool), out][participation.bid] & lost
     if not dropped.any():

@@ -30,7 +30,7 @@ def load(path: Path, encoding: str, most: int | None, progress: Progress) -> Raw
             bids.append(row)
             numbers.append(number)
     if not bids:
-        cause = f" The first entry is left out ({aside[0][2]})." if aside else ""
+        cause = f" The first entry is left out ({aside[0][2].words})." if aside else ""
         raise InputError(
             f"{path.name} lists no bids. They belong in “bids.details” of a release.{cause}"
         )

@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import RULED_OUT
 from bidscreen.intake.formats.ocds import amounts
 from bidscreen.intake.formats.ocds.nodes import Json, at, by_id, listed, related, status_of, text
 from bidscreen.intake.formats.ocds.parties import Parties, Party
 
-_NO_BID = "an invitation, draft or expression of interest, not a bid"
-_EMPTIED = "a withdrawn or rejected entry with neither lot nor price, not a bid"
-_NO_LOT = "the bid does not say which of the lots it is for"
 # Prozorro's own words. There a bid is invalid if the terms changed and it was not confirmed.
 _PROZORRO = {"invalid": "withdrawn", "unsuccessful": "disqualified"}
 _STATUSES = {"deleted": "withdrawn", "invalid.pre-qualification": "withdrawn"}
@@ -29,7 +27,7 @@ class Offer:
     value: Json
     date: object
     status: str
-    left_out: str = ""
+    left_out: Rejection | None = None
     won: bool | None = None
 
 
@@ -105,11 +103,12 @@ def _of_bid(bid: Json, lots: Lots, parties: Parties, bare: bool) -> Iterator[Off
     prozorro = bare or bool(per_lot)
     status = _status(bid, prozorro)
     asked = status in ("invited", "draft") or bid.get("submissionType") == "expressionOfInterest"
+    left_out = Rejection.INVITATION if asked else None
     for part in per_lot or [bid]:
         own = status if part is bid or status in RULED_OUT else _status(part, prozorro) or status
         date = part.get("date") or bid.get("date")
         for covered, value in lots.priced(part):
-            yield Offer(bid_id, firms, covered, value, date, own, _NO_BID if asked else "")
+            yield Offer(bid_id, firms, covered, value, date, own, left_out)
 
 
 def _status(bid: Json, prozorro: bool) -> str:
@@ -122,6 +121,6 @@ def _leave_out_unplaced(offers: list[Offer]) -> None:
     firms = [one.firms for one in offers if one.firms and one.status not in RULED_OUT]
     for offer in offers:
         if offer.status in RULED_OUT and not offer.value:
-            offer.left_out = _EMPTIED
+            offer.left_out = Rejection.EMPTIED
         elif len(set(firms)) < len(firms):
-            offer.left_out = _NO_LOT
+            offer.left_out = Rejection.NO_LOT

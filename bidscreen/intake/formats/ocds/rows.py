@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import MEMBER_SEPARATOR
 from bidscreen.intake.formats.ocds import amounts, awards, offers, terms
 from bidscreen.intake.formats.ocds.nodes import Json, listed, text
@@ -20,15 +21,15 @@ Row = tuple[object, ...]
 
 class LeftOut(NamedTuple):
     text: str
-    reason: str
+    reason: Rejection
 
 
 def of_process(process: Json) -> Iterator[Row | LeftOut]:
     ocid, bids = text(process["ocid"]), offers.bids_of(process)
     if process.get(ONLY_LINKED):
-        yield LeftOut(ocid, "the record only links to its releases")
+        yield LeftOut(ocid, Rejection.ONLY_LINKED)
     elif not bids:
-        yield LeftOut(ocid, "a process that lists no bids, not a bid")
+        yield LeftOut(ocid, Rejection.NO_BIDS_LISTED)
     if not bids:
         return
     parties, lots = Parties(process), Lots(process, bids)
@@ -45,7 +46,7 @@ def of_process(process: Json) -> Iterator[Row | LeftOut]:
         parts = [lots.part(lot) for lot in covered]
         rows.update(zip(its_offers, _of_lot(process, parts, its_offers, parties), strict=True))
     for offer in found:
-        yield _left_out(ocid, offer) if offer.left_out else rows[offer]
+        yield LeftOut(_as_text(ocid, offer), offer.left_out) if offer.left_out else rows[offer]
 
 
 def _of_lot(
@@ -81,7 +82,7 @@ def _bidder(offer: Offer) -> tuple[str | None, str | None, str | None]:
     return " + ".join(names) or None, None, MEMBER_SEPARATOR.join(names) or None
 
 
-def _left_out(ocid: str, offer: Offer) -> LeftOut:
+def _as_text(ocid: str, offer: Offer) -> str:
     prices = [text(one.number) for one in amounts.forms(offer.value)[:1]]
     cells = ocid, " + ".join(offer.lots), *prices, _bidder(offer)[0], offer.status
-    return LeftOut(" | ".join(filter(None, cells)), offer.left_out)
+    return " | ".join(filter(None, cells))
