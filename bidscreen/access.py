@@ -61,10 +61,14 @@ class Refused(InputError):
 
 @dataclass(frozen=True)
 class User:
-    """`role` is empty for someone who has none."""
+    """name: for people to read, as the author of a note. Its bearer may be able to change it.
+    role: empty for someone who has none.
+    account: what the provider vouches for. It alone tells whose something is.
+    """
 
     name: str
     role: str = ""
+    account: str = ""
 
     def may(self, action: str) -> bool:
         return action in ACTIONS and self.role in ROLES[ROLES.index(ACTIONS[action]) :]
@@ -86,7 +90,7 @@ def is_team() -> bool:
 
 
 def user() -> User:
-    return _acting.get() or (_identify() if _identify else User(_account(), "administrator"))
+    return _acting.get() or (_identify() if _identify else _owner())
 
 
 @contextmanager
@@ -99,11 +103,12 @@ def as_the_server() -> Iterator[None]:
         _acting.reset(token)
 
 
-def _account() -> str:
+def _owner() -> User:
     try:
-        return getpass.getuser()
+        name = getpass.getuser()
     except (OSError, KeyError, ImportError):
-        return "the owner"
+        name = "the owner"
+    return User(name, "administrator", name)
 
 
 def may(action: str) -> bool:
@@ -133,7 +138,7 @@ def log_file() -> Path:
     return paths.workspace() / "activity.jsonl"
 
 
-def log(event: str, subject: str = "", name: str | None = None) -> None:
+def log(event: str, subject: str = "", who: User | None = None) -> None:
     """Only a team's workspace has a log. Commands that are run on it write there too."""
     path = log_file()
     if not path.exists():
@@ -142,7 +147,8 @@ def log(event: str, subject: str = "", name: str | None = None) -> None:
     from filelock import FileLock
 
     at = datetime.now(UTC).isoformat(timespec="seconds")
-    entry = {"at": at, "who": name or user().name, "event": event, "subject": subject}
+    who = who or user()
+    entry = {"at": at, "who": who.name, "account": who.account, "event": event, "subject": subject}
     with FileLock(path.with_suffix(".lock"), mode=0o600), path.open("a", encoding="utf-8") as file:
         file.write(json.dumps(entry) + "\n")
 

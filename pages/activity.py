@@ -6,7 +6,8 @@ from bidscreen.text import wording
 from bidscreen.ui import kept, shell, tables, text
 
 shell.open_page("Activity")
-entries = pd.DataFrame(reversed(access.logged()), columns=["at", "who", "event", "subject"])
+fields = ["at", "who", "account", "event", "subject"]
+entries = pd.DataFrame(reversed(access.logged()), columns=fields)
 if entries.empty:
     text.answer("Nothing has been logged.", "Only a team's server keeps a log of who did what.")
     st.stop()
@@ -14,7 +15,7 @@ if entries.empty:
 people = wording.count(entries["who"].nunique(), "person", "people")
 text.answer(
     f"The log holds {wording.count(len(entries), 'event')}, by {people}.",
-    "It says who signed in, imported, exported, decided and deleted, the latest first.",
+    "It says who signed in and out, imported, exported, decided and deleted, the latest first.",
 )
 with st.container(horizontal=True):
     for column, label in (("who", "Who"), ("event", "Did what")):
@@ -24,6 +25,7 @@ with st.container(horizontal=True):
 columns = {
     "at": tables.moment("When (UTC)"),
     "who": tables.name("Who"),
+    "account": tables.name("Account"),
     "event": tables.words("Did what"),
     "subject": tables.words("To what"),
 }

@@ -21,6 +21,7 @@ from bidscreen.paths import SITE
 from bidscreen.store.workspace import catalogue
 from bidscreen.ui.server import settings, team_gate
 from bidscreen.ui.server.owner_gate import OwnerGate
+from bidscreen.ui.server.sign_ins import SignIns
 from bidscreen.workflows import uploads
 from bidscreen.workflows.checking import team_benchmark
 from bidscreen.workflows.team_file import Team
@@ -56,12 +57,13 @@ def serve_team(team: Team) -> None:
     if team.workspace:
         os.environ["BIDSCREEN_WORKSPACE"] = str(team.workspace)
     _try_certificate(team)
+    sign_ins = SignIns(team)
     # This also makes the workspace, or names what is wrong with it before anybody signs in.
     with catalogue():
         access.log_file().touch(0o600)
     settings.forget_variables()
     settings.pin(_settings_of(team))
-    access.identify_with(partial(team_gate.user, team))
+    access.identify_with(partial(team_gate.user, sign_ins))
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:
@@ -70,8 +72,8 @@ def serve_team(team: Team) -> None:
         team_benchmark.keep_ready(team.dataset)
         yield
 
-    gate = Middleware(team_gate.TeamGate, team=team)
-    _run({"middleware": [gate], "lifespan": lifespan, "secrets": {"auth": _sign_in_of(team)}})
+    gate = Middleware(team_gate.TeamGate, sign_ins=sign_ins)
+    _run({"middleware": [gate], "lifespan": lifespan})
 
 
 def _try_certificate(team: Team) -> None:
@@ -93,18 +95,8 @@ def _settings_of(team: Team) -> dict[str, object]:
         "server.port": team.port,
         "server.allowedHosts": [urlsplit(team.url).hostname, team.listen, "localhost", "127.0.0.1"],
         "server.corsAllowedOrigins": [team.url],
+        "server.trustedUserHeaders": {team_gate.KEY_HEADER: team_gate.KEY_HEADER},
         **{name: str(path) for name, path in files},
-    }
-
-
-def _sign_in_of(team: Team) -> dict[str, str]:
-    """The cookies' secret is new at each start and never stored, so a restart signs all out."""
-    return {
-        "redirect_uri": f"{team.url}/oauth2callback",
-        "cookie_secret": secrets.token_urlsafe(48),
-        "client_id": team.client_id,
-        "client_secret": team.client_secret,
-        "server_metadata_url": team.discovery_url,
     }
 
 

@@ -166,7 +166,7 @@ def _menu() -> None:
     if access.is_team():
         with st.container(gap=None):
             text.hint(f"{access.user().name}\n{access.user().role.capitalize()}")
-            st.button("Sign out", on_click=st.logout, type="tertiary", icon=":material/logout:")
+            st.html('<a class="bs-sign-out" href="/sign-out">Sign out</a>')
 
 
 def _is_listed(page: str) -> bool:

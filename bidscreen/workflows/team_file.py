@@ -2,8 +2,9 @@
 
 import functools
 import ipaddress
+import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -15,23 +16,33 @@ from bidscreen.text import wording
 _KEYS: dict[str, dict[str, type]] = {
     "": {
         **dict.fromkeys(["url", "listen", "workspace", "dataset"], str),
-        **dict.fromkeys(["tls", "sign_in", "roles"], dict),
+        **dict.fromkeys(["tls", "sign_in", "roles", "groups"], dict),
         "port": int,
         "behind_proxy": bool,
     },
     "tls": dict.fromkeys(["certificate", "key"], str),
-    "sign_in": dict.fromkeys(["issuer", "client_id", "client_secret", "claim"], str),
+    "sign_in": dict.fromkeys(
+        ["issuer", "client_id", "client_secret", "claim", "groups_claim"], str
+    ),
     "roles": dict.fromkeys(access.ROLES, list),
+    "groups": dict.fromkeys(access.ROLES, list),
 }
 _KINDS = {str: "text", int: "a number", bool: "true or false", dict: "a section", list: "a list"}
-_DISCOVERY = "/.well-known/openid-configuration"
+_ENTRA_ID = re.compile(r"login\.(partner\.)?microsoftonline\.\w+|(login|sts)\.windows\.net")
+_FREELY_EDITED = ("name", "given_name", "family_name", "nickname")
+DISCOVERY = "/.well-known/openid-configuration"
+ANY_TENANT = (
+    "This “issuer” lets in accounts of any organisation.",
+    "Name your own tenant, as in https://login.microsoftonline.com/TENANT-ID/v2.0.",
+)
+Claims = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Team:
     """url: the origin that people open.
     tls: the certificate and its key.
-    claim: what the provider calls the names that have roles.
+    claim, groups_claim: what the provider calls the entries under [roles], and under [groups].
     dataset: what managers' checks are measured against, if the file says.
     """
 
@@ -40,20 +51,68 @@ class Team:
     listen: str
     port: int
     tls: tuple[Path, Path] | None
-    discovery_url: str
+    issuer: str
     client_id: str
     client_secret: str
     claim: str
+    groups_claim: str
     workspace: Path | None
     dataset: str | None
 
-    def user_of(self, claims: dict[str, Any]) -> access.User:
-        """The file is read each time, so a role ends as soon as it is taken out."""
-        name = str(claims.get(self.claim) or "").strip().lower()
-        # With some providers, anybody can type a colleague's address into their own profile.
-        if self.claim == "email" and claims.get("email_verified") in (False, "false"):
-            return access.User(f"{name} (not verified)")
-        return access.User(name, _roles(_text(self.file)).get(name, ""))
+    @property
+    def on_trial(self) -> bool:
+        """Whether both the provider and the server are on this machine, and unencrypted."""
+        return self.issuer.lower().startswith("http:")
+
+    def person_of(self, claims: Claims) -> access.User:
+        """Without a role. A name alone would not do as an author, since two may share it."""
+        account = self._listed_as(claims) or claims["sub"]
+        logins = [claims.get(one) for one in ("preferred_username", "upn", "email")]
+        login = account if "@" in account else next(filter(None, logins), account)
+        name = claims.get("name")
+        return access.User(f"{name} ({login})" if name else str(login), account=account)
+
+    def user_of(self, claims: Claims) -> access.User:
+        """With their highest role. The file is read each time, so a role can end at once."""
+        given, listed_as = _parsed(_text(self.file)), self._listed_as(claims)
+        groups = claims.get(self.groups_claim) or []
+        groups = groups if isinstance(groups, list) else [groups]
+        for role in reversed(access.ROLES):
+            people = [
+                self._folded(str(one).strip()) for one in given.get("roles", {}).get(role, [])
+            ]
+            in_group = any(one in groups for one in given.get("groups", {}).get(role, []))
+            if in_group or (listed_as and listed_as in people):
+                return replace(self.person_of(claims), role=role)
+        return self.person_of(claims)
+
+    def why_no_role(self, claims: Claims) -> str:
+        if listed_as := self._listed_as(claims):
+            why = f"Ask an administrator to give a role to “{listed_as}”."
+        elif claims.get(self.claim):
+            why = (
+                "Your provider does not call your e-mail address verified. An administrator can "
+                f'have it do so, or set claim = "sub" and give a role to “{claims["sub"]}”.'
+            )
+        else:
+            sent = wording.listing(sorted(claims))
+            why = f"Your provider sent no “{self.claim}” to know you by. It sent {sent}."
+        # How Entra ID says that it left the groups out.
+        if "hasgroups" in claims or "groups" in claims.get("_claim_names", ()):
+            why += " You are in too many groups for your provider to send them."
+        return why
+
+    def _listed_as(self, claims: Claims) -> str:
+        """Empty if the provider does not vouch for it: people can type in a colleague's address."""
+        # The provider for trials says nothing of verification, and lets anybody be anybody.
+        verified = claims.get("email_verified", self.on_trial) in (True, "true")
+        if self.claim == "email" and not verified:
+            return ""
+        return self._folded(str(claims.get(self.claim) or ""))
+
+    def _folded(self, name: str) -> str:
+        """`sub` is case-sensitive. Beyond ASCII, two different letters can share a small form."""
+        return name if self.claim == "sub" else name.encode().lower().decode()
 
 
 def read(file: Path) -> Team:
@@ -61,8 +120,11 @@ def read(file: Path) -> Team:
     given = _parsed(_text(file))
     url, sign_in = _origin(given.get("url", "")), given.get("sign_in", {})
     _require_sign_in(sign_in, url)
-    if not _roles(_text(file)):
-        raise InputError("Nobody has a role.", "List people under [roles].")
+    _require_safe_accounts(sign_in)
+    if not any(names for part in ("roles", "groups") for names in given.get(part, {}).values()):
+        raise InputError(
+            "Nobody has a role.", "List people under [roles], or groups under [groups]."
+        )
     tls = _tls(given["tls"], file.parent) if "tls" in given else None
     listen = given.get("listen", "127.0.0.1")
     _require_encryption(url, listen, bool(tls), given.get("behind_proxy", False))
@@ -72,10 +134,11 @@ def read(file: Path) -> Team:
         listen=listen,
         port=_port(given, url),
         tls=tls,
-        discovery_url=sign_in["issuer"].removesuffix(_DISCOVERY).rstrip("/") + _DISCOVERY,
+        issuer=sign_in["issuer"].removesuffix(DISCOVERY).rstrip("/"),
         client_id=sign_in["client_id"],
         client_secret=sign_in["client_secret"],
         claim=sign_in.get("claim", "email"),
+        groups_claim=sign_in.get("groups_claim", "groups"),
         workspace=_beside(file.parent, given["workspace"]) if "workspace" in given else None,
         dataset=given.get("dataset"),
     )
@@ -88,6 +151,7 @@ def _text(file: Path) -> str:
         raise InputError(f"The team's file cannot be read: {error}") from error
 
 
+@functools.lru_cache(1)
 def _parsed(text: str) -> dict[str, Any]:
     try:
         given = tomllib.loads(text)
@@ -103,14 +167,6 @@ def _parsed(text: str) -> dict[str, Any]:
             if type(value) is not known[key]:
                 raise InputError(f"{place} must be {_KINDS[known[key]]}.")
     return given
-
-
-@functools.lru_cache(1)
-def _roles(text: str) -> dict[str, str]:
-    """Someone who is listed twice has the higher role."""
-    listed = _parsed(text).get("roles", {})
-    roles = {str(one).strip().lower(): r for r in access.ROLES for one in listed.get(r, [])}
-    return {name: role for name, role in roles.items() if name}
 
 
 def _address(key: str, text: str) -> SplitResult:
@@ -153,6 +209,22 @@ def _require_sign_in(sign_in: dict[str, str], url: str) -> None:
     if issuer.scheme != "https" and not (on_trial and issuer.scheme == "http"):
         raise InputError(
             "“issuer” must begin with https://, unless both it and “url” are on this machine."
+        )
+
+
+def _require_safe_accounts(sign_in: dict[str, str]) -> None:
+    issuer, claim = urlsplit(sign_in["issuer"].lower()), sign_in.get("claim", "email")
+    if claim in _FREELY_EDITED:
+        raise InputError(f"People can choose their own “{claim}”.", 'Use claim = "sub" instead.')
+    if not _ENTRA_ID.fullmatch(issuer.hostname or ""):
+        return
+    if issuer.path.strip("/").partition("/")[0] in ("common", "organizations", "consumers"):
+        raise InputError(*ANY_TENANT)
+    if claim == "email":
+        raise InputError(
+            "Entra ID does not vouch for e-mail addresses.",
+            'Add claim = "oid" under [sign_in], '
+            "and list each person's object ID under [roles] in place of their address.",
         )
 
 

@@ -81,11 +81,13 @@ class Tab:
     """A browser tab that records any request to somewhere other than the dashboard."""
 
     def __init__(self, chromium, address, width=1366, height=900, also=None):
-        """`also` is the address of a provider to sign in at."""
+        """`also` is the address of a provider to sign in at. `chromium` can be one of its contexts,
+        for tabs that share their cookies.
+        """
         self.address, self.outside = address, []
-        self.page = chromium.new_page(
-            viewport={"width": width, "height": height}, reduced_motion="reduce"
-        )
+        self.page = chromium.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.emulate_media(reduced_motion="reduce")
         self.page.set_default_timeout(60_000)
         self._allowed = tuple(f"{one}/" for one in (address, also) if one)
         self.page.on("request", self._record)

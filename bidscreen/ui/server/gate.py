@@ -2,6 +2,7 @@
 
 from html import escape
 
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,13 +17,12 @@ _BUTTON = (
     '<a href="{address}" style="background: #0b62a4; color: white; padding: 0.6rem 1.2rem; '
     'border-radius: 6px; text-decoration: none; display: inline-block">{label}</a>'
 )
-_NO_FRAMES = (b"content-security-policy", b"frame-ancestors 'self'")
 
 
 def notice(status: int, headline: str, detail: str, label: str = "", address: str = "") -> Response:
     link = _BUTTON.format(address=escape(address), label=escape(label)) if label else ""
     page = _PAGE.format(headline=escape(headline), detail=escape(detail), link=link)
-    return HTMLResponse(page, status, {"Cache-Control": "no-store"})
+    return HTMLResponse(page, status)
 
 
 class Gate:
@@ -34,9 +34,13 @@ class Gate:
             await self.app(scope, receive, send)
             return
 
-        async def unframed(message: Message) -> None:
+        async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", []), _NO_FRAMES]
+                headers = MutableHeaders(scope=message)
+                headers.append("content-security-policy", "frame-ancestors 'self'")
+                # A page or download that the browser kept would outlast a sign-out.
+                if message["status"] >= 400 or not scope["path"].startswith("/static/"):
+                    headers["cache-control"] = "no-store"
             await send(message)
 
         request = HTTPConnection(scope)
@@ -44,7 +48,7 @@ class Gate:
         if isinstance(answer, Response) and scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await answer(scope, receive, unframed)
+            await answer(scope, receive, with_headers)
 
     async def _answer(self, request: HTTPConnection) -> ASGIApp:
         origin = request.headers.get("origin")

@@ -1,61 +1,47 @@
 """A team's server lets in those who have signed in and have a role, at every request and click."""
 
-import json
 import time
 from collections import deque
 from contextvars import ContextVar
 from email.message import EmailMessage
 from functools import partial
-from typing import Any
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import unquote_plus, urlencode, urlsplit
 
 import streamlit as st
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import RedirectResponse
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.user_info import generate_login_redirect_url
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
-from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
 
 from bidscreen import access
 from bidscreen.errors import InputError
 from bidscreen.ui.server.gate import Gate, notice
-from bidscreen.workflows.team_file import Team
+from bidscreen.ui.server.sign_ins import SignIns
 
-Claims = dict[str, Any]
-# Streamlit's cookie lasts a month, and would outlive an account closed at the provider.
-SIGNED_IN_SECONDS = 12 * 3600
-_SIGNING_IN_AND_OUT = ("/auth/login", "/oauth2callback", "/auth/logout")
+# The gate hands Streamlit a connection's sign-in in this header, which `st.user` then holds.
+KEY_HEADER = "x-bidscreen-sign-in"
 _MOST_DOWNLOADS = 200
 # A download is made in a thread of its connection, and not in a run of the page.
-_of_connection: ContextVar[Claims | None] = ContextVar("claims", default=None)
+_key_of_connection = ContextVar("key", default="")
 
 
-def user(team: Team) -> access.User:
+def user(sign_ins: SignIns) -> access.User:
     """Who is asking. Nobody, where that cannot be told."""
     in_a_page = get_script_run_ctx(suppress_warning=True) is not None
-    return _user_of(team, st.user.to_dict() if in_a_page else _of_connection.get() or {})
-
-
-def _user_of(team: Team, claims: Claims) -> access.User:
-    try:
-        return team.user_of(claims) if _is_current(claims) else access.User("")
-    except InputError:
-        return access.User("")
-
-
-def _is_current(claims: Claims) -> bool:
-    fresh = time.time() - claims.get("iat", 0) < SIGNED_IN_SECONDS
-    return bool(claims.get("is_logged_in")) and fresh
+    return sign_ins.user(str(st.user.get(KEY_HEADER)) if in_a_page else _key_of_connection.get())
 
 
 class TeamGate(Gate):
-    def __init__(self, app: ASGIApp, team: Team) -> None:
+    def __init__(self, app: ASGIApp, sign_ins: SignIns) -> None:
         super().__init__(app)
-        self.team = team
-        self.sign_ins: set[tuple[str, int]] = set()
+        self.team, self.sign_ins = sign_ins.team, sign_ins
+        self.routes = {
+            "/sign-in": sign_ins.begin,
+            "/oauth2callback": sign_ins.finish,
+            "/sign-out": sign_ins.sign_out,
+        }
         self.downloads: dict[access.User, deque[str]] = {}
         self.last_download: dict[access.User, tuple[str, float]] = {}
 
@@ -64,33 +50,27 @@ class TeamGate(Gate):
 
     async def admit(self, request: HTTPConnection) -> ASGIApp:
         path = request.scope["path"]
-        if path == "/sign-in":
-            return RedirectResponse(generate_login_redirect_url("default"))
-        if path in _SIGNING_IN_AND_OUT:
-            return self._with_secure_cookies
-        claims = json.loads(
-            _get_signed_cookie_with_chunks(request.cookies, USER_COOKIE_NAME) or "{}"
-        )
-        if not _is_current(claims):
+        if path in self.routes:
+            return await self.routes[path](request)
+        key = self.sign_ins.key_of(request)
+        sign_in = self.sign_ins.get(key)
+        # A tab that has lost its connection asks for this, and shows the answer.
+        if not sign_in and path == "/_stcore/host-config":
+            return JSONResponse("Your sign-in has ended. Reload the page to sign in again.", 401)
+        if not sign_in:
+            link = urlencode({"to": f"{path}?{request.url.query}".rstrip("?")})
             detail = "This is a team's server. Use your organisation's account."
-            return notice(401, "Please sign in.", detail, "Sign in", f"{self.team.url}/sign-in")
+            return notice(401, "Please sign in.", detail, "Sign in", f"/sign-in?{link}")
         try:
-            who = self.team.user_of(claims)
+            who = self.team.user_of(sign_in.claims)
         except InputError:
             detail = "An administrator must mend the team's file. Until then, nobody gets in."
             return notice(503, "The roles cannot be read.", detail)
-        self._log_sign_in(who, claims["iat"])
         if not who.role:
-            headline = f"{who.name or 'Your account'} has no role here."
-            return notice(
-                403, headline, "Ask an administrator for one.", "Sign out", "/auth/logout"
-            )
-        return self._for_member(request, who, claims)
-
-    def _for_member(self, request: HTTPConnection, who: access.User, claims: Claims) -> ASGIApp:
-        path = request.scope["path"]
+            why = self.team.why_no_role(sign_in.claims)
+            return notice(403, f"{who.name} has no role here.", why, "Sign out", "/sign-out")
         if request.scope["type"] == "websocket":
-            return partial(self._session, who, claims)
+            return partial(self._session, who, key)
         if path.startswith("/media/"):
             if path in self.downloads.get(who, ()):
                 return partial(self._download, who)
@@ -99,38 +79,21 @@ class TeamGate(Gate):
             return notice(403, "Your role does not let you upload.", "Ask an administrator.")
         return self.app
 
-    def _log_sign_in(self, who: access.User, at: int) -> None:
-        if (who.name, at) not in self.sign_ins:
-            self.sign_ins.add((who.name, at))
-            event = ("signed in", f"as {who.role}") if who.role else ("was refused", "no role")
-            access.log(*event, name=who.name or "an account without a name")
-
-    async def _with_secure_cookies(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Streamlit would let a browser send them unencrypted too."""
-
-        async def marking(message: Message) -> None:
-            if message["type"] == "http.response.start" and self.team.url.startswith("https"):
-                message["headers"] = [
-                    (name, value + b"; Secure" if name == b"set-cookie" else value)
-                    for name, value in message["headers"]
-                ]
-            await send(message)
-
-        await self.app(scope, receive, marking)
-
     async def _session(
-        self, who: access.User, claims: Claims, scope: Scope, receive: Receive, send: Send
+        self, who: access.User, key: str, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        """After a change of role, the next click does nothing but load the dashboard afresh."""
-        _of_connection.set(claims)
+        """After a sign-out or a change of role, the next click does nothing but reload the page."""
+        MutableHeaders(scope=scope)[KEY_HEADER] = key
+        _key_of_connection.set(key)
         offered = self.downloads.setdefault(who, deque(maxlen=_MOST_DOWNLOADS))
 
         async def checking() -> Message:
             message = await receive()
-            if message["type"] != "websocket.receive" or _user_of(self.team, claims) == who:
+            if message["type"] != "websocket.receive" or self.sign_ins.user(key) == who:
                 return message
             reload = ForwardMsg()
-            reload.auth_redirect.url = "/"
+            # An empty address is the page's own.
+            reload.auth_redirect.url = ""
             await send({"type": "websocket.send", "bytes": reload.SerializeToString()})
             await send({"type": "websocket.close", "code": 1008})
             return {"type": "websocket.disconnect", "code": 1008}
@@ -147,7 +110,7 @@ class TeamGate(Gate):
             sent = message.get("status") in (200, 206) and scope["method"] == "GET"
             if sent and not self._is_repeat(who, scope["path"]):
                 name = _file_name(dict(message["headers"]))
-                access.log("exported", f"{name} from {_page_of(scope)}", who.name)
+                access.log("exported", f"{name} from {_page_of(scope)}", who)
             await send(message)
 
         await self.app(scope, receive, logging)

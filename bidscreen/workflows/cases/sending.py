@@ -53,10 +53,10 @@ def send(
         )
     if not check.tender.scale_known:
         raise InputError("Write the prices so that the decimal mark is clear, such as 1200.00.")
-    tender, sender = check.tender, access.user().name
+    tender, sender = check.tender, access.user()
     name = wording.tender_name(tender.tender_id, tender.lot)
     observed = [f"{question} {'Yes' if yes else 'No'}." for question, yes in seen.items()]
-    remark = [f"{sender} writes: {comment.strip()}"] if comment.strip() else []
+    remark = [f"{sender.name} writes: {comment.strip()}"] if comment.strip() else []
     flagged = [one.indicator for one in check.outcomes.values() if one.flagged] or [PRICES]
     tenders = check.market.tenders.assign(value=check.market.money_awarded, signal=check.headline)
     bids = tender.bids.assign(
@@ -65,7 +65,7 @@ def send(
         submitted_at=tender.bids["submitted_at"].dt.tz_localize(None),
     )
     found = Evidence(
-        Subject("check", sender, now().isoformat()),
+        Subject("check", sender.account, now().isoformat()),
         f"Check of tender {name}" if name else "Check of a tender without a number",
         [check.headline, *remark, *observed, check.detail, *check.market.notes],
         tenders,
@@ -84,7 +84,7 @@ def send(
 
 def sent_by_user(dataset: Dataset) -> list[Sent]:
     access.require("check")
-    sender = access.user().name
+    sender = access.user().account
     with access.for_a_check():
         return [
             Sent(
