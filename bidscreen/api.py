@@ -7,7 +7,7 @@ Further keywords say how to read a file or DataFrame; `ReadOptions` lists them. 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Unpack, get_args
 
 import pandas as pd
 
@@ -22,6 +22,7 @@ from bidscreen.bids import schema
 from bidscreen.bids.filters import Filters
 from bidscreen.errors import InputError as InputError
 from bidscreen.intake import ReadOptions, listings
+from bidscreen.intake.options import ReadKeywords
 from bidscreen.report import tables, writing
 from bidscreen.simulate import simulate_market as simulate_market
 from bidscreen.store import backup, batches, contents, datasets, restoring
@@ -35,12 +36,12 @@ from bidscreen.workflows.importing import Origin
 from bidscreen.workflows.screened_market import Screened
 
 
-def read_bids(source: Origin, **reading: Any) -> pd.DataFrame:
+def read_bids(source: Origin, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
     """The bids as understood, under the field names, including those that will not count."""
-    return importing.bids_of(source, ReadOptions(**reading))[list(schema.FIELDS)]
+    return importing.bids_of(source, ReadOptions.of(reading))[list(schema.FIELDS)]
 
 
-def export_bids(source: Origin, out: str | Path, **reading: Any) -> None:
+def export_bids(source: Origin, out: str | Path, **reading: Unpack[ReadKeywords]) -> None:
     """Write the bids as understood to a .csv or .xlsx file."""
     paths.refuse_overwriting(out, source)
     tables.write(listings.exported(read_bids(source, **reading)), Path(out))
@@ -50,7 +51,7 @@ def import_bids(
     source: Origin | Sequence[str | Path],
     dataset: str | None = None,
     on_change: OnChange = "ask",
-    **reading: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> Outcome:
     """Add a batch. To change stored tenders, `on_change` must be "add", "correct" or "replace".
 
@@ -58,7 +59,7 @@ def import_bids(
     """
     if on_change not in get_args(OnChange):
         raise InputError("on_change must be ask, add, correct or replace.")
-    outcome = importing.import_files(source, dataset, ReadOptions(**reading), on_change)
+    outcome = importing.import_files(source, dataset, ReadOptions.of(reading), on_change)
     if outcome.state == "needs_decision":
         remedies = [f'on_change="{choice}" {deeds}.' for choice, deeds in outcome.choices.items()]
         differences = outcome.differences.head(10).fillna("").to_string(index=False)
@@ -101,7 +102,7 @@ def restore_backup(file: str | Path, datasets: Sequence[str] | None = None) -> r
 
 
 def estimate_leakage(
-    source: Origin, method: Literal["default", "paper"] = "default", **reading: Any
+    source: Origin, method: Literal["default", "paper"] = "default", **reading: Unpack[ReadKeywords]
 ) -> Estimate:
     """The share of leaked tenders, and each one's probability. The paper's method overstates it."""
     if method not in ("default", "paper"):
@@ -116,7 +117,10 @@ def estimate_leakage(
 
 
 def screen_cartels(
-    source: Origin, model: str | None = None, top_share: float | None = None, **reading: Any
+    source: Origin,
+    model: str | None = None,
+    top_share: float | None = None,
+    **reading: Unpack[ReadKeywords],
 ) -> CartelResult:
     """Rank the tenders within their own market and mark the top, or score them with a model.
 
@@ -125,20 +129,20 @@ def screen_cartels(
     return _open(source, reading).scoring(model, top_share).cartels
 
 
-def find_leads(source: Origin, **reading: Any) -> list[Lead]:
+def find_leads(source: Origin, **reading: Unpack[ReadKeywords]) -> list[Lead]:
     """The periods, buyers, firms and groups to look at, strongest first."""
     return _open(source, reading).leads
 
 
 def flag_tenders(
-    source: Origin, cut_offs: Mapping[str, float] | None = None, **reading: Any
+    source: Origin, cut_offs: Mapping[str, float] | None = None, **reading: Unpack[ReadKeywords]
 ) -> pd.DataFrame:
     """A row per tender and a column per indicator: 1, 0, or missing where it was not tested."""
     return flag_tables.per_tender(_open(source, reading).with_cut_offs(cut_offs or {}).queue)
 
 
 def screen_market(
-    source: Origin, only: Mapping[str, Any] | None = None, **reading: Any
+    source: Origin, only: Mapping[str, Any] | None = None, **reading: Unpack[ReadKeywords]
 ) -> MarketResult:
     """Dated breaks, missing bids and the order of bids, in the whole and in each part.
 
@@ -147,18 +151,22 @@ def screen_market(
     return _open(source, reading).narrowed(Filters.of(only or {})).market_tests
 
 
-def train_model(source: Origin, name: str, learner: str | None = None, **reading: Any) -> Training:
+def train_model(
+    source: Origin, name: str, learner: str | None = None, **reading: Unpack[ReadKeywords]
+) -> Training:
     """Fit, evaluate and store a cartel model on the tenders labelled in `collusive`."""
     opened = _open(source, reading)
     return model_library.train_and_store(opened.name, opened.market, TrainSettings(name, learner))
 
 
-def find_groups(source: Origin, test: Sequence[str] = (), **reading: Any) -> GroupResult:
+def find_groups(
+    source: Origin, test: Sequence[str] = (), **reading: Unpack[ReadKeywords]
+) -> GroupResult:
     """Groups of firms whose conduct stands out, strongest first; or just the firms in `test`."""
     return _open(source, reading).testing(test).groups
 
 
-def score_firms(source: Origin, **reading: Any) -> Scores:
+def score_firms(source: Origin, **reading: Unpack[ReadKeywords]) -> Scores:
     """The tables `firms` and `pairs`, with points for each sign and the highest score first."""
     return _open(source, reading).scores
 
@@ -172,7 +180,7 @@ def write_report(
     lot: str = "",
     group: int | None = None,
     test: Sequence[str] = (),
-    **reading: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> None:
     """An HTML report on the source, one tender, a group (from 1) or the firms in `test`."""
     paths.refuse_overwriting(out, source)
@@ -180,5 +188,5 @@ def write_report(
     writing.write_report(screened, Path(out), tender_id, lot, group)
 
 
-def _open(source: Origin, reading: dict[str, Any]) -> Screened:
-    return importing.open_source(source, ReadOptions(**reading))
+def _open(source: Origin, reading: ReadKeywords) -> Screened:
+    return importing.open_source(source, ReadOptions.of(reading))

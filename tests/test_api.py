@@ -1,10 +1,14 @@
+import inspect
 import subprocess
 import sys
+from dataclasses import fields
+from typing import get_args
 
 import pandas as pd
 import pytest
 
 import bidscreen
+from bidscreen.intake.options import CHOICES, ReadKeywords, ReadOptions
 from tests.support import INPUTS, run
 
 HEAVY = {"pandas", "scipy", "sklearn", "statsmodels", "streamlit", "xgboost"}
@@ -27,6 +31,47 @@ def test_columns_can_be_named():
     table = pd.DataFrame({"a": 7, "b": [100, 102, 104]})
     result = bidscreen.screen_cartels(table, columns={"tender_id": "a", "price": "b"})
     assert result.tenders["cv"][0] == pytest.approx(0.019608, abs=1e-6)
+
+
+def test_every_function_names_a_misspelt_reading_option(tmp_path):
+    needed = {"source": INPUTS / "lots.csv", "out": tmp_path / "out.csv", "name": "model"}
+    functions = {getattr(bidscreen, name) for name in bidscreen.__all__} - {bidscreen.InputError}
+    reading = [one for one in functions if "reading" in inspect.signature(one).parameters]
+    assert len(reading) >= 12
+    for function in reading:
+        given = {k: v for k, v in needed.items() if k in inspect.signature(function).parameters}
+        with pytest.raises(bidscreen.InputError, match=r"“date_ordr”.*“date_order”"):
+            function(**given, date_ordr="dmy")
+        with pytest.raises(bidscreen.InputError, match="“komma”"):
+            function(**given, decimal="komma")
+    with pytest.raises(bidscreen.InputError, match="“komma”"):
+        bidscreen.check_tender([100, 102, 104], decimal="komma")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "named"),
+    [
+        ("discounts", "no", "no"),
+        ("header_row", "two", "two"),
+        ("header_row", -1, "-1"),
+        ("vat_rate", 0.2, "0.2"),
+        ("time_zone", "Europe/Zuerich", "Europe/Zuerich"),
+        ("encoding", "utf-9", "utf-9"),
+        ("columns", "price=Amount", "price=Amount"),
+        ("columns", {"prize": "price"}, "prize"),
+        ("statuses", {"out": "withdrwn"}, "withdrwn"),
+    ],
+)
+def test_a_value_that_cannot_be_meant_is_named(option, value, named):
+    with pytest.raises(bidscreen.InputError, match=f"“{named}”"):
+        bidscreen.read_bids(INPUTS / "lots.csv", **{option: value})
+
+
+def test_the_typed_keywords_are_the_reading_options():
+    typed = ReadKeywords.__annotations__
+    assert list(typed) == [one.name for one in fields(ReadOptions)]
+    for name, choices in CHOICES.items():
+        assert get_args(get_args(typed[name])[0]) == tuple(choices)
 
 
 def test_a_batch_that_changes_stored_bids_raises():

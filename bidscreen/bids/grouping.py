@@ -24,13 +24,17 @@ def procurements(tenders: pd.DataFrame) -> np.ndarray:
 
 def paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """A number for each pair of two codes, and -1 where either is."""
-    pair = pd.factorize(first * (second.max(initial=0) + 2) + second)[0]
+    pair = pd.factorize(first.astype(np.int64) * (int(second.max(initial=0)) + 2) + second)[0]
     return np.where((first < 0) | (second < 0), -1, pair)
 
 
 def stable_order(codes: np.ndarray) -> np.ndarray:
-    """As a stable `np.argsort`, which takes ten times as long."""
-    return np.sort(codes * len(codes) + np.arange(len(codes))) % max(len(codes), 1)
+    """As a stable `np.argsort` of whole numbers, which takes ten times as long."""
+    size = max(len(codes), 1)
+    # Each code is sorted with its position as the last digit, so both must fit into 64 bits.
+    if max(int(codes.max(initial=0)), -int(codes.min(initial=0))) >= 2**62 // size:
+        return np.argsort(codes, kind="stable")
+    return np.sort(codes.astype(np.int64) * size + np.arange(len(codes))) % size
 
 
 def recurs(codes: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ def _reduced(how: np.ufunc, tender: Values, values: Values, size: int) -> np.nda
 
 def order(tender: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The rows by tender and value. Ties keep their order."""
-    rows = stable_order(tender.astype(np.int64))
+    rows = stable_order(tender)
     # Complex numbers sort by both parts, and quickly once they are nearly in order.
     both = tender[rows].astype(complex)
     both.imag = values[rows]

@@ -1,8 +1,11 @@
 """What the user may state about a file. Whatever is left unstated, the file has to settle."""
 
+import difflib
 import zoneinfo
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any, Literal, Self, TypedDict
 
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
@@ -50,6 +53,28 @@ CHOICES = {
 MEANINGS = (*schema.STATUSES, "cancelled")
 
 
+class ReadKeywords(TypedDict, total=False):
+    """The options as the Python API takes them. `ReadOptions` says what they mean."""
+
+    columns: Mapping[str, str]
+    decimal: Literal["point", "comma"] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    time_zone: str | None
+    statuses: Mapping[str, Literal["valid", "withdrawn", "disqualified", "cancelled"]]
+    shape: Literal["bids", "items", "wide", "lots", "call-offs"] | None
+    bidder_columns: str | Sequence[str]
+    tender: str | None
+    blank_ids: Literal["fill", "skip"] | None
+    sheets: str | Sequence[str]
+    header_row: int | None
+    encoding: str | None
+    award_rule: Literal["lowest", "highest", "scored", "auction"] | None
+    rules: Mapping[str, Literal["lowest", "highest", "scored", "auction"]]
+    discounts: bool | None
+    vat_rate: float | None
+    bidders: Mapping[str, Literal["estimate", "firm"]]
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """columns: field to column. "" leaves a field out, and "times.csv:bidder" is for one file.
@@ -79,34 +104,58 @@ class ReadOptions:
     vat_rate: float | None = None
     bidders: Mapping[str, str] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        """From `ReadKeywords`, which nothing has checked yet."""
+        known = list(ReadKeywords.__annotations__)
+        if unknown := next((name for name in keywords if name not in known), None):
+            alike = difflib.get_close_matches(unknown, known, 1)
+            listed = f"The options for reading are {wording.listing(known)}."
+            raise InputError(
+                f"There is no option “{unknown}”.", f"Is it “{alike[0]}”?" if alike else listed
+            )
+        return cls(**keywords)
+
     def __post_init__(self) -> None:
         for name in ("sheets", "bidder_columns"):
-            if isinstance(one := getattr(self, name), str):
-                object.__setattr__(self, name, (one,))
+            given = getattr(self, name)
+            several = isinstance(given, Collection) and not isinstance(given, str)
+            names = given if several else [] if given is None else [given]
+            object.__setattr__(self, name, tuple(map(str, names)))
+        for name in ("columns", "statuses", "rules", "bidders"):
+            if not isinstance(given := getattr(self, name), Mapping):
+                raise _refusal(name, given, "Give it as a dictionary.")
+            # A DataFrame's column names and a file's status codes may be numbers.
+            pairs = {str(key): "" if one is None else str(one) for key, one in given.items()}
+            object.__setattr__(self, name, pairs)
+        self._check_words()
+        if self.discounts not in (None, True, False):
+            raise _refusal("discounts", self.discounts, "Use True or False.")
+        if (row := self.header_row) and not (isinstance(row, Integral) and int(row) > 0):
+            raise _refusal("header_row", row, "Give the number of a row, counted from 1.")
+        if (rate := self.vat_rate) and not (isinstance(rate, Real) and 1 <= float(rate) <= 100):
+            raise _refusal("vat_rate", rate, "Give it in percent, such as 20.")
+        if (zone := self.time_zone) and str(zone) not in zoneinfo.available_timezones():
+            raise _refusal("time_zone", zone, "Use a name such as Europe/Zurich or UTC.")
+
+    def _check_words(self) -> None:
         for key in self.columns:
             _check("A field", key.rpartition(":")[2], list(LABELS))
         for status in self.statuses.values():
-            _check("A status", status, list(MEANINGS))
+            _check("A status", status, MEANINGS)
         for rule in self.rules.values():
-            _check("An award rule", rule, list(schema.AWARD_RULES))
+            _check("An award rule", rule, schema.AWARD_RULES)
         for kind in self.bidders.values():
             _check("A bidder", kind, ["estimate", "firm"])
-        if self.vat_rate and not (
-            isinstance(self.vat_rate, int | float) and 1 <= self.vat_rate <= 100
-        ):
-            raise InputError(
-                f"A VAT rate cannot be {self.vat_rate}.", "Give it in percent, such as 20."
-            )
         for name, allowed in CHOICES.items():
             if (value := getattr(self, name)) is not None:
                 _check(f"The option {name}", value, list(allowed))
-        if self.time_zone and self.time_zone not in zoneinfo.available_timezones():
-            raise InputError(
-                f"“{self.time_zone}” is not a time zone.",
-                "Use a name such as Europe/Zurich or UTC.",
-            )
 
 
-def _check(what: str, value: str, allowed: list[str]) -> None:
+def _refusal(option: str, value: object, remedy: str) -> InputError:
+    return InputError(f"The option {option} cannot be “{value}”.", remedy)
+
+
+def _check(what: str, value: str, allowed: Sequence[str]) -> None:
     if value not in allowed:
         raise InputError(f"{what} cannot be “{value}”.", f"Use {wording.listing(allowed, 'or')}.")
