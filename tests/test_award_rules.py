@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from bidscreen.analyses import cartels, leakage
+from bidscreen.bids import auctions
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
@@ -57,6 +58,19 @@ def test_a_procedure_names_its_rule(rule, procedures):
 def test_a_stated_rule_stands_against_name_and_pattern(honest):
     bids = held_openly(honest, honest["price"] > 0).assign(procedure="Auction", award_rule="lowest")
     assert set(prepare(conform(bids)).tenders["award_rule"]) == {"lowest"}
+
+
+def test_the_fit_of_the_groups_runs_to_its_fixed_point_or_says_so(monkeypatch, caplog):
+    # Groups that tell the kinds apart this little need hundreds of rounds.
+    fits = np.random.default_rng(0).normal(0, 0.2, (300, 5)) + np.array([0, 0, 0, 0, 0.02])
+    converged = auctions._posterior(fits)
+    assert not caplog.records
+    monkeypatch.setattr(auctions, "_MOST_ROUNDS", 50)
+    cut_short = auctions._posterior(fits)
+    assert "did not converge" in caplog.text and np.abs(cut_short - converged).max() > 0.05
+    monkeypatch.setattr(auctions, "_FEWEST_ROUNDS", 5_000)
+    monkeypatch.setattr(auctions, "_MOST_ROUNDS", 5_000)
+    assert np.abs(auctions._posterior(fits) - converged).max() < 0.02
 
 
 @pytest.mark.parametrize("column", ["procedure", "category", "buyer"])

@@ -4,6 +4,7 @@ In an auction the winner bids last, and so does a firm that saw its rivals' seal
 an auction does the runner-up also come after everyone whom it beat.
 """
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -24,7 +25,10 @@ _RUNNER_UP_NEXT, _SLUGGISH_SHARE = (0.87, 0.68), 0.25
 _SEALED_POWERS = (-0.8, -0.4)
 # Imagined groups of each kind before any is seen: honest, the three that leak, and auctions.
 _PRIOR = np.array([1, 0.1, 0.1, 0.1, 0.003])
-_ROUNDS, _FEWEST = 50, 5
+# The fit has converged once no chance moves by this much in a round. A rare kind starts so small
+# that it moves less than that in the first rounds.
+_TOLERANCE, _FEWEST_ROUNDS, _MOST_ROUNDS = 1e-4, 50, 3_000
+_FEWEST_TENDERS = 5
 # An auction taken for a sealed tender accuses its buyer, which is worse than a test left undone.
 _LIKELY_ENOUGH = 0.2
 # A procedure or category with this many buyers does not leak in every tender.
@@ -66,7 +70,7 @@ def find(tenders: pd.DataFrame, order: pd.DataFrame) -> Iterator[pd.Series]:
     row = tenders.index.get_indexer(order.index)
     order, row = order[row >= 0], row[row >= 0]
     order = order[np.diff(grouping.procurements(tenders)[row], prepend=-1) > 0]
-    if len(order) < _FEWEST:
+    if len(order) < _FEWEST_TENDERS:
         return
     # Tenders with as many bids in the same order fit alike. Those of unknown order add nothing.
     kind = pd.Series(grouping.numbered(order, tuple(order)), order.index)
@@ -84,7 +88,7 @@ def find(tenders: pd.DataFrame, order: pd.DataFrame) -> Iterator[pd.Series]:
             lively + np.log1p(-_SLUGGISH_SHARE), sluggish + np.log(_SLUGGISH_SHARE)
         )
         sums = np.column_stack([*sealed, either])
-        *_, all_leak, auction = _posterior(sums).T
+        all_leak, auction = _posterior(sums).T
         auction += all_leak * _cannot_all_leak(tenders, group, by)
         found = (auction > _LIKELY_ENOUGH)[group] & (lively != 0)[group]
         if found.any():
@@ -132,14 +136,27 @@ def _sealed_power(order: pd.DataFrame) -> float:
 
 
 def _posterior(log_likelihoods: np.ndarray) -> np.ndarray:
-    """Each group's chance of being of each kind. Its prior is how common the kinds are among the
-    other groups, so a small buyer is taken for an auctioneer only where many clearly are."""
-    likelihoods = np.exp(log_likelihoods - log_likelihoods.max(axis=1, keepdims=True))
+    """Each group's chances that all its tenders leak, and that they are auctions.
+
+    The kinds are a mixture with a Dirichlet prior. A group's own prior is how common they are among
+    the other groups, so a small buyer is taken for an auctioneer only where many clearly are.
+    """
+    # Most of a register's small groups fit exactly alike, and are worked out once.
+    pattern = grouping.numbered(table := pd.DataFrame(log_likelihoods.round(9)), tuple(table))
+    _, first, counts = np.unique(pattern, return_index=True, return_counts=True)
+    distinct = log_likelihoods[first]
+    likelihoods = np.exp(distinct - distinct.max(axis=1, keepdims=True))
     chances = np.zeros_like(likelihoods)
-    for _ in range(_ROUNDS):
-        chances = likelihoods * (_PRIOR + chances.sum(axis=0) - chances)
+    for number in range(1, _MOST_ROUNDS + 1):
+        before, chances = chances, likelihoods * (_PRIOR + counts @ chances - chances)
         chances /= chances.sum(axis=1, keepdims=True)
-    return chances
+        if number >= _FEWEST_ROUNDS and np.abs(chances - before)[:, -2:].max() < _TOLERANCE:
+            break
+    else:
+        logging.getLogger("bidscreen").warning(
+            "The search for auctions did not converge. To be sure of them, state the award rule."
+        )
+    return chances[pattern, -2:]
 
 
 def _cannot_all_leak(tenders: pd.DataFrame, group: np.ndarray, by: tuple[str, ...]) -> np.ndarray:
