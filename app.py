@@ -8,6 +8,6 @@ if __name__ == "__main__":
 
     start.show(shell.open_page("Find rigged tenders"))
 else:
-    from bidscreen.ui import launcher
+    from bidscreen.ui.server import single_user
 
-    app = st.App(__file__, **launcher.for_the_owner())
+    app = st.App(__file__, **single_user.app_arguments())

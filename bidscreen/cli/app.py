@@ -10,9 +10,9 @@ import click
 @click.option("--no-browser", is_flag=True, help="Do not open a browser tab.")
 def app(port: int | None = None, no_browser: bool = False) -> None:
     """Open the dashboard, for your account on this machine only."""
-    from bidscreen.ui import launcher
+    from bidscreen.ui.server import single_user
 
-    launcher.serve(port, open_browser=not no_browser)
+    single_user.serve(port, open_browser=not no_browser)
 
 
 @click.command()
@@ -28,6 +28,6 @@ def serve(config: Path) -> None:
 
     team = team_file.read(config)
 
-    from bidscreen.ui import launcher
+    from bidscreen.ui.server.team import serve as serve_team
 
-    launcher.serve_team(team)
+    serve_team(team)

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+
+from bidscreen.ui.streamlit_internals import DeltaGenerator
 
 Option = TypeVar("Option")
 Number = TypeVar("Number", int, float)

@@ -7,10 +7,10 @@ from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bidscreen import access
 from bidscreen.bids.filters import BY_VALUE
+from bidscreen.ui import streamlit_internals
 
 FILTERS = ("start", "end", *BY_VALUE, "firm")
 _CARRIED = ("dataset", *FILTERS)
@@ -24,9 +24,8 @@ def mend_history() -> None:
 
 def this_page() -> str:
     """The name of the page that is running, or none where that cannot be told."""
-    run = get_script_run_ctx()
-    page = run and run.pages_manager.get_pages().get(run.page_script_hash)
-    stem = Path(page["script_path"]).stem if page else ""
+    script = streamlit_internals.running_script()
+    stem = script.stem if script else ""
     return "start" if stem == "app" else stem
 
 

@@ -14,7 +14,7 @@ import requests
 from streamlit import net_util
 from streamlit.web.server import server_util
 
-from bidscreen.ui.server import settings
+from bidscreen.ui import streamlit_internals
 from tests.browser import driver
 from tests.support import ROOT
 
@@ -124,6 +124,6 @@ def test_a_foreign_origin_makes_no_address_lookup(monkeypatch):
     assert not server_util.is_url_from_allowed_origins("http://bids.example")
     assert lookups
     lookups.clear()
-    settings.stop_address_lookups()
+    streamlit_internals.stop_address_lookups()
     assert not server_util.is_url_from_allowed_origins("http://bids.example")
     assert not lookups

@@ -3,6 +3,7 @@ import io
 import zipfile
 
 import pandas as pd
+from python_calamine import CalamineWorkbook
 
 from bidscreen.report import tables
 
@@ -19,8 +20,9 @@ def test_no_csv_cell_is_a_formula_and_numbers_stay_numbers():
 
 def test_excel_holds_names_exactly_and_as_text():
     body = tables.as_excel(TABLE.assign(at=pd.Timestamp("2024-03-05", tz="UTC"), blank=None))
-    read = pd.read_excel(io.BytesIO(body), engine="calamine", dtype=str)
-    assert list(read["=name"]) == NAMES
+    book = CalamineWorkbook.from_filelike(io.BytesIO(body))
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert [row[0] for row in rows] == ["=name", *NAMES]
     sheet = zipfile.ZipFile(io.BytesIO(body)).read("xl/worksheets/sheet1.xml")
     assert b"<f" not in sheet
     assert b"hyperlink" not in sheet

@@ -4,18 +4,22 @@ import re
 import shutil
 import sys
 import threading
+import warnings
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import flask
-import oidc_provider_mock
 import requests
 import trustme
 from werkzeug.serving import make_server
 
 from tests.browser import driver
 from tests.support import ROOT
+
+# It imports a deprecated part of Authlib, which sets its own filter so that the warning shows.
+with warnings.catch_warnings(record=True):
+    import oidc_provider_mock
 
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
 _NGINX_MAIN = """daemon off; master_process off; pid {folder}/pid; error_log {folder}/errors;

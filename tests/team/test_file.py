@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bidscreen.ui import launcher
+from bidscreen.ui import streamlit_internals
 from bidscreen.workflows import team_file
 from tests.browser import driver
 from tests.support import run
@@ -54,7 +54,9 @@ def only_loopback_and_no_server(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", on_loopback)
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(launcher.settings, "pin", lambda _: pytest.fail("the server started"))
+    monkeypatch.setattr(
+        streamlit_internals, "pin_settings", lambda _: pytest.fail("the server started")
+    )
 
 
 @pytest.mark.parametrize(("text", "cause"), REFUSED, ids=[cause for _, cause in REFUSED])
@@ -98,7 +100,7 @@ def test_the_systems_certificates_are_trusted(provider, tmp_path, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
     system = ssl.get_default_verify_paths()._replace(openssl_cafile=str(provider.authority))
     monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: system)
-    monkeypatch.setattr(launcher.settings, "pin", lambda _: sys.exit("started"))
+    monkeypatch.setattr(streamlit_internals, "pin_settings", lambda _: sys.exit("started"))
     (tmp_path / "team.toml").write_text(provider.file("http://localhost:8501") + ROLES)
     assert run("serve", "--config", tmp_path / "team.toml").output == "started\n"
 

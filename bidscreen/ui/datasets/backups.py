@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from bidscreen import access
 from bidscreen.errors import InputError, for_a_page

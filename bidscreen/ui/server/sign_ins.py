@@ -15,7 +15,7 @@ from starlette.responses import RedirectResponse, Response
 
 from bidscreen import access
 from bidscreen.errors import InputError
-from bidscreen.ui.server.gate import notice
+from bidscreen.ui.server import notice
 from bidscreen.ui.server.provider import Provider
 from bidscreen.workflows.team_file import Claims, Team
 

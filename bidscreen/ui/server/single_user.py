@@ -1,20 +1,53 @@
 """The dashboard of one user lets in their own account, or whoever has its key."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import suppress
+import threading
+import webbrowser
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import psutil
+import streamlit as st
 from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp
 
-from bidscreen.ui.server.gate import Gate, notice
+from bidscreen.ui import streamlit_internals
+from bidscreen.ui.server import Gate, notice
+from bidscreen.workflows import uploads
 
 Address = tuple[str, int]
 # Streamlit's own scripts, which hold no data. A page takes dozens, and each look costs time.
 _SCRIPTS = ("/static/js/", "/static/css/", "/static/media/")
+
+
+def serve(port: int | None, open_browser: bool) -> None:
+    streamlit_internals.forget_variables()
+    chosen = {"server.headless": not open_browser} | ({"server.port": port} if port else {})
+    streamlit_internals.run_server(**app_arguments(chosen))
+
+
+def app_arguments(chosen: Mapping[str, object] | None = None) -> dict[str, Any]:
+    """The arguments of `st.App`. Without `chosen`, what `streamlit run` was told holds."""
+    streamlit_internals.pin_settings(chosen or streamlit_internals.settings_from_the_command_line())
+    key = secrets.token_urlsafe(24)
+
+    @asynccontextmanager
+    async def lifespan(app: st.App) -> AsyncIterator[None]:
+        scheme = "https" if st.get_option("server.sslCertFile") else "http"
+        address = f"{scheme}://127.0.0.1:{st.get_option('server.port')}"
+        print(f"bidscreen is open at {address}, for your account only.")
+        print(f"From a container or through a tunnel, use {address}/?key={key}", flush=True)
+        uploads.keep_sweeping()
+        if not st.get_option("server.headless"):
+            # Without the key: other accounts can read a browser's command line.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        yield
+
+    return {"middleware": [Middleware(OwnerGate, key=key)], "lifespan": lifespan}
 
 
 class OwnerGate(Gate):

@@ -1,7 +1,11 @@
 """A team's server lets in those who have signed in and have a role, at every request and click."""
 
+import os
+import ssl
 import time
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from email.message import EmailMessage
 from functools import partial
@@ -9,28 +13,79 @@ from urllib.parse import unquote_plus, urlencode, urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bidscreen import access
 from bidscreen.errors import InputError
-from bidscreen.ui.server.gate import Gate, notice
+from bidscreen.store.workspace import catalogue
+from bidscreen.ui import streamlit_internals
+from bidscreen.ui.server import Gate, notice
 from bidscreen.ui.server.sign_ins import SignIns
+from bidscreen.workflows import uploads
+from bidscreen.workflows.checking import team_benchmark
+from bidscreen.workflows.team_file import Team
 
 # The gate hands Streamlit a connection's sign-in in this header, which `st.user` then holds.
-KEY_HEADER = "x-bidscreen-sign-in"
+_KEY_HEADER = "x-bidscreen-sign-in"
 _MOST_DOWNLOADS = 200
 # A download is made in a thread of its connection, and not in a run of the page.
 _key_of_connection = ContextVar("key", default="")
 
 
-def user(sign_ins: SignIns) -> access.User:
+def serve(team: Team) -> None:
+    if team.workspace:
+        os.environ["BIDSCREEN_WORKSPACE"] = str(team.workspace)
+    _try_certificate(team)
+    sign_ins = SignIns(team)
+    # This also makes the workspace, or names what is wrong with it before anybody signs in.
+    with catalogue():
+        access.log_file().touch(0o600)
+    streamlit_internals.forget_variables()
+    streamlit_internals.pin_settings(_settings_of(team))
+    access.identify_with(partial(_user, sign_ins))
+
+    @asynccontextmanager
+    async def lifespan(app: st.App) -> AsyncIterator[None]:
+        print(f"bidscreen serves the team at {team.url}", flush=True)
+        uploads.keep_sweeping()
+        team_benchmark.keep_ready(team.dataset)
+        yield
+
+    gate = Middleware(TeamGate, sign_ins=sign_ins)
+    streamlit_internals.run_server(middleware=[gate], lifespan=lifespan)
+
+
+def _try_certificate(team: Team) -> None:
+    try:
+        if team.tls:
+            ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(*team.tls, "")
+    except ssl.SSLError as error:
+        raise InputError(
+            "Under [tls], “certificate” and “key” must be PEM files that belong together, and "
+            "the key must have no password."
+        ) from error
+
+
+def _settings_of(team: Team) -> dict[str, object]:
+    files = zip(("server.sslCertFile", "server.sslKeyFile"), team.tls or (), strict=False)
+    return {
+        "server.headless": True,
+        "server.address": team.listen,
+        "server.port": team.port,
+        "server.allowedHosts": [urlsplit(team.url).hostname, team.listen, "localhost", "127.0.0.1"],
+        "server.corsAllowedOrigins": [team.url],
+        "server.trustedUserHeaders": {_KEY_HEADER: _KEY_HEADER},
+        **{name: str(path) for name, path in files},
+    }
+
+
+def _user(sign_ins: SignIns) -> access.User:
     """Who is asking. Nobody, where that cannot be told."""
-    in_a_page = get_script_run_ctx(suppress_warning=True) is not None
-    return sign_ins.user(str(st.user.get(KEY_HEADER)) if in_a_page else _key_of_connection.get())
+    in_a_page = streamlit_internals.in_a_page()
+    return sign_ins.user(str(st.user.get(_KEY_HEADER)) if in_a_page else _key_of_connection.get())
 
 
 class TeamGate(Gate):
@@ -83,7 +138,7 @@ class TeamGate(Gate):
         self, who: access.User, key: str, scope: Scope, receive: Receive, send: Send
     ) -> None:
         """After a sign-out or a change of role, the next click does nothing but reload the page."""
-        MutableHeaders(scope=scope)[KEY_HEADER] = key
+        MutableHeaders(scope=scope)[_KEY_HEADER] = key
         _key_of_connection.set(key)
         offered = self.downloads.setdefault(who, deque(maxlen=_MOST_DOWNLOADS))
 
@@ -91,15 +146,12 @@ class TeamGate(Gate):
             message = await receive()
             if message["type"] != "websocket.receive" or self.sign_ins.user(key) == who:
                 return message
-            reload = ForwardMsg()
-            # An empty address is the page's own.
-            reload.auth_redirect.url = ""
-            await send({"type": "websocket.send", "bytes": reload.SerializeToString()})
+            await send({"type": "websocket.send", "bytes": streamlit_internals.reload_message()})
             await send({"type": "websocket.close", "code": 1008})
             return {"type": "websocket.disconnect", "code": 1008}
 
         async def noting(message: Message) -> None:
-            if address := _download_in(message.get("bytes") or b""):
+            if address := streamlit_internals.download_in(message.get("bytes") or b""):
                 offered.append(address)
             await send(message)
 
@@ -120,15 +172,6 @@ class TeamGate(Gate):
         last, at = self.last_download.get(who, ("", 0))
         self.last_download[who] = path, time.monotonic()
         return path == last and time.monotonic() - at < 10
-
-
-def _download_in(sent: bytes) -> str:
-    """The address of the file that a message to the browser offers, if it offers one."""
-    if b"/media/" not in sent:
-        return ""
-    message = ForwardMsg.FromString(sent)
-    made_on_the_click = message.backend_operation_response.deferred_file.url
-    return made_on_the_click or message.delta.new_element.download_button.url
 
 
 def _page_of(scope: Scope) -> str:
