@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import auctions, grouping, procedure_names, winners
+from bidscreen.bids import auctions, award_rules, grouping, winners
 from bidscreen.bids.award_rules import (
     ASSUMED,
     AUCTION,
@@ -72,7 +72,7 @@ def _highest_wins(tenders: pd.DataFrame, seen: pd.DataFrame) -> list[tuple[str, 
 
 def _named(tenders: pd.DataFrame, rule: str) -> pd.Series:
     procedure = tenders["procedure"]
-    naming = [name for name in procedure.dropna().unique() if procedure_names.names(rule, name)]
+    naming = [name for name in procedure.dropna().unique() if award_rules.is_named(rule, name)]
     return grouping.described(tenders[procedure.isin(naming)], _BY_PROCEDURE)
 
 

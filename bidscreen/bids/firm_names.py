@@ -1,18 +1,24 @@
 """One name for each firm, and one firm for each name. The bids have their text as categoricals."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from bidscreen.bids.schema import MEMBER_SEPARATOR
+from bidscreen.text.languages import fold, listed
 
 # What registers write where they have no number.
 NO_ID = r"(?i)[\W0]*|9{4,}|x+|n/?a|nan|nil|none|null|unknown"
-LEGAL_FORM = (
-    r"(?i)(?:^|\PL)(?:ltda?|limited|inc|ll[cp]|plc|corp|co|ag|gmbh|kg|s\.?a\.?[su]?|s\.?l|s\.?a?r\.?l"
-    r"|s\.?p\.?a|[bn]\.?v|ab|a/?s|aps|oyj?|oü|o\.o|s\.r\.o|kft|zrt|a\.ş|şti|lda|ооо|ао|тов)\.?$"
-    r"|^(?:ооо|[зоп]?ао|ип|тов|uab|sia|pt) "
+_AFTER, _BEFORE = (
+    re.sub(r"[./]", r"[\g<0>]?", "|".join(listed(f"legal_forms.{at}")))
+    for at in ("after", "before")
+)
+LEGAL_FORM = rf"(?i)(?:^|\PL)(?:{_AFTER})\.?$|^(?:{_BEFORE}) "
+# The folded words that do not tell two firms apart.
+COMMON_WORDS = frozenset(
+    re.sub(r"[./]", "", fold(word)) for words in listed("legal_forms").values() for word in words
 )
 # With a legal form, or numbered as “B” or “Firm 3”.
 PLAINLY_A_FIRM = rf"{LEGAL_FORM}|(?:^|\s)(?:[A-Z]|\pL?\d{{1,3}})$"

@@ -3,7 +3,7 @@
 import re
 
 from bidscreen.bids.market import Market
-from bidscreen.intake import vocabulary
+from bidscreen.text import languages
 
 CHOICES = {"construction": "Construction", "goods": "Goods", "services": "Services"}
 
@@ -38,7 +38,7 @@ def outside_construction(one: Market, bought: str | None) -> str:
 def category_is_construction(one: Market) -> bool | None:
     """None where there is no category, or it is only a code such as “Type 3”."""
     category = one.tenders["category"][0]
-    words = vocabulary.words(category) if isinstance(category, str) else ""
+    words = languages.plain(category) if isinstance(category, str) else ""
     if code := _CPV.search(words):
         return code[1] == "45"
     if not re.search(r"[^\W\d]{3}|\bit\b", _SAYS_NOTHING.sub("", words)):

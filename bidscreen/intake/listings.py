@@ -33,7 +33,7 @@ def moments_as_text(moments: pd.Series) -> pd.Series:
     if moments.dt.tz is None:
         return text
     minutes = (clock - moments.dt.tz_convert(None)) // pd.Timedelta(minutes=1)
-    return text + cells.on_distinct(minutes, lambda each: each.map(_offset, "ignore").astype("str"))
+    return text + cells.mapped(minutes, _offset)
 
 
 def _offset(minutes: float) -> str:

@@ -9,8 +9,8 @@ from bidscreen.errors import InputError
 from bidscreen.intake import vocabulary
 from bidscreen.intake.options import LABELS, ReadOptions
 from bidscreen.intake.table import RawTable
-from bidscreen.intake.values import cells, moments, numbers, rules, vat, words
-from bidscreen.text import wording
+from bidscreen.intake.values import cells, moments, numbers, vat, words
+from bidscreen.text import languages, wording
 
 SAMPLE_ROWS = 3000
 TIME_OF = {"submitted_at": "submitted_time", "deadline": "deadline_time"}
@@ -64,7 +64,7 @@ def stated(table: RawTable, columns: Mapping[str, str]) -> Columns:
 
 
 def column_named(table: RawTable, name: str) -> str | None:
-    for spelling in (str, str.casefold, lambda text: vocabulary.words(text) or text):
+    for spelling in (str, str.casefold, lambda text: languages.plain(text) or text):
         found = [column for column in table.header if spelling(column) == spelling(name)]
         if len(found) == 1:
             return found[0]
@@ -168,7 +168,7 @@ def _fits(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -
     if field == "floor_price":
         return is_numeric(column) and not _is_lowest_bid(column, sample, found)
     if field == "award_rule":
-        return rules.of_words(text, {}).notna().any()
+        return words.award_rules(text, {}).notna().any()
     if field in vat.BASES.values():
         return vat.stated_by(text).count() * 2 > text.count() and not (
             is_numeric(column) and text.nunique() > 2
@@ -194,7 +194,7 @@ def _tells_firms_apart(ids: pd.Series, sample: pd.DataFrame, found: Columns) -> 
 
 def _is_lowest_bid(column: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
     """“Min price” may sum up the bids, and is then no floor."""
-    called_a_floor = "floor" in vocabulary.words(str(column.name))
+    called_a_floor = "floor" in languages.plain(str(column.name))
     if called_a_floor or not (found.get("price") and found.get("tender_id")):
         return not called_a_floor
     price, least = (

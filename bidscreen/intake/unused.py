@@ -12,28 +12,13 @@ from bidscreen.intake.options import LABELS
 from bidscreen.intake.questions import Question
 from bidscreen.intake.table import RawTable, bare_name
 from bidscreen.intake.values import cells, numbers, words
-from bidscreen.text import wording
+from bidscreen.text import languages, wording
+from bidscreen.text.languages import any_of
 
-_STATUS = re.compile(
-    r"status|\b(?:statut|stato|estado|situacao|situacion|статус|stan|stav|durum|outcome|result\w*"
-    r"|ergebnis|esito|результат|decision|решение|evaluation|wertung|responsive\w*|complian\w+"
-    r"|eligib\w+|admi(?:tted|ssib\w+|ssion)|(?:dis)?qualified|qualification|rejected|valid(?:ity)?)\b"
-)
-_REMARKS = re.compile(r"remark|comment|\bnotes?\b|reason|bemerk|observa|motiv|примечан")
-_RULES_OUT = (
-    r"(?i)reject|disqualif|non.?respons|not (?:respons|compl|admit|eligib|accept)|non.?compl"
-    r"|withdr[ae]w|ineligib|irregular|ausgeschl|ausschluss|zurückgez|rejet|écart[eé]|esclus[oa]\b"
-    r"|rechaz|descalif|desclass|inabilit|отклон|відхил|odrzuc|무효|미만|失格|無効"
-)
-_LOT = re.compile(
-    r"\b(?:(?:sub)?lots?|\w*los|lose|lott[oi]|lotes?|лот\w*|packages?|paket|tranche|perceel|czesc\w*"
-    r"|cast|kisim|section|part|schedule|group|grupo|gruppo)\b"
-)
-_WINNER = re.compile(
-    r"\b(?:win|winner|winning|won|award|awarded|awardee|selected|successful|chosen|accepted"
-    r"|recommended|zuschlag\w*|gewinn\w*|vergeben|attribu\w+|retenue?|aggiudic\w+|vinc\w+|adjudic\w+"
-    r"|ganador\w*|seleccionad\w+|venced\w+|homologad\w+|побед\w+|перемож\w+|kazanan)\b|낙찰|落札"
-)
+_STATUS = re.compile(rf"status|\b{any_of('columns.hints.status')}\b")
+_REMARKS = re.compile(any_of("columns.hints.remark"))
+_RULES_OUT = f"(?i){any_of('statuses.rules_out')}"
+_NAMED_LOT = rf"(?i)^{any_of('labels.lots')}[ .#_-]*(?:\d+|\pL)$"
 _LOOKS = {
     "status": "a status",
     "disqualified": "a further status",
@@ -97,7 +82,7 @@ def _which_column(table: RawTable, field: str, text: str) -> Question:
 
 
 def _looks_like(field: str, whole: pd.Series, sample: pd.DataFrame, found: mapping.Columns) -> bool:
-    header = vocabulary.words(str(whole.name))
+    header = languages.plain(str(whole.name))
     text = cells.value_text(sample[whole.name])
     if field in ("status", "disqualified"):
         return _names_a_rejection(whole, header) or (
@@ -138,9 +123,9 @@ def _is_status(header: str, text: pd.Series, sample: pd.DataFrame, found: mappin
 
 def _is_lot(header: str, text: pd.Series, sample: pd.DataFrame, found: mapping.Columns) -> bool:
     """A lot has several bids. Beside pay items, a section or group is one of the bill."""
-    in_cells = cells.matches(text, r"(?i)^(?:lot|los|lotto|lote|лот|package)[ .#_-]*(?:\d+|\pL)$")
+    in_cells = cells.matches(text, _NAMED_LOT)
     weak = re.search(r"section|part|schedule|gr[ou]", header)
-    named = _LOT.search(header) and not (weak and {"item", "quantity"} & set(found))
+    named = vocabulary.hints_at("lot", header) and not (weak and {"item", "quantity"} & set(found))
     of_firm = any("bidder" in vocabulary.fields_named(word) for word in header.split())
     if not (in_cells.any() or (named and not of_firm)) or not mapping.varies(text, sample, found):
         return False
@@ -151,7 +136,7 @@ def _is_lot(header: str, text: pd.Series, sample: pd.DataFrame, found: mapping.C
 def _is_winner(header: str, text: pd.Series, sample: pd.DataFrame, found: mapping.Columns) -> bool:
     flags = words.flags(text)
     yes_or_no = flags.count() == text.count() and flags.any()
-    if _WINNER.search(header):
+    if vocabulary.hints_at("winner", header):
         bidder = cells.as_text(sample[found["bidder"]]) if "bidder" in found else None
         return bool(
             yes_or_no or (bidder is not None and (text.str.lower() == bidder.str.lower()).any())

@@ -9,17 +9,13 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.firms.participation import Participation
-from bidscreen.text.folding import fold
+from bidscreen.bids.firm_names import COMMON_WORDS
+from bidscreen.text.languages import fold
 
 SAME_LETTERS = "Only case, accents or punctuation differ"
 SAME_WORDS = "Only the legal form or word order differs"
 ONE_LETTER = "One letter differs"
 
-_LEGAL_FORMS = """
-    ab ag and as bv co company corp corporation cie et gmbh inc incorporated kg limited llc llp
-    ltd ltda ms nv ohg oy plc private pvt sa sarl sas spa srl the und ао зао ип оао ооо пао
-"""
-_FILLERS = frozenset(_LEGAL_FORMS.split())
 # Short words and short names that differ in one letter are usually different names.
 _SHORTEST_WORD, _SHORTEST_NAME = 5, 9
 
@@ -56,7 +52,7 @@ def _keys(name: str) -> Iterator[tuple[str, str]]:
     if not any(letter.isalpha() for word in words for letter in word):
         return
     yield SAME_LETTERS, re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
-    kept = [word for word in words if word not in _FILLERS]
+    kept = [word for word in words if word not in COMMON_WORDS]
     if not kept:
         return
     numbered = any(word.isdigit() for word in kept)

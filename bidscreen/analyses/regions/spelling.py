@@ -2,7 +2,7 @@
 
 import re
 
-from bidscreen.text.folding import fold
+from bidscreen.text.languages import fold
 
 _APOSTROPHES = re.compile("['’‘`´ʻʼ]")
 _BETWEEN_WORDS = re.compile(r"[\s!-/:-@\[-`{-~‐-―«»“”·]+")

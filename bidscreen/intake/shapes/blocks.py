@@ -11,16 +11,14 @@ from bidscreen.intake import vocabulary
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.table import RawTable, bare_name
 from bidscreen.intake.values import cells, numbers, words
+from bidscreen.text import languages
+from bidscreen.text.languages import any_of, listed
 
 AMOUNTS = ("unit_price", "price")
-# Too vague to name a field anywhere but in a block.
-_TERSE = dict.fromkeys(["rate", "ep"], "unit_price")
-_TERSE |= dict.fromkeys(["cost", "totalcost", "gp"], "price")
-# What stands above a firm's name, and is none.
-_PLACE = re.compile(
-    r"(?:(?:apparent|low|lowest|second|third|2nd|3rd|\d+(?:st|th)?|no|nr|rank|bid|bidder|offer"
-    r"|vendor|contractor|bieter|angebot)(?: |$))+"
-)
+_ONLY_IN_A_BLOCK = {
+    name: field for field in AMOUNTS for name in listed(f"columns.in_a_block.{field}")
+}
+_PLACING = re.compile(f"(?:{any_of('columns.hints.placing')}(?: |$))+")
 _NAMED_AMOUNT = re.compile(
     r"(?i)^(?P<firm>.+?)[\s_:–-]+(?P<amount>unit[ _]?(?:price|cost|rate)|einheitspreis|gesamtpreis"
     r"|total(?:[ _](?:price|amount|cost))?|extension|extended[ _](?:price|amount)|amount)$"
@@ -42,7 +40,8 @@ def find(table: RawTable) -> list[Block]:
 
 def _amount(name: str) -> str | None:
     named = vocabulary.fields_named(name)
-    return next((field for field in AMOUNTS if field in named), _TERSE.get(vocabulary.key(name)))
+    fields = (field for field in AMOUNTS if field in named)
+    return next(fields, _ONLY_IN_A_BLOCK.get(vocabulary.key(name)))
 
 
 def _under_names(table: RawTable) -> list[Block]:
@@ -75,7 +74,7 @@ def _under_names(table: RawTable) -> list[Block]:
 
 
 def _names_a_firm(text: str) -> bool:
-    return bool(re.search(r"[^\W\d_]", text)) and not _PLACE.fullmatch(vocabulary.words(text))
+    return bool(re.search(r"[^\W\d_]", text)) and not _PLACING.fullmatch(languages.plain(text))
 
 
 def _is_filled(table: RawTable, columns: dict[str, str]) -> bool:

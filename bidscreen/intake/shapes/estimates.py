@@ -12,15 +12,11 @@ from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes import items
 from bidscreen.intake.values import cells, vat, words
 from bidscreen.text import wording
+from bidscreen.text.languages import any_of
 
 _ASKED = "Is that the buyer's estimate, or a firm?"
 _FLAG = "--bidder NAME=estimate or --bidder NAME=firm"
-# Not "budget", "ceiling" or "reserve", which many firms have in their names.
-_MAY_BE_ONE = (
-    r"(?i)(?:^|\PL)(?:estim(?:ated?|ation|atif|ativ[ao]|ad[ao]|aci[oó]n|ée?)|stimat[ao]|смета|igce"
-    r"|probable (?:\pL+ )?cost|eng(?:r|ineer)?\PL*s? est|e?opcc)(?:\PL|$)"
-    r"|sch(?:ä|ae)tz(?:ung|wert|preis|kosten)|kostenberechnung|voranschlag|kostenraming"
-)
+_MAY_BE_ONE = rf"(?i)(?:^|\PL){any_of('labels.maybe_estimates')}(?:\PL|$)"
 _ROWS_DRAWN, _FEWEST_TENDERS = 300, 8
 _NEARLY_ALL = 0.9
 # Were each lot worth the estimate, two or more would add up to more than this.

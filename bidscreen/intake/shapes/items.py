@@ -8,14 +8,13 @@ from bidscreen.bids import grouping
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.intake import vocabulary
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes import alternates
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, discounts, words
-from bidscreen.text import wording
+from bidscreen.text import languages, wording
 
 _FLAG = (
     "--shape items to add them up, --shape bids to count each firm's lowest, --shape lots if each "
@@ -125,7 +124,7 @@ def with_one_spelling(bids: pd.DataFrame) -> pd.DataFrame:
     """Where one row says “ALDER” or “Alder.”, Alder's items would add up to two low bids."""
     if not {"bidder", "item"} <= set(bids):
         return bids
-    folded = cells.on_distinct(bids["bidder"], lambda names: names.map(vocabulary.words, "ignore"))
+    folded = cells.mapped(bids["bidder"], languages.plain)
     if folded.nunique() == bids["bidder"].nunique():
         return bids
     firm = [*(bids[name] for name in TENDER_KEY), folded.mask(folded == "", bids["bidder"])]

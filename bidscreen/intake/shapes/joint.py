@@ -1,7 +1,5 @@
 """Joint bids that a file lists once for each member, which look like rivals at one price."""
 
-import re
-
 import pandas as pd
 
 from bidscreen.bids.schema import TENDER_KEY
@@ -10,13 +8,11 @@ from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
 
-_JOINT = re.compile(r"\b(?:consor[tcz]i\w+|konsorti\w+|joint venture|jv|arge|groupement)\b")
-
 
 def notes(bids: pd.DataFrame, layout: Layout) -> list[str]:
     table = layout.table
     free = (name for name in table.header if name not in layout.columns.values())
-    column = next((name for name in free if _JOINT.search(vocabulary.words(name))), None)
+    column = next((name for name in free if vocabulary.hints_at("joint_bid", name)), None)
     if column is None:
         return []
     mark = cells.value_text(table.cells[column])

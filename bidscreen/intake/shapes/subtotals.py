@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.bids.rejections import Rejection
-from bidscreen.intake import vocabulary
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes.items import bid_numbers
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
-from bidscreen.text import wording
+from bidscreen.text import languages, wording
 
 
 def without(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:
@@ -17,7 +16,7 @@ def without(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFra
     labelled, mentioned = np.zeros((2, len(table)), dtype=bool)
     for column in table:
         # A firm may be called Total, and the unit of a lump sum is "sum".
-        of_units = vocabulary.words(column).startswith("unit")
+        of_units = languages.plain(column).startswith("unit")
         if column != layout.columns.get("bidder") and not of_units:
             text = cells.as_text(table[column])
             labelled |= cells.matches(text, words.TOTAL)

@@ -12,7 +12,10 @@ from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, numbers, words
-from bidscreen.text import wording
+from bidscreen.text import languages, wording
+from bidscreen.text.languages import any_of
+
+_SUMMARY = re.compile(f"(?:{any_of('columns.hints.summary')}(?: |$))+")
 
 
 def price_columns(table: RawTable, columns: mapping.Columns, options: ReadOptions) -> list[str]:
@@ -34,7 +37,7 @@ def _describes_tender(column: str) -> bool:
     spelled = pd.Series([column], dtype="str")
     return bool(
         vocabulary.fields_named(column)
-        or vocabulary.SUMMARY.fullmatch(vocabulary.words(column))
+        or _SUMMARY.fullmatch(languages.plain(column))
         or cells.matches(spelled, f"{words.ESTIMATE}|{words.TOTAL}")[0]
     )
 
@@ -42,9 +45,9 @@ def _describes_tender(column: str) -> bool:
 def names_an_amount(column: str) -> bool:
     """“Initial cost” and “Final cost” are of like size too, and are no bidders."""
     stem, number = _numbered(column)
-    words_of = vocabulary.words(stem).split()
+    words_of = languages.plain(stem).split()
     amounts = ({"price", "reserve_price"} & set(vocabulary.fields_named(w)) for w in words_of)
-    return not number and (any(amounts) or bool({"cost", "sum", "kosten"} & set(words_of)))
+    return not number and (any(amounts) or vocabulary.hints_at("cost", stem))
 
 
 def one_row_per_tender(table: RawTable, columns: mapping.Columns) -> bool:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -107,6 +107,11 @@ def on_distinct(values: pd.Series, parse: Callable[[pd.Series], Parsed]) -> Pars
     parsed = parse(each)
     # Most columns are tidy already, and a copy of one can be a gigabyte.
     return values if each.equals(parsed) else parsed.take(codes).set_axis(values.index)
+
+
+def mapped(values: pd.Series, convert: Callable[[Any], object], dtype: str = "str") -> pd.Series:
+    """`convert` is called once for each distinct value that is not missing."""
+    return on_distinct(values, lambda each: each.map(convert, na_action="ignore").astype(dtype))
 
 
 def as_text(column: pd.Series) -> pd.Series:

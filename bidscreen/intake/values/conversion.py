@@ -6,13 +6,13 @@ import pandas as pd
 from bidscreen import parallel
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
-from bidscreen.intake import mapping, vocabulary
+from bidscreen.intake import mapping
 from bidscreen.intake.options import MEANINGS, ReadOptions
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes.layout import Layout
-from bidscreen.intake.values import cells, discounts, numbers, rules, statuses, times, vat, words
-from bidscreen.text import wording
+from bidscreen.intake.values import cells, discounts, numbers, statuses, times, vat, words
+from bidscreen.text import languages, wording
 
 UNREAD_PRICE = "unread_price"
 NOT_A_NUMBER = "not a number"
@@ -94,7 +94,7 @@ def _award_rules(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> 
     if "award_rule" not in rows:
         return {}
     text = cells.value_text(rows["award_rule"])
-    rule = rules.of_words(text, options.rules)
+    rule = words.award_rules(text, options.rules)
     if (unknown := text.notna() & rule.isna()).any():
         strange = tuple(text[unknown].value_counts().index[:40])
         question = (
@@ -191,7 +191,7 @@ def _currency(prices: pd.Series, readings: pd.DataFrame, texts: Values, header: 
     currency = signs.mask(unsure)
     if "currency" in texts:
         currency = currency.fillna(texts["currency"])
-    in_header = [*vocabulary.words(header).upper().split()[1:], *(s for s in "€£₹₽" if s in header)]
+    in_header = [*languages.plain(header).upper().split()[1:], *(s for s in "€£₹₽" if s in header)]
     codes = {numbers.CURRENCIES[word] for word in in_header if word in numbers.CURRENCIES}
     if len(codes) == 1:
         currency = currency.fillna(codes.pop())

@@ -4,30 +4,14 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from bidscreen.intake import vocabulary
+from bidscreen.text import languages
+from bidscreen.text.languages import any_of, listed
 
 EARLIEST, LATEST = 1950, 2100
 
-# How the months' names begin, in the seven languages.
-_MONTHS = (
-    "jan|gen|ene|янв",
-    "feb|fev|фев",
-    "mar(?!r)|mrz|maer|мар",
-    "apr|avr|abr|апр",
-    "may|mai|mag|ма[ия]",
-    "jun|juin|giu|июн",
-    "jul|juil|lug|июл",
-    "aug|aou|ago|авг",
-    "sep|set|сен",
-    "oct|okt|ott|out|окт",
-    "nov|ноя",
-    "dec|dez|dic|дек",
-)
-_WEEKDAY = re.compile(
-    r"^(?:mon|tue|wed|thu|fri|sat|sun|mo|di(?!c)|mi|do|fr|sa|so|lun|mard|mart|mer|jeu|jue|ven|vie|gio)"
-    r"[^\W\d]*\.?,? "
-)
-_FILLERS = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|г)\b|\b(?:de|del|of|г|года)\b")
+_MONTHS = ["|".join(starts) for starts in listed("dates.months")]
+_WEEKDAY = re.compile(rf"^{any_of('dates.weekdays')}[^\W\d]*\.?,? ")
+_FILLERS = re.compile(rf"(?<=\d){any_of('dates.after_digits')}\b|\b{any_of('dates.fillers')}\b")
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]|\. | )(\d{1,2})\2(\d{1,4})\.?(?: ?г\.?)?")
 
 
@@ -61,7 +45,7 @@ def _certain(day: datetime | None) -> Day:
 
 
 def _with_month_name(text: str) -> datetime | None:
-    words = _FILLERS.sub(" ", vocabulary.words(text))
+    words = _FILLERS.sub(" ", languages.plain(text))
     names, numbers = re.findall(r"[^\W\d]+", words), re.findall(r"\d+", words)
     if len(names) != 1 or len(numbers) != 2:
         return None

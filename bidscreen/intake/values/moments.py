@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from bidscreen.intake.questions import convention
 from bidscreen.intake.values import cells, days
+from bidscreen.text.languages import any_of, listed
 
 ORDERS = ("dmy", "mdy", "ymd")
 _MOMENT = "datetime64[us]"
@@ -23,11 +24,8 @@ _REORDERED = (
 _DAY_AND_CLOCK = r"^(?P<day>.*?\d)\D*[ t_](?P<clock>\d\d?(?:[:h.]\d\d| ?[ap]\.? ?m\b|h$).*)$"
 _CLOCK = (
     r"^(?P<hour>\d\d?)(?:[:h.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?)?"
-    r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:uhr|hrs?|h)? ?(?P<zone>.*)$"
+    rf" ?(?:(?P<half>[ap])\.? ?m\.?)? ?{any_of('dates.after_clock')}? ?(?P<zone>.*)$"
 )
-# Names such as IST and CST stand for several zones, and so are not read.
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3}
-_ZONES |= {"msk": 3, "мск": 3, "edt": -4, "est": -5, "pdt": -7, "pst": -8}
 
 
 def parse(column: pd.Series, years: bool = False) -> pd.DataFrame:
@@ -131,7 +129,7 @@ def _offset(zone: object) -> float:
         r"(?:utc|gmt)? ?([-+−])([01]?\d):?([0-5]\d)?(?: ?[\[(a-z].*)?", str(zone)
     ):
         return (1 if found[1] == "+" else -1) * (int(found[2]) * 60 + int(found[3] or 0))
-    return _ZONES.get(str(zone).strip("()"), np.nan) * 60
+    return listed("dates.zones").get(str(zone).strip("()"), np.nan) * 60
 
 
 def undecided(readings: pd.DataFrame) -> pd.Series:

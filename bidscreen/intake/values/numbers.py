@@ -8,19 +8,12 @@ import pandas as pd
 
 from bidscreen.intake.questions import convention
 from bidscreen.intake.values import cells
+from bidscreen.text.languages import any_of, listed
 
-_CODES = """AED ARS AUD BAM BDT BGN BOB BRL BYN CAD CHF CLP CNY COP CRC CZK DKK DOP EGP EUR GBP GEL
-    GHS GTQ HKD HNL HRK HUF IDR ILS INR ISK JPY KES KGS KRW KZT LKR MAD MDL MKD MXN MYR NGN NOK NPR
-    NZD PEN PHP PKR PLN PYG RON RSD RUB SAR SEK SGD THB TND TRY TWD TZS UAH UGX USD UYU UZS VND XAF
-    XOF ZAR"""
-_SIGNS = """€=EUR EURO=EUR EUROS=EUR £=GBP US$=USD R$=BRL C$=CAD A$=AUD FR=CHF SFR=CHF ₹=INR RS=INR
-    ₽=RUB РУБ=RUB Р=RUB RUR=RUB ₴=UAH ГРН=UAH ZŁ=PLN KČ=CZK FT=HUF ₺=TRY ₩=KRW 円=JPY"""
-# Several currencies share each of these.
-SHARED_SIGNS = ("$", "¥", "KR")
-CURRENCIES = {
-    **{code: code for code in [*_CODES.split(), *SHARED_SIGNS]},
-    **dict(pair.split("=") for pair in _SIGNS.split()),
-}
+SHARED_SIGNS = listed("money.shared_signs")
+# What may be written for a currency, in capitals, and its code.
+CURRENCIES = {code: code for code in [*listed("money.codes"), *SHARED_SIGNS]}
+CURRENCIES |= {sign: code for code, signs in listed("money.signs").items() for sign in signs}
 
 _EXPONENT = r"(?:[eE][+-]?\d{1,2})?"
 _PLAIN = rf"^-?\d+(?:\.\d+)?{_EXPONENT}$"
@@ -34,7 +27,7 @@ _DECORATED = (
     r"^(?P<open>[-−+(]?) ?(?P<before>[\p{L}\p{Sc}]*)(?:\. |\.?) ?(?P<minus>[-−]?)"
     r"0(?:/-|[.,])? ?(?P<after>%|[\p{L}\p{Sc}]*)\.?(?P<close>[-)]?) ?(?P<footnote>[*^†‡¹²³]*)$"
 )
-NO_PRICE = r"(?i)^(?:no ?bid|no offer|not? (?:provided|quoted?)|kein angebot|\p{Sc} ?-)$"
+NO_PRICE = f"(?i)^{any_of('statuses.no_price')}$"
 
 
 def _form(decimal: str, thousands: str) -> str:

@@ -13,19 +13,17 @@ from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
+from bidscreen.text.languages import any_of
 
 Values = dict[str, pd.Series]
 
 # A place, as in 2, L2 or 2nd, and not the code DQ2.
 _RANK = (
-    r"(?i)^(?:(?:[lht#№]|n[or°º]|pos|rank|rang|platz|第)\.?[ -]?)?(?P<place>\d{1,4})"
-    r"(?:\.0?|st|nd|rd|th|[eè]re?|[eè]me|[eo]|[^ -~]{1,3})?$"
+    rf"(?i)^(?:{any_of('statuses.before_rank')}\.?[ -]?)?(?P<place>\d{{1,4}})"
+    f"{any_of('statuses.after_rank')}?$"
 )
 _MARK = r"[*^†‡¹²³]+|\(\d\)"
-_LEAVES_IT_VALID = (
-    r"(?i)^\W*(?:(?:bid |total )*corrected|arithmetic|math|(?:apparent )?low(?:est)? bid(?:der)?$"
-    r"|winner|winning|awarded|rechnerisch|korrigiert|corrigé|corrett|corregid|corrigid)"
-)
+_LEAVES_IT_VALID = rf"(?i)^\W*{any_of('statuses.harmless_footnotes')}"
 
 
 def of_column(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Values:

@@ -5,31 +5,29 @@ import re
 import pandas as pd
 
 from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
-from bidscreen.intake import vocabulary
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import Question
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.values import cells, words
-from bidscreen.text import wording
+from bidscreen.text import languages, wording
+from bidscreen.text.languages import any_of
 
 # Each amount, and the column that says whether it includes VAT.
 BASES = {"price": "vat_included", "reserve_price": "reserve_vat_included"}
 
-_TAX = r"(?:vat|tax|taxes|gst|mwst|ust|mehrwertsteuer|umsatzsteuer|tva|iva|ндс|пдв|btw|impuestos)"
-_WITHOUT = re.compile(
-    rf"\b(?:(?:ex[ck]l\w*|ex|without|before|plus|zzgl|zuzuglich|ohne|hors|senza|oltre|sin|mas|sem"
-    rf"|без|net|netto|(?:not|no|non|nicht|nao) in[ck]\w*|s)(?: \w+){{0,2}} {_TAX}"
-    rf"|{_TAX} (?:exclu\w+|esclus\w+|(?:not|no|non|nao) in\w+)|net|nett[oa]\w*|neto|ht|htva)\b"
-)
-_WITH = re.compile(
-    rf"\b(?:(?:in[ck]l\w*|inc|with|after|mit|avec|con|com|c|с|з)(?: \w+){{0,2}} {_TAX}"
-    rf"|{_TAX} (?:inclu\w+|compres\w+|compris\w*)|gross|brutto\w*|bruto|lordo|ttc|tvac)\b"
-)
+
+def _phrases(side: str) -> re.Pattern[str]:
+    before, after, alone = (any_of(f"money.vat.{side}.{at}") for at in ("before", "after", "alone"))
+    tax = any_of("money.vat.tax")
+    return re.compile(rf"\b(?:{before}(?: \w+){{0,2}} {tax}|{tax} {after}|{alone})\b")
+
+
+_WITHOUT, _WITH = _phrases("without"), _phrases("with")
 
 
 def stated_in(text: str) -> bool | None:
     """Whether a header or a cell says that VAT is included."""
-    plain = vocabulary.words(re.sub(r"\+", " plus ", text).lower())
+    plain = languages.plain(re.sub(r"\+", " plus ", text).lower())
     return False if _WITHOUT.search(plain) else True if _WITH.search(plain) else None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bidscreen.bids.firm_names import NO_ID
 from bidscreen.intake.formats.ocds.nodes import Json, at, by_id, listed, text
-from bidscreen.intake.vocabulary import words
+from bidscreen.text.languages import plain
 
 # The standard advises a register's code and the number as the id, as in GB-COH-09506232.
 _REGISTERED = re.compile(r"[A-Z]{2}-[A-Z][A-Z_]+-\w*\d[\w./-]*")
@@ -81,5 +81,5 @@ def among(supplier: Party, firms: Collection[Party]) -> set[Party]:
 
 
 def _spelt_alike(supplier: Party, firms: Collection[Party]) -> set[Party]:
-    alike = {firm for firm in firms if words(firm.name) == words(supplier.name)}
+    alike = {firm for firm in firms if plain(firm.name) == plain(supplier.name)}
     return alike if len(alike) == 1 else set()

@@ -4,7 +4,7 @@ import functools
 import re
 from typing import Any, NamedTuple
 
-from bidscreen.bids import procedure_names
+from bidscreen.bids import award_rules
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED
 from bidscreen.intake.formats.ocds import amounts
 from bidscreen.intake.formats.ocds.nodes import Json, at, listed, status_of, text
@@ -75,7 +75,7 @@ def _buyer(process: Json, stated: Json, parties: Parties) -> Json:
 @functools.lru_cache(maxsize=1000)
 def _procedure(method: str, details: str) -> str | None:
     """The local name is added where it tells how the tender was run, as “Pregão” does."""
-    if method and any(procedure_names.names(rule, details) for rule in (AUCTION, HIGHEST, SCORED)):
+    if method and any(award_rules.is_named(rule, details) for rule in (AUCTION, HIGHEST, SCORED)):
         return f"{method}: {details}"
     return method or details or None
 
