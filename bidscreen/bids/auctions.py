@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import grouping, per_tender
+from bidscreen.bids import grouping
 
 _GROUPINGS = (
     ("procedure",), ("category",), ("buyer",),
@@ -19,11 +19,12 @@ _GROUPINGS = (
 # The chance that the winner is last where many, most and all tenders leak. The last is also an
 # auction's, so that only the order of the losers tells the two apart.
 _WINNER_LAST = (0.7, 0.85, 0.96)
-# The chance that the runner-up is next in an auction, and where many never better their first bid.
+# The chance that the runner-up is next in a lively auction, and in a sluggish one, where many never
+# better their first bid.
 _RUNNER_UP_NEXT, _SLUGGISH_SHARE = (0.87, 0.68), 0.25
 # Cheap firms are later under seal too: among n the cheapest is last with a chance of n ** power.
 _SEALED_POWERS = (-0.8, -0.4)
-# Imagined groups of each kind before any is seen: honest, the three that leak, and auctions.
+# The Dirichlet prior's counts for each kind of group: honest, the three that leak, and auctions.
 _PRIOR = np.array([1, 0.1, 0.1, 0.1, 0.003])
 # The fit has converged once no chance moves by this much in a round. A rare kind starts so small
 # that it moves less than that in the first rounds.
@@ -33,8 +34,8 @@ _FEWEST_TENDERS = 5
 _LIKELY_ENOUGH = 0.2
 # A procedure or category with this many buyers does not leak in every tender.
 _MANY_BUYERS = 5
-# What one auction in twenty tenders gives, and how many standard errors that must be.
-_MIXED_GAP, _MIXED_ERRORS = 0.05, 3.0
+# The gap that `are_mixed_in` sees where one tender in twenty is an auction, and its least z-score.
+_MIXED_GAP, _MIXED_Z = 0.05, 3.0
 
 
 def order_of_bids(bids: pd.DataFrame, tenders: int) -> pd.DataFrame:
@@ -44,10 +45,10 @@ def order_of_bids(bids: pd.DataFrame, tenders: int) -> pd.DataFrame:
     """
     tender, price = bids["tender"].to_numpy(), bids["price"].to_numpy()
     time = np.where(bids["submitted_at"].isna(), np.nan, bids["submitted_at"].array.view("i8"))
-    count = per_tender.count(tender, tenders)
+    count = grouping.count(tender, tenders)
     first = np.cumsum(count) - count
     dearer = np.arange(len(tender)) - first[tender] >= 2
-    rest = np.fmax(per_tender.most(tender[dearer], time[dearer], tenders), -np.inf)
+    rest = np.fmax(grouping.most(tender[dearer], time[dearer], tenders), -np.inf)
     timed = np.flatnonzero((count >= 2) & (np.bincount(tender, np.isnan(time), tenders) == 0))
     best, rest = first[timed], rest[timed]
     winner, runner_up = time[best], time[best + 1]
@@ -105,7 +106,7 @@ def are_mixed_in(order: pd.DataFrame) -> bool:
     surplus = (order["runner_up_next"] - 1 / (order["n_bids"] - 1)).groupby(order["winner_last"])
     mean, error = (figure.reindex([True, False]) for figure in (surplus.mean(), surplus.sem()))
     gap = mean[True] - max(mean[False], 0)
-    return bool(gap > max(_MIXED_GAP, _MIXED_ERRORS * np.hypot(*error)))
+    return bool(gap > max(_MIXED_GAP, _MIXED_Z * np.hypot(*error)))
 
 
 def _varies(values: pd.Series) -> bool:
@@ -126,7 +127,7 @@ def _log_likelihoods(order: pd.DataFrame, power: float) -> np.ndarray:
 
 
 def _sealed_power(order: pd.DataFrame) -> float:
-    """From the losers of tenders that the last bid did not win, which were hardly auctions."""
+    """The market's own of the _SEALED_POWERS, fitted on tenders that the last bid did not win."""
     sealed = order[~order["winner_last"] & (order["n_bids"] > 2)]
     powers = np.linspace(*_SEALED_POWERS, 9)
     expected = [((sealed["n_bids"] - 1.0) ** power).sum() for power in powers]

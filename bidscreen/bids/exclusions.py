@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import floors, grouping, per_tender
+from bidscreen.bids import floors, grouping
 from bidscreen.bids.award_rules import AUCTION
 from bidscreen.text.wording import Reason
 
@@ -48,7 +48,7 @@ def under_any_rule(bids: pd.DataFrame, tenders: int) -> pd.Series:
     _exclude(code, Exclusion.DISQUALIFIED, bids["status"] == "disqualified")
     _exclude(code, Exclusion.NO_PRICE, bids["price"].isna())
     _exclude(code, Exclusion.NOT_POSITIVE, bids["price"] <= 0)
-    cancelled = per_tender.count(tender[bids["cancelled"].fillna(False)], tenders) > 0
+    cancelled = grouping.count(tender[bids["cancelled"].fillna(False)], tenders) > 0
     _exclude(code, Exclusion.CANCELLED, cancelled[tender])
     _exclude(code, Exclusion.REUSED_ID, _reused_id(bids, tenders)[tender])
     # Before placeholders: a price is only small beside prices in the same currency.
@@ -63,7 +63,7 @@ def under_its_rule(bids: pd.DataFrame, tenders: pd.DataFrame) -> pd.Series:
     code, tender = bids["reason"].cat.codes.to_numpy(copy=True), bids["tender"].to_numpy()
     under = floors.is_under(bids["amount"], tenders["floor_price"].to_numpy()[tender])
     # Where a bid under the floor won, the floor only called for an explanation.
-    waived = per_tender.count(tender[under & bids["won"].fillna(False)], len(tenders)) > 0
+    waived = grouping.count(tender[under & bids["won"].fillna(False)], len(tenders)) > 0
     _exclude(code, Exclusion.BELOW_FLOOR, under & ~waived[tender])
     # An auction is held after the deadline for entering it.
     deadline = tenders["deadline"].mask(tenders["award_rule"] == AUCTION)
@@ -86,9 +86,9 @@ def _exclude(code: np.ndarray, reason: Exclusion, applies: pd.Series | np.ndarra
 
 
 def _placeholders(bids: pd.DataFrame, counting: np.ndarray, tenders: int) -> np.ndarray:
-    """Their rows. Judged against the tender, since 0.14 is a real price for a carton of milk."""
+    """Rows whose price stands for none. It is judged against its tender: 0.14 may be real."""
     tender, price = bids["tender"].to_numpy(), bids["price"].where(counting).to_numpy()
-    lowest, highest = (how(tender, price, tenders) for how in (per_tender.least, per_tender.most))
+    lowest, highest = (how(tender, price, tenders) for how in (grouping.least, grouping.most))
     # Every rule below takes a token or prices ten times apart, which few tenders have.
     odd = bids[counting & ((lowest <= max(_TOKENS)) | (highest > 10 * lowest))[tender]]
     price, tender = odd["price"], odd["tender"]
@@ -107,7 +107,7 @@ def _differs(text: pd.Series, tender: np.ndarray, counting: np.ndarray, tenders:
     stated = counting & (codes >= 0)
     tender, codes = tender[stated], alike[codes[stated]]
     changes = (tender[1:] == tender[:-1]) & (codes[1:] != codes[:-1])
-    return per_tender.count(tender[1:][changes], tenders) > 0
+    return grouping.count(tender[1:][changes], tenders) > 0
 
 
 def _reused_id(bids: pd.DataFrame, tenders: int) -> np.ndarray:
@@ -116,11 +116,11 @@ def _reused_id(bids: pd.DataFrame, tenders: int) -> np.ndarray:
     for name in ("deadline", "date"):
         dated = bids[name].notna().to_numpy()
         known = tender[dated], bids[name].array.view("i8")[dated].astype(float), tenders
-        reused |= per_tender.most(*known) - per_tender.least(*known) > _LONGEST_TENDER
+        reused |= grouping.most(*known) - grouping.least(*known) > _LONGEST_TENDER
     return reused
 
 
 def _of_firms_bidding_twice(bids: pd.DataFrame, counting: np.ndarray) -> pd.DataFrame:
     named = bids.loc[counting & (bids["firm"] >= 0), ["tender", "firm", "price"]]
-    seats = named["tender"] * (bids["firm"].max() + 1) + named["firm"]
-    return named[grouping.recurs(seats.to_numpy())]
+    firm_in_tender = named["tender"] * (bids["firm"].max() + 1) + named["firm"]
+    return named[grouping.recurs(firm_in_tender.to_numpy())]

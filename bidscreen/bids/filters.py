@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from bidscreen.bids import per_tender
+from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import FIELDS, MEMBER_SEPARATOR
 from bidscreen.errors import InputError
@@ -85,4 +85,4 @@ def _with_bid(market: Market, bids: pd.DataFrame, firms: Collection[str]) -> np.
     members = bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
     made = np.isin(bids["firm"], np.flatnonzero(market.firms.isin(firms)))
     made[members.index[members.isin(firms)]] = True
-    return per_tender.count(bids["tender"].to_numpy()[made], len(market.tenders)) > 0
+    return grouping.count(bids["tender"].to_numpy()[made], len(market.tenders)) > 0

@@ -37,11 +37,11 @@ def by_id(bids: pd.DataFrame) -> pd.DataFrame:
     pairs = bids[["bidder_id", "bidder"]].take(first).reset_index(drop=True)
     shown, only_firm = of_pairs(pairs.assign(bids=np.bincount(pair)))
     members = _renamed_members(bids["members"], only_firm)
-    return bids.assign(bidder=_coded(shown, pair), members=members)
+    return bids.assign(bidder=_categorical(shown, pair), members=members)
 
 
 def of_pairs(pairs: pd.DataFrame) -> tuple[pd.Series, dict[str, str]]:
-    """The firm of each `bidder_id` and `bidder`, which has so many `bids`, and of a name alone."""
+    """The firm of each row of `bidder_id`, `bidder` and `bids`, and of each name without an id."""
     pairs = pairs.astype({"bidder_id": "str", "bidder": "str"})
     ids, spelling = pairs["bidder_id"].str.strip(), pairs["bidder"]
     shared = spelling.groupby(ids).transform("nunique") > 1
@@ -69,7 +69,7 @@ def merged(bids: pd.DataFrame, merges: Mapping[str, str]) -> pd.DataFrame:
     bidder = bids["bidder"].cat
     renamed = [merges.get(name, name) for name in bidder.categories.tolist()]
     members = _renamed_members(bids["members"], merges)
-    return bids.assign(bidder=_coded(renamed, bidder.codes), members=members)
+    return bids.assign(bidder=_categorical(renamed, bidder.codes), members=members)
 
 
 def _renamed_members(members: pd.Series, names: Mapping[str, str]) -> pd.Categorical:
@@ -77,10 +77,10 @@ def _renamed_members(members: pd.Series, names: Mapping[str, str]) -> pd.Categor
         MEMBER_SEPARATOR.join(names.get(m, m) for m in firms.split(MEMBER_SEPARATOR))
         for firms in members.cat.categories.tolist()
     ]
-    return _coded(joint, members.cat.codes)
+    return _categorical(joint, members.cat.codes)
 
 
-def _coded(names: Iterable[str], places: np.ndarray | pd.Series) -> pd.Categorical:
+def _categorical(names: Iterable[str], places: np.ndarray | pd.Series) -> pd.Categorical:
     """The name at each place, and none at -1."""
     codes, distinct = pd.factorize(pd.Series(names, dtype="str"), sort=True)
     return pd.Categorical.from_codes(np.append(codes, -1)[places], distinct)

@@ -19,10 +19,11 @@ _TIED, _TIED_AND_ROUNDED = 1e-3, 1e-2
 _FEWEST_TIES, _MOST_SHARES = 5, 200
 # A few firms that always name the same price are a ring, unless they are half of the market.
 _FEWEST_FIRMS = 8
-# Firms that bid round discounts make many heaps. A floor's is this many times the next above.
-_TOWERS, _NEARBY = 2, 0.06
-# A floor set on part of the estimate, such as the works without tax, lies up to this much lower.
-_ON_A_PART = 0.85
+# Firms that bid round discounts make many heaps. A floor's heap holds this many times the bids of
+# any other that lies nearby above it.
+_HEAP_RATIO, _NEARBY = 2, 0.06
+# A floor set on part of the estimate, such as the works without tax, is this share or more.
+_LEAST_PART_OF_ESTIMATE = 0.85
 
 
 def find(tenders: pd.DataFrame, bids: pd.DataFrame) -> list[float]:
@@ -34,38 +35,40 @@ def find(tenders: pd.DataFrame, bids: pd.DataFrame) -> list[float]:
     candidates = counts.index[counts >= _FEWEST_TIES][:_MOST_SHARES].tolist()
     if not candidates:
         return []
-    dated, slack = tenders.assign(year=tenders["date"].dt.year), _slack(bids)
+    dated, tolerance = tenders.assign(year=tenders["date"].dt.year), _tolerances(bids)
     groups = [grouping.numbered(dated, by) for by in _GROUPINGS]
-    bids = bids[["tender", "rank", "firm"]].assign(share=share, slack=slack)
+    bids = bids[["tender", "rank", "firm"]].assign(share=share, tolerance=tolerance)
     found, unexplained = [], np.ones(len(tied), dtype=bool)
     for floor in candidates:
-        if (ties[unexplained] == floor).sum() >= _FEWEST_TIES and _shows(floor, bids, groups):
+        if (ties[unexplained] == floor).sum() >= _FEWEST_TIES and _holds_in_some_group(
+            floor, bids, groups
+        ):
             found.append(floor)
-            unexplained &= ~_is_at(share[tied], floor, slack[tied])
+            unexplained &= ~_is_at(share[tied], floor, tolerance[tied])
     return found
 
 
-def _shows(floor: float, bids: pd.DataFrame, groups: list[np.ndarray]) -> bool:
+def _holds_in_some_group(floor: float, bids: pd.DataFrame, groups: list[np.ndarray]) -> bool:
     tender, best, size = bids["tender"].to_numpy(), bids["rank"].to_numpy() == 1, len(groups[0])
-    at = _is_at(bids["share"].to_numpy(), floor, bids["slack"].to_numpy())
+    at = _is_at(bids["share"].to_numpy(), floor, bids["tolerance"].to_numpy())
     on = np.bincount(tender[best & at], minlength=size)
     under = np.bincount(tender[best & ~at & (bids["share"] < floor)], minlength=size)
     tied = on * (np.bincount(tender[at], minlength=size) >= 2)
     for group in groups:
-        walled = np.bincount(group, on) > np.bincount(group, under)
-        there = (walled & (np.bincount(group, tied) >= _FEWEST_TIES))[group]
-        if there.any() and _is_heap(floor, bids, at, there[tender]):
+        few_under = np.bincount(group, on) > np.bincount(group, under)
+        in_group = (few_under & (np.bincount(group, tied) >= _FEWEST_TIES))[group]
+        if in_group.any() and _is_heap(floor, bids, at, in_group[tender]):
             return True
     return False
 
 
-def _is_heap(floor: float, bids: pd.DataFrame, at: np.ndarray, there: np.ndarray) -> bool:
-    above = bids["share"][there & ~at]
+def _is_heap(floor: float, bids: pd.DataFrame, at: np.ndarray, in_group: np.ndarray) -> bool:
+    above = bids["share"][in_group & ~at]
     above = above[above.between(floor, min(floor + _NEARBY, _SHARES[1]))]
     next_heap = above.round(_DIGITS).value_counts().to_numpy().max(initial=0)
-    firms = bids["firm"][there & at]
+    firms = bids["firm"][in_group & at]
     many = min(_FEWEST_FIRMS, (bids["firm"].max() + 1) / 2)
-    return len(firms) >= _TOWERS * next_heap and ((firms < 0).any() or firms.nunique() >= many)
+    return len(firms) >= _HEAP_RATIO * next_heap and ((firms < 0).any() or firms.nunique() >= many)
 
 
 def apply(
@@ -74,16 +77,16 @@ def apply(
     """Each tender's floor price, and whether each bid is at it."""
     if not found and tenders["floor_price"].isna().all():
         return tenders["floor_price"], np.zeros(len(bids), dtype=bool)
-    slack, selling = _slack(bids), tenders["highest_wins"]
+    tolerance, selling = _tolerances(bids), tenders["highest_wins"]
     # In a sale the floor is the worst price that is accepted, and rivalry does not end there.
     limit = tenders["floor_price"].mask(selling)
-    limit = limit.fillna(_share_met(tenders, bids, found, slack) * tenders["reserve_price"])
-    at_floor = _is_at(bids["price"].to_numpy(), limit.to_numpy()[bids["tender"]], slack)
+    limit = limit.fillna(_share_met(tenders, bids, found, tolerance) * tenders["reserve_price"])
+    at_floor = _is_at(bids["price"].to_numpy(), limit.to_numpy()[bids["tender"]], tolerance)
     return limit.mask(selling, tenders["floor_price"]), at_floor
 
 
 def _share_met(
-    tenders: pd.DataFrame, bids: pd.DataFrame, found: list[float], slack: np.ndarray
+    tenders: pd.DataFrame, bids: pd.DataFrame, found: list[float], tolerance: np.ndarray
 ) -> np.ndarray:
     """The floor on which a tender's bids tie, or else on which its best bid lies.
 
@@ -95,13 +98,13 @@ def _share_met(
     tied = _tied_for_best(bids)
     tied_best[tender[tied]] = share[tied]
     for floor in found:
-        at = _is_at(share, floor, slack)
+        at = _is_at(share, floor, tolerance)
         ties = np.bincount(tender[at], minlength=len(tenders)) >= 2
         met[tender[at & best & np.isnan(met[tender])]] = floor
         met[ties] = floor
-        lower = ~ties & (tied_best < floor) & (tied_best > floor * _ON_A_PART)
-        habit = np.minimum(np.bincount(buyer, ties), np.bincount(buyer, lower)) >= _FEWEST_TIES
-        met = np.where(lower & habit[buyer], tied_best, met)
+        lower = ~ties & (tied_best < floor) & (tied_best > floor * _LEAST_PART_OF_ESTIMATE)
+        usual = np.minimum(np.bincount(buyer, ties), np.bincount(buyer, lower)) >= _FEWEST_TIES
+        met = np.where(lower & usual[buyer], tied_best, met)
     return met
 
 
@@ -133,12 +136,14 @@ def _tied_for_best(bids: pd.DataFrame) -> np.ndarray:
     return second[_is_at(price[second], price[second - 1], _EXACT)] - 1
 
 
-def _is_at(value: np.ndarray, floor: float | np.ndarray, slack: float | np.ndarray) -> np.ndarray:
-    return np.abs(value - floor) <= slack * floor
+def _is_at(
+    value: np.ndarray, floor: float | np.ndarray, tolerance: float | np.ndarray
+) -> np.ndarray:
+    return np.abs(value - floor) <= tolerance * floor
 
 
-def _slack(bids: pd.DataFrame) -> np.ndarray:
-    """A price in whole thousands may be as near to the floor as whole thousands get."""
+def _tolerances(bids: pd.DataFrame) -> np.ndarray:
+    """How far each bid may lie from a floor. A price in whole thousands may be a thousand off."""
     amount, units = bids["amount"].to_numpy(), 10.0 ** np.arange(6, -1, -1)
     rounding = np.select([amount % unit == 0 for unit in units], units.tolist(), 0.01) / amount
     tender, tied = bids["tender"].to_numpy(), _tied_for_best(bids)

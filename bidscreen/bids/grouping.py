@@ -1,10 +1,14 @@
-"""Groups of tenders that may be run in the same way."""
+"""Groups of tenders and of bids, and quick counts, extremes and orders within groups."""
+
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 # With fewer distinct days, the dates are years or months.
 _FEWEST_DAYS = 50
+
+Values: TypeAlias = np.ndarray | pd.Series
 
 
 def numbered(tenders: pd.DataFrame, by: tuple[str, ...]) -> np.ndarray:
@@ -65,3 +69,32 @@ def occasions(tenders: pd.DataFrame) -> np.ndarray:
     shares_day = (day >= 0) & (len(days) >= _FEWEST_DAYS)
     within_day = np.where(shares_day, buyer + 1, len(tenders) + 1 + procurement)
     return pd.factorize(day * (2 * len(tenders) + 2) + within_day, sort=True)[0]
+
+
+def count(tender: Values, size: int) -> np.ndarray:
+    """For each of `size` tenders, how often its number is in `tender`."""
+    return np.bincount(tender, minlength=size)
+
+
+def least(tender: Values, values: Values, size: int) -> np.ndarray:
+    """Each tender's smallest value that is not missing, or else NaN."""
+    return _reduced(np.fmin, tender, values, size)
+
+
+def most(tender: Values, values: Values, size: int) -> np.ndarray:
+    return _reduced(np.fmax, tender, values, size)
+
+
+def _reduced(how: np.ufunc, tender: Values, values: Values, size: int) -> np.ndarray:
+    found = np.full(size, np.nan)
+    how.at(found, np.asarray(tender), np.asarray(values, float))
+    return found
+
+
+def order_within(tender: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The rows by tender and value. Ties keep their order."""
+    rows = stable_order(tender)
+    # Complex numbers sort by both parts, and quickly once they are nearly in order.
+    both = tender[rows].astype(complex)
+    both.imag = values[rows]
+    return rows[np.argsort(both, kind="stable")]

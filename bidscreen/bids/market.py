@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen import parallel
-from bidscreen.bids import deciding, exclusions, firm_names, floors, grouping, notes, per_tender
+from bidscreen.bids import award_notes, award_rules, exclusions, firm_names, floors, grouping
 from bidscreen.bids.award_rules import SCORED
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.schema import FIELDS, OF_BASE, SIMULATED_FIRM, TENDER_KEY
@@ -136,7 +136,7 @@ def prepare(
         fields=fields | {"date"} if "deadline" in fields else fields,
         fingerprint=fingerprint.result(),
         floors=shares,
-        notes=notes.on_awards(tenders, excluded, shares),
+        notes=award_notes.on_awards(tenders, excluded, shares),
     )
 
 
@@ -146,16 +146,16 @@ def _under_their_rules(bids: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     reason = exclusions.under_any_rule(bids, numbers.max(initial=-1) + 1)
     bids = bids.assign(reason=reason, amount=bids["price"])
     usable = bids.loc[bids["reason"].isna(), ["tender", "price", "won"]]
-    tenders = deciding.from_terms_and_winners(_describe_tenders(bids), usable)
+    tenders = award_rules.from_terms_and_winners(_describe_tenders(bids), usable)
     if tenders["highest_wins"].any():
-        bids["price"] = deciding.comparable(bids["amount"].to_numpy(), numbers, tenders)
+        bids["price"] = award_rules.comparable_prices(bids["amount"].to_numpy(), numbers, tenders)
         bids = _in_order(bids)
     if bids["submitted_at"].notna().any():
         best = bids.loc[exclusions.is_best_of_its_firm(bids), ["tender", "price", "submitted_at"]]
-        tenders = deciding.with_auctions(tenders, best)
+        tenders = award_rules.with_auctions(tenders, best)
     bids["reason"] = exclusions.under_its_rule(bids, tenders)
     counts = bids["reason"].isna().to_numpy()
-    valid = per_tender.count(numbers[counts], len(tenders))
+    valid = grouping.count(numbers[counts], len(tenders))
     bids["rank"] = np.cumsum(counts) - (np.cumsum(valid) - valid)[numbers]
     bids["won"], tenders["award_stated"] = _awards(bids, tenders)
     return tenders, bids
@@ -175,7 +175,7 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(drop=True).assign(**texts)
 
 
-def _names(names: pd.Index, codes: per_tender.Values) -> pd.api.extensions.ExtensionArray:
+def _names(names: pd.Index, codes: grouping.Values) -> pd.api.extensions.ExtensionArray:
     """Missing where the code is -1 or NaN."""
     return names.astype("str").array.take(
         np.fmax(np.asarray(codes), -1).astype(int), allow_fill=True
@@ -191,7 +191,7 @@ def _number_tenders(bids: pd.DataFrame) -> np.ndarray:
 def _in_order(bids: pd.DataFrame) -> pd.DataFrame:
     """Of equal prices the earlier comes first, as it does in an award."""
     tender, price = bids["tender"].to_numpy(), bids["price"].to_numpy()
-    order = per_tender.order(tender, np.nan_to_num(price, nan=np.inf))
+    order = grouping.order_within(tender, np.nan_to_num(price, nan=np.inf))
     tender, price = tender[order], price[order]
     # Sorting on every key is slow, so it is kept for the tenders with tied or missing prices.
     tied = (tender[1:] == tender[:-1]) & ~(price[1:] > price[:-1])
@@ -207,7 +207,7 @@ def _awards(bids: pd.DataFrame, tenders: pd.DataFrame) -> tuple[np.ndarray, np.n
     tender = bids["tender"].to_numpy()
 
     def in_tender(applies: pd.Series) -> np.ndarray:
-        return per_tender.count(tender[applies], len(tenders)) > 0
+        return grouping.count(tender[applies], len(tenders)) > 0
 
     won = bids["won"].fillna(False).astype(bool) & ~tenders["cancelled"].to_numpy()[tender]
     lesser = bids["reason"].isin([Exclusion.VARIANT, Exclusion.REPEATED])
@@ -233,7 +233,7 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
     def first_in_alphabet(name: str) -> pd.api.extensions.ExtensionArray:
         codes = bids[name].cat.codes.to_numpy()
         stated = (codes >= 0) & (bids["reason"].isna().to_numpy() | (name != "currency"))
-        least = per_tender.least(tender[stated], codes[stated], size)
+        least = grouping.least(tender[stated], codes[stated], size)
         return _names(bids[name].cat.categories, least)
 
     texts = [*TENDER_KEY, "title", "buyer", "region", "category", "procedure", "award_rule"]
@@ -245,10 +245,10 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
     for name in ("reserve_price", "floor_price"):
         stated = bids[name].to_numpy() > 0
         amounts = tender[stated], bids[name].to_numpy()[stated], size
-        low, high = per_tender.least(*amounts), per_tender.most(*amounts)
+        low, high = grouping.least(*amounts), grouping.most(*amounts)
         # Rows that disagree leave it unknown.
         tenders[name] = np.where(high <= low * 1.001, high, np.nan)
-    tenders["cancelled"] = per_tender.count(tender[bids["cancelled"].fillna(False)], size) > 0
+    tenders["cancelled"] = grouping.count(tender[bids["cancelled"].fillna(False)], size) > 0
     tenders["collusive"] = of_bids("collusive", "max")
     return tenders
 
@@ -260,7 +260,7 @@ def _with_outcomes(
         chosen = bids.loc[rows, ["tender", name]]
         return chosen[chosen["tender"].diff() != 0].set_index("tender")[name].reindex(tenders.index)
 
-    count = partial(per_tender.count, size=len(tenders))
+    count = partial(grouping.count, size=len(tenders))
     winner, other = (first(bids, bids["won"], "firm") for bids in (valid, excluded))
     problem = first(excluded, excluded["reason"].isin(exclusions.OF_WHOLE_TENDER), "reason")
     return tenders.assign(

@@ -1,7 +1,7 @@
 """The flags that say how to read a file, shared by every command that takes one."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,8 @@ from bidscreen.cli import output
 if TYPE_CHECKING:
     from bidscreen.intake import ReadOptions
     from bidscreen.workflows.screened_market import Screened
+
+_Flag = tuple[str, dict[str, Any]]
 
 
 def pairs(context: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -28,90 +30,58 @@ def pairs(context: click.Context, flag: click.Parameter, given: tuple[str, ...])
     return found
 
 
-def _choice(*words: str) -> click.Choice:
-    return click.Choice(words, case_sensitive=False)
+def _choice(flag: str, words: Sequence[str], meaning: str) -> _Flag:
+    return flag, {"type": click.Choice(words, case_sensitive=False), "help": meaning}
 
 
-_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
-    "columns": (
-        "--map",
-        {
-            "metavar": "FIELD=COLUMN",
-            "multiple": True,
-            "callback": pairs,
-            "help": "Name a field's column. FIELD= leaves the field out.",
-        },
+def _value(flag: str, metavar: str, meaning: str, **settings: Any) -> _Flag:
+    return flag, {"metavar": metavar, "help": meaning, **settings}
+
+
+_pairs = functools.partial(_value, multiple=True, callback=pairs)
+_FLAGS: dict[str, _Flag] = {
+    "columns": _pairs(
+        "--map", "FIELD=COLUMN", "Name a field's column. FIELD= leaves the field out."
     ),
-    "decimal": ("--decimal", {"type": _choice("point", "comma"), "help": "The decimal mark."}),
-    "date_order": (
-        "--date-order",
-        {"type": _choice("dmy", "mdy", "ymd"), "help": "How to read 03/04/2024."},
+    "decimal": _choice("--decimal", ("point", "comma"), "The decimal mark."),
+    "date_order": _choice("--date-order", ("dmy", "mdy", "ymd"), "How to read 03/04/2024."),
+    "time_zone": _value(
+        "--time-zone", "ZONE", "Of times without an offset, such as Europe/Zurich."
     ),
-    "time_zone": (
-        "--time-zone",
-        {"metavar": "ZONE", "help": "Of times without an offset, such as Europe/Zurich."},
-    ),
-    "statuses": (
+    "statuses": _pairs(
         "--status",
-        {
-            "metavar": "WORD=STATUS",
-            "multiple": True,
-            "callback": pairs,
-            "help": "What a word or footnote means: valid, withdrawn, disqualified or cancelled.",
-        },
+        "WORD=STATUS",
+        "What a word or footnote means: valid, withdrawn, disqualified or cancelled.",
     ),
-    "shape": (
+    "shape": _choice(
         "--shape",
-        {
-            "type": _choice("bids", "items", "wide", "lots", "call-offs"),
-            "help": "Bids, pay items, a column per bidder, or items or call-offs awarded apart.",
-        },
+        ("bids", "items", "wide", "lots", "call-offs"),
+        "Bids, pay items, a column per bidder, or items or call-offs awarded apart.",
     ),
-    "award_rule": (
-        "--award-rule",
-        {"type": _choice(*AWARD_RULES), "help": "How all the file's tenders were awarded."},
-    ),
-    "rules": (
-        "--rule",
-        {
-            "metavar": "WORD=RULE",
-            "multiple": True,
-            "callback": pairs,
-            "help": "Which award rule a word of the file means.",
-        },
-    ),
-    "bidders": (
-        "--bidder",
-        {
-            "metavar": "NAME=KIND",
-            "multiple": True,
-            "callback": pairs,
-            "help": "Whether a name among the bidders is an estimate or a firm.",
-        },
+    "award_rule": _choice("--award-rule", AWARD_RULES, "How all the file's tenders were awarded."),
+    "rules": _pairs("--rule", "WORD=RULE", "Which award rule a word of the file means."),
+    "bidders": _pairs(
+        "--bidder", "NAME=KIND", "Whether a name among the bidders is an estimate or a firm."
     ),
     "discounts": (
         "--discounts/--no-discounts",
         {"default": None, "help": "Whether the bids are percentages off."},
     ),
-    "vat_rate": (
-        "--vat-rate",
-        {"type": float, "metavar": "PERCENT", "help": "To compare amounts with and without VAT."},
+    "vat_rate": _value(
+        "--vat-rate", "PERCENT", "To compare amounts with and without VAT.", type=float
     ),
-    "bidder_columns": (
-        "--bidder-column",
-        {"metavar": "COLUMN", "multiple": True, "help": "A column of one bidder's prices."},
+    "bidder_columns": _value(
+        "--bidder-column", "COLUMN", "A column of one bidder's prices.", multiple=True
     ),
-    "tender": ("--one-tender", {"metavar": "ID", "help": "The file is one tender, with this id."}),
-    "blank_ids": (
-        "--blank-ids",
-        {"type": _choice("fill", "skip"), "help": "Fill blank tender ids from above, or skip."},
+    "tender": _value("--one-tender", "ID", "The file is one tender, with this id."),
+    "blank_ids": _choice(
+        "--blank-ids", ("fill", "skip"), "Fill blank tender ids from above, or skip."
     ),
-    "sheets": ("--sheet", {"metavar": "NAME", "multiple": True, "help": "A sheet to read."}),
-    "header_row": (
-        "--header-row",
-        {"type": click.IntRange(1, 1000), "metavar": "N", "help": "The row of column names."},
+    "sheets": _value("--sheet", "NAME", "A sheet to read.", multiple=True),
+    "header_row": _value(
+        "--header-row", "N", "The row of column names.", type=click.IntRange(1, 1000)
     ),
-    "encoding": ("--encoding", {"metavar": "NAME", "help": "Such as utf-8 or windows-1252."}),
+    "encoding": _value("--encoding", "NAME", "Such as utf-8 or windows-1252."),
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bidscreen.bids import exclusions, notes
+from bidscreen.bids import award_notes, exclusions
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import FIELDS
 from bidscreen.indicators import Outcome, Screening
@@ -101,7 +101,7 @@ def _facts(tender: pd.Series, sent: pd.Series) -> dict[str, str]:
         facts["Deadline"] = f"{known['deadline']:%Y-%m-%d %H:%M %Z}".strip()
     elif "date" in known:
         facts["Date"] = f"{known['date']:%Y-%m-%d}"
-    facts["Award rule"] = notes.on_rule(tender)
+    facts["Award rule"] = award_notes.on_rule(tender)
     amounts = {
         "reserve_price": "Reserve price",
         "floor_price": "Floor price" if tender["floor_stated"] else "Apparent floor price",

@@ -15,7 +15,7 @@ from bidscreen.analyses.firms.participation import Participation, participation_
 from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.analyses.market import MarketResult, MarketSettings, among, screen_market
 from bidscreen.analyses.regions import Placement
-from bidscreen.bids import notes
+from bidscreen.bids import award_notes
 from bidscreen.bids.filters import BY_VALUE, Filters, entered
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
@@ -236,7 +236,7 @@ class Screened:
     def notes_on(self, numbers: np.ndarray) -> tuple[str, ...]:
         tenders, excluded = self.market.tenders, self.market.excluded
         excluded = excluded[excluded["tender"].isin(numbers)]
-        return notes.on_awards(tenders.take(numbers), excluded, self.market.floors)
+        return award_notes.on_awards(tenders.take(numbers), excluded, self.market.floors)
 
     def tenders_of(self, firms: Collection[str], buyers: Collection[str]) -> np.ndarray:
         """True where one of these firms took part, priced or not, or one of these buyers bought."""

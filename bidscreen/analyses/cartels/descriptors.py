@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import screens
-from bidscreen.bids import per_tender
+from bidscreen.bids import grouping
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
 
@@ -56,4 +56,4 @@ def _majority_spread(tender: np.ndarray, price: np.ndarray, count: np.ndarray) -
     end = np.arange(len(price)) + majority(count)[tender] - 1
     start = np.flatnonzero(end < np.cumsum(count)[tender])
     spreads = price[end[start]] / price[start] - 1
-    return per_tender.least(tender[start], spreads, len(count)).round(12)
+    return grouping.least(tender[start], spreads, len(count)).round(12)

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from bidscreen.analyses.leakage import eligibility, pursuit
-from bidscreen.bids import grouping, per_tender
+from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 
 
@@ -36,7 +36,7 @@ def hold(market: Market, reason: pd.Categorical, depth: int = 3) -> list[pd.Data
 def last_share(tender: np.ndarray, time: np.ndarray) -> np.ndarray:
     """1 for the last bid in each tender, split evenly among ties."""
     count = tender.max(initial=0) + 1
-    last = time == per_tender.most(tender, time, count)[tender]
+    last = time == grouping.most(tender, time, count)[tender]
     return last / np.maximum(np.bincount(tender[last], minlength=count), 1)[tender]
 
 
@@ -48,14 +48,14 @@ def _price_levels(bids: pd.DataFrame, n_bids: np.ndarray) -> tuple[pd.DataFrame,
     starts[1:] |= price[1:] != price[:-1]
     level_of = np.cumsum(starts) - 1
     tender, rank, size = tender[starts], rank[starts], np.bincount(level_of)
-    latest, position = per_tender.most(level_of, time, len(size)), np.arange(len(size))
+    latest, position = grouping.most(level_of, time, len(size)), np.arange(len(size))
     levels = {
         "tender": tender,
         "rank": rank,
         "price": price[starts],
         "bids": size,
         "time": latest,
-        "at_time": per_tender.count(level_of[time == latest[level_of]], len(size)),
+        "at_time": grouping.count(level_of[time == latest[level_of]], len(size)),
         "place": position - np.maximum.accumulate(position * (rank == 1)) + 1,
         "n_bids": (count := n_bids[tender]),
         "score": ndtri((rank + (size - 1) / 2 - 0.375) / (count + 0.25)),
@@ -108,8 +108,8 @@ def _with_context(comparisons: pd.DataFrame, market: Market, bids: pd.DataFrame)
     """Add what is known of the later of the two lowest bids, whichever price it holds."""
     tender, time, rows = bids["tender"].to_numpy(), bids["time"].to_numpy(), comparisons["tender"]
     tenders = market.tenders
-    last_time = per_tender.most(tender, time, len(tenders))
-    first_time = per_tender.least(tender, time, len(tenders))
+    last_time = grouping.most(tender, time, len(tenders))
+    first_time = grouping.least(tender, time, len(tenders))
     moment = np.zeros(len(tenders))
     moment[rows] = comparisons["time"]
     later = np.flatnonzero((time == moment[tender]) & (bids["place"] <= 2))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.analyses.leakage.pursuit import is_pursued
-from bidscreen.bids import auctions, per_tender
+from bidscreen.bids import auctions, grouping
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
@@ -45,7 +45,7 @@ def minutes(moments: pd.Series) -> np.ndarray:
 
 
 def count_per_tender(market: Market, applies: np.ndarray) -> np.ndarray:
-    return per_tender.count(market.bids["tender"].to_numpy()[applies], len(market.tenders))
+    return grouping.count(market.bids["tender"].to_numpy()[applies], len(market.tenders))
 
 
 def blank_clock(market: Market) -> float | None:
@@ -79,8 +79,7 @@ def reasons(market: Market, blank: float | None) -> pd.Categorical:
             NO_RIVAL: market.tenders["n_bids"].to_numpy() < 2,
             NO_TIME: count_per_tender(market, np.isnan(time)) > 0,
             DATE_ONLY: count_per_tender(market, undated) > 0,
-            SAME_MOMENT: per_tender.least(tender, time, count)
-            == per_tender.most(tender, time, count),
+            SAME_MOMENT: grouping.least(tender, time, count) == grouping.most(tender, time, count),
             FLOOR_TIE: market.tenders["n_at_floor"].to_numpy() >= 2,
             TIED_PRICE: count_per_tender(market, is_lowest) > 1,
             NOT_AWARDED: count_per_tender(market, is_lowest & bids["won"].to_numpy()) == 0,

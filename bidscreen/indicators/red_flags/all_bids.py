@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids import per_tender
+from bidscreen.bids import grouping
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import Market
 
@@ -33,16 +33,16 @@ def everyone(market: Market, *columns: str) -> pd.DataFrame:
     return pd.concat([market.bids[names], uncounted(market)[names]], ignore_index=True)
 
 
-def count(market: Market, tender: per_tender.Values) -> np.ndarray:
-    return per_tender.count(tender, len(market.tenders))
+def count(market: Market, tender: grouping.Values) -> np.ndarray:
+    return grouping.count(tender, len(market.tenders))
 
 
-def least(market: Market, tender: per_tender.Values, values: per_tender.Values) -> np.ndarray:
-    return per_tender.least(tender, values, len(market.tenders))
+def least(market: Market, tender: grouping.Values, values: grouping.Values) -> np.ndarray:
+    return grouping.least(tender, values, len(market.tenders))
 
 
 def in_order(tender: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    order = per_tender.order(tender, values)
+    order = grouping.order_within(tender, values)
     return tender[order], values[order]
 
 

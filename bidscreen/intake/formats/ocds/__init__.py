@@ -11,7 +11,7 @@ import pyarrow as pa
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.intake import table
-from bidscreen.intake.formats.ocds import merging, releases, rows
+from bidscreen.intake.formats.ocds import releases, rows
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
 from bidscreen.progress import Progress
@@ -41,7 +41,7 @@ def load(path: Path, encoding: str, most: int | None, progress: Progress) -> Raw
 def _rows(processes: dict[str, list[bytes]], file: str) -> Iterator[rows.Row | rows.LeftOut]:
     for ocid in list(processes):
         try:
-            yield from rows.of_process(merging.compiled(processes.pop(ocid)))
+            yield from rows.of_process(releases.compiled(processes.pop(ocid)))
         except (AttributeError, TypeError) as error:
             raise InputError(
                 f"The process {ocid} in {file} does not follow the Open Contracting schema: its "

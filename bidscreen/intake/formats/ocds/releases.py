@@ -1,8 +1,11 @@
-"""The releases of a file, however they are packaged, cut down to what is read of them."""
+"""A file's releases, however they are packaged, cut down to what is read and merged by process."""
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -11,7 +14,7 @@ import msgspec
 from bidscreen.errors import InputError
 from bidscreen.intake import limits
 from bidscreen.intake.formats import streams
-from bidscreen.intake.formats.ocds.nodes import Json, at
+from bidscreen.intake.formats.ocds.building_blocks import Json, at, text
 from bidscreen.progress import Progress
 
 # Marks a record of which the file holds only addresses, which are never followed.
@@ -42,6 +45,9 @@ _SPLITTER = msgspec.json.Decoder(msgspec.Raw)
 # No string holds a line break, and within a value a comma would stand here.
 _BETWEEN_VALUES = re.compile(rb"[}\]]\s*\n(?=\s*[{\[])")
 
+# Without ids, appending to these would make a joint bid out of a corrected name.
+_OF_FIRMS = ("tenderers", "suppliers")
+
 
 def by_process(
     path: Path, encoding: str, most: int | None, progress: Progress
@@ -66,9 +72,9 @@ def by_process(
 
 def _releases(path: Path, encoding: str) -> Iterator[Any]:
     lines = 0
-    for stretch in _stretches(path, encoding):
+    for chunk in _chunks(path, encoding):
         try:
-            for entry in _SPLITTER.decode_lines(stretch):
+            for entry in _SPLITTER.decode_lines(chunk):
                 yield from _unwrapped(entry)
         except RecursionError as error:
             raise limits.JSON_DEPTH.refusal(path.name) from error
@@ -79,15 +85,15 @@ def _releases(path: Path, encoding: str) -> Iterator[Any]:
             ) from error
         except msgspec.DecodeError as error:
             cause, _, byte = str(error).rstrip(")").partition(" (byte ")
-            line = lines + 1 + stretch.rstrip().count(b"\n", 0, int(byte or len(stretch)))
+            line = lines + 1 + chunk.rstrip().count(b"\n", 0, int(byte or len(chunk)))
             raise InputError(
                 f"Line {line:,} of {path.name} is not valid JSON ({cause}).",
                 "The file may be damaged or cut off; export it again.",
             ) from error
-        lines += stretch.count(b"\n")
+        lines += chunk.count(b"\n")
 
 
-def _stretches(path: Path, encoding: str) -> Iterator[bytearray]:
+def _chunks(path: Path, encoding: str) -> Iterator[bytearray]:
     """Whole JSON values, a few megabytes at a time."""
     held = bytearray()
     with streams.as_utf8(path, encoding) as stream:
@@ -144,3 +150,64 @@ def _of_prozorro(tender: Json) -> Json:
         tender["techniques"] = {"hasElectronicAuction": False}
     ocid = tender["tenderID"] or tender.get("id")
     return release | {"ocid": ocid, "date": tender.get("dateModified"), "tender": tender}
+
+
+def compiled(releases: list[bytes]) -> Json:
+    """By the standard's rules for merging: in order of time, later values win, null erases, and
+    objects in lists are matched by id."""
+    decoded = list(map(msgspec.json.decode, releases))
+    return decoded[0] if len(decoded) == 1 else reduce(_merged, sorted(decoded, key=_moment))
+
+
+def _moment(release: Json) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text(release.get("date")))
+    except ValueError:
+        moment = datetime.min
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _merged(old: Any, new: Any, name: str = "") -> Any:
+    if old == new:
+        return old
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), item, key) for key, item in new.items()}
+    if not (_are_objects(old) and _are_objects(new)):
+        return new
+    if name in _OF_FIRMS and any(one.get("id") is None for one in [*old, *new]):
+        return new or old
+    reused = _reused_ids(old) | _reused_ids(new)
+    return list(_merged(_keyed(old, reused), _keyed(new, reused)).values())
+
+
+def _are_objects(items: Any) -> bool:
+    return isinstance(items, list) and all(isinstance(one, dict) for one in items)
+
+
+def _reused_ids(objects: list[Json]) -> set[str]:
+    counts = Counter(text(one.get("id")) for one in objects)
+    return {key for key, count in counts.items() if count > 1}
+
+
+def _keyed(objects: list[Json], reused: set[str]) -> dict[object, Json]:
+    """Objects of one release never replace each other."""
+    seen: Counter[object] = Counter()
+    keyed: dict[object, Json] = {}
+    for one in objects:
+        key = _key(one, reused)
+        seen[key] += 1
+        keyed[key, seen[key]] = one
+    return keyed
+
+
+def _key(node: Json, reused: set[str]) -> object:
+    """An object without an id is appended, unless it only says again what is known."""
+    key = text(node.get("id"))
+    if key and key not in reused:
+        return key
+    if key or ("relatedLot" in node and "tenderers" not in node):
+        # One id for a firm's bids on several lots, or a bid's value for one lot.
+        identity = {name: node.get(name) for name in ("relatedLot", "relatedLots", *_OF_FIRMS)}
+    else:
+        identity = node | {"status": None}
+    return key, msgspec.json.encode(identity, order="sorted")

@@ -4,17 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from bidscreen.bids.award_rules import (
-    ASSUMED,
-    AUCTION,
-    BY_NAME,
-    BY_PATTERN,
-    BY_WINNERS,
-    HIGHEST,
-    LOWEST,
-    SCORED,
-    STATED,
-)
+from bidscreen.bids import award_rules
+from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.text import wording
 
@@ -30,9 +21,9 @@ _RULES = {
     SCORED: ("Awarded on more than price", "They are not tested for leakage."),
 }
 _SOURCES = {
-    BY_NAME: "going by the name of",
-    BY_PATTERN: "going by the order of the bids in",
-    BY_WINNERS: "going by who won in",
+    award_rules.BY_NAME: "going by the name of",
+    award_rules.BY_PATTERN: "going by the order of the bids in",
+    award_rules.BY_WINNERS: "going by who won in",
 }
 _MOST_NAMED = 3
 
@@ -48,7 +39,7 @@ def on_rule(tender: pd.Series) -> str:
     rule, source = _LABELS[tender["award_rule"]], tender["rule_source"]
     if source in _SOURCES:
         return f"{rule}, {_SOURCES[source]} {tender['rule_group']}"
-    return f"{rule} (assumed)" if source == ASSUMED else rule
+    return f"{rule} (assumed)" if source == award_rules.ASSUMED else rule
 
 
 def _rules(tenders: pd.DataFrame) -> Iterator[str]:
@@ -56,10 +47,14 @@ def _rules(tenders: pd.DataFrame) -> Iterator[str]:
         groups = tenders.loc[tenders["award_rule"] == rule, ["rule_source", "rule_group"]]
         for source, group in groups.groupby("rule_source")["rule_group"]:
             count = wording.count(len(group), "tender")
-            if source == STATED:
+            if source == award_rules.STATED:
                 yield f"{kind}: {count}, as stated. {effect}"
                 continue
-            where = _some(group) if len(group) < len(tenders) or source == BY_NAME else "them all"
+            where = (
+                _some(group)
+                if len(group) < len(tenders) or source == award_rules.BY_NAME
+                else "them all"
+            )
             yield (
                 f"{kind}: {count}, {_SOURCES[source]} {where}. {effect} "
                 "If that is wrong, state the award rule in the data."
