@@ -23,7 +23,7 @@ from bidscreen.bids.filters import Filters
 from bidscreen.errors import InputError as InputError
 from bidscreen.intake import ReadOptions, listings
 from bidscreen.intake.options import ReadKeywords
-from bidscreen.report import tables, writing
+from bidscreen.report import documents, tables
 from bidscreen.simulate import simulate_market as simulate_market
 from bidscreen.store import backup, batches, contents, datasets, restoring
 from bidscreen.store.batches import OnChange
@@ -185,7 +185,7 @@ def write_report(
     """An HTML report on the source, one tender, a group (from 1) or the firms in `test`."""
     paths.refuse_overwriting(out, source)
     screened = _open(source, reading).scoring(model).testing(test)
-    writing.write_report(screened, Path(out), tender_id, lot, group)
+    documents.write_report(screened, Path(out), tender_id, lot, group)
 
 
 def _open(source: Origin, reading: ReadKeywords) -> Screened:

@@ -3,14 +3,54 @@ import streamlit as st
 from bidscreen.analyses.firms.profiles import buyer_profile
 from bidscreen.store.evidence import Subject
 from bidscreen.text import wording
-from bidscreen.ui import background, buyers, kept, links, memory, shell, tables, text
+from bidscreen.triage import buyers
+from bidscreen.ui import background, kept, links, memory, search, shell, tables, text
 from bidscreen.ui.firms import groups, profile_parts
+from bidscreen.workflows.screened import ScreenedDataset
+
+
+def list_buyers(view: ScreenedDataset, unknown: str) -> None:
+    """Those that are leads first. `unknown` is a name that was asked for and is no buyer's."""
+    if unknown:
+        text.answer(f"There is no buyer “{unknown}” in this dataset.", tone="untested")
+    if view.market.tenders["buyer"][view.selected].isna().all():
+        text.answer("These tenders name no buyer.", tone="untested")
+        return
+    background.wait(view)
+    with st.container():
+        if ready := background.leads_ready(view):
+            text.finding(buyers.finding(view.leads))
+    rows, currency = memory.remember(
+        view,
+        ("buyers", ready),
+        lambda: buyers.table(view.market, view.queue, view.leads if ready else []),
+    )
+    rows = search.by_name(rows, ["name"])
+    if rows.empty:
+        text.say("No name contains that.")
+        return
+    columns = {
+        "name": tables.name("Buyer"),
+        "standing": tables.words("Lead"),
+        "tenders": tables.whole("Tenders"),
+        "value": tables.whole(f"Awarded {currency}".strip()),
+        "several": tables.bar("With several kinds of flag"),
+    }
+    tables.show(
+        rows,
+        columns,
+        "buyers",
+        link=links.to_profile("buyer", "name"),
+        download="buyers",
+        rows=15,
+    )
+
 
 name = st.query_params.get("name", "")
 view = shell.open_view("Buyer" if name else "Buyers")
 its_own = (view.market.tenders["buyer"] == name).to_numpy()
 if not its_own.any():
-    buyers.show(view, name)
+    list_buyers(view, name)
     st.stop()
 if not (its_own & view.selected).any():
     text.answer(f"No tender of {name} passes these filters.", "Widen or clear them.", "untested")

@@ -2,7 +2,7 @@ import streamlit as st
 
 from bidscreen.triage.groups import finding
 from bidscreen.ui import background, kept, shell, text
-from bidscreen.ui.firms import groups, interactions, named, scores, spellings
+from bidscreen.ui.firms import groups, interactions, scores, spellings
 
 view = shell.open_view("Firms")
 if not len(view.everyone.firm):
@@ -40,6 +40,6 @@ with tab:
     elif section == "Pairs":
         scores.show_pairs(view)
     elif section == "Test named firms":
-        named.show(view)
+        groups.show_named(view)
     elif result:
         groups.show(background.wait(view), result)

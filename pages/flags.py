@@ -1,5 +1,108 @@
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from bidscreen.analyses.regions import FEWEST
+from bidscreen.indicators import RedFlag
+from bidscreen.text import wording
 from bidscreen.triage import flag_tables
-from bidscreen.ui import background, kept, red_flags, shell, text
+from bidscreen.ui import background, kept, links, memory, queue_table, search, shell, tables, text
+from bidscreen.workflows import choices
+from bidscreen.workflows.screened import ScreenedDataset
+
+
+def each_flag(view: ScreenedDataset) -> None:
+    counts = memory.remember(view, "flags", lambda: flag_tables.per_indicator(view.queue))
+    columns = {
+        "label": tables.words("Flag"),
+        "share": tables.bar("Share flagged"),
+        "flagged": tables.whole("Flagged"),
+        "tested": tables.whole("Tested"),
+        "value": tables.words("Awarded in those flagged"),
+        "obstacle": tables.words("Why others were not tested"),
+    }
+    rows = counts.assign(
+        share=counts["flagged"] / counts["tested"].where(counts["tested"] > 0),
+        value=counts["value"].map(wording.sums),
+        obstacle=counts["obstacle"].str.removeprefix("Not tested: ").str.capitalize(),
+    )
+    tables.show(
+        rows,
+        columns,
+        "flags",
+        link=lambda row: links.address("review", flag=row["label"]) if row["flagged"] else "",
+        rows=len(rows),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.hint("Download every flag on every tender:")
+        labels = {"tender_id": "Tender", "lot": "Lot"} | counts["label"].to_dict()
+        rows = pd.DataFrame(index=view.queue.numbers)
+        tables.downloads(
+            rows, "flags", labels, completed=lambda _: flag_tables.per_tender(view.queue)
+        )
+    text.heading("Tenders with several kinds of flag")
+    if several := view.queue[view.queue.column("signs") > 1]:
+        queue_table.show(several.in_order(), "several")
+    else:
+        text.say("No tender here has more than one kind of flag.")
+
+
+def by_party(view: ScreenedDataset, party: str) -> None:
+    rows = memory.remember(view, ("out of line", party), lambda: view.out_of_line(party))
+    whose = "A buyer's tenders" if party == "buyer" else "The tenders that a firm won"
+    found = rows.loc[rows["stands_out"], "name"].nunique()
+    text.say(
+        f"{wording.count(found, f'{party} has', f'{party}s have')} some flag more often than "
+        "chance explains."
+    )
+    text.hint(f"{whose} are compared with all others, if {FEWEST} or more could be tested.")
+    rows = search.by_name(rows, ["name"], "name")
+    columns = {
+        "name": tables.name(party.capitalize()),
+        "label": tables.words("Flag"),
+        "verdict": tables.words("Against its peers"),
+        "flagged": tables.whole("Flagged"),
+        "tested": tables.whole("Tested"),
+        "share": tables.bar("Share flagged"),
+        "others": tables.share("Its peers"),
+        "value": tables.whole("Awarded"),
+    }
+    verdict = rows["stands_out"].map({True: "Out of line", False: "Within chance"})
+    tables.show(
+        rows.assign(verdict=verdict),
+        columns,
+        party,
+        link=links.to_profile(party, "name"),
+        download=f"flags-by-{party}",
+        labels={"low": "Share, 95% from", "high": "Share, 95% to", "currency": "Currency"},
+    )
+    if party == "firm":
+        links.link("firms", "Firms that bid often and never win are under Firms", "hub")
+
+
+def cut_offs(view: ScreenedDataset) -> None:
+    text.hint("A change holds for this dataset everywhere: on pages, in reports and in commands.")
+    for flag in (one for one in view.indicators.values() if isinstance(one, RedFlag)):
+        about, choice = st.columns([4, 1], vertical_alignment="center")
+        with about.container(gap=None):
+            text.say(f"{flag.label}. {flag.cut_off}.")
+            text.hint(f"Innocent causes: {' '.join(flag.innocent)}")
+        kept.bound(
+            choice.number_input,
+            f"{flag.label} ({flag.unit})",
+            float(flag.settings.cut_off),
+            partial(_keep, view, flag.name),
+            f"cut_off_{flag.name}",
+            min_value=0.0,
+            step=0.01 if flag.unit == "%" and 0 < flag.settings.cut_off < 1 else 1.0,
+            format="%g",
+        )
+
+
+def _keep(view: ScreenedDataset, name: str, cut_off: float) -> None:
+    choices.keep(view.dataset, name, cut_off=cut_off)
+
 
 view = background.wait(shell.open_view("Red flags"))
 text.finding(flag_tables.finding(view.queue))
@@ -7,8 +110,8 @@ text.finding(flag_tables.finding(view.queue))
 section, tab = kept.tabs(["Each flag", "By buyer", "By firm", "Cut-offs"])
 with tab:
     if section == "Each flag":
-        red_flags.each_flag(view)
+        each_flag(view)
     elif section == "Cut-offs":
-        red_flags.cut_offs(view)
+        cut_offs(view)
     else:
-        red_flags.by_party(view, section.removeprefix("By "))
+        by_party(view, section.removeprefix("By "))

@@ -2,9 +2,8 @@ import streamlit as st
 
 from bidscreen.store.evidence import Subject
 from bidscreen.triage import leads
-from bidscreen.ui import background, links, queue_table, shell, tables, text
+from bidscreen.ui import background, elements, links, queue_table, shell, tables, text
 from bidscreen.ui.cases import adding
-from bidscreen.ui.leads import card
 
 view = shell.open_view("Leads")
 if not background.leads_ready(view):
@@ -19,7 +18,7 @@ keys = [lead.key for lead in found]
 asked = st.query_params.get("lead", keys[0])
 if asked in keys:
     place = keys.index(asked)
-    card(found[place], place + 1, opened=True)
+    elements.lead_card(found[place], place + 1, opened=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Its tenders")
         adding.offer(view, Subject("lead", asked))

@@ -4,8 +4,7 @@ from bidscreen.figures import overview
 from bidscreen.indicators import LEAKAGE, PRICES
 from bidscreen.report import documents
 from bidscreen.triage import coverage
-from bidscreen.ui import background, charts, kept, links, memory, queue_table, reports, shell, text
-from bidscreen.ui.leads import card
+from bidscreen.ui import background, elements, kept, links, memory, queue_table, shell, text
 
 view = shell.open_view("Overview")
 if not background.leads_ready(view):
@@ -19,9 +18,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     links.link("leakage", "Decision tree", "account_tree", tab="Decision tree")
     links.link("leakage", "Density differences", "bar_chart", tab="Density differences")
     st.space("stretch")
-    reports.offer("report", lambda: documents.on_dataset(view))
+    elements.report_button("report", lambda: documents.on_dataset(view))
 for number, lead in enumerate(view.leads[:5], 1):
-    card(lead, number)
+    elements.lead_card(lead, number)
 if view.leads:
     links.link("leads", f"All leads ({len(view.leads):,})", "arrow_forward")
 
@@ -39,7 +38,7 @@ for box, (page, title) in zip([*st.columns(2), *st.columns(2)], titles.items(), 
         text.finding(findings[page], sentences=1 if page == PRICES.name else 0)
 
 if figure := memory.remember(view, "over time", lambda: overview.over_time(view.queue)):
-    charts.show(figure, "over_time", "Over time", overview.READING)
+    elements.chart(figure, "over_time", "Over time", overview.READING)
 
 text.heading("Tenders to look at first")
 if waiting := view.queue.waiting:

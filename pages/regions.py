@@ -1,9 +1,109 @@
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from bidscreen.analyses.regions import measures
-from bidscreen.triage.comparison import compare, values_by_measure
-from bidscreen.ui import background, kept, links, memory, queue_table, shell, text
-from bidscreen.ui.regions import comparison, map_settings
+from bidscreen.analyses.regions import FEWEST, Placement, measures
+from bidscreen.analyses.regions.measures import TENDERS
+from bidscreen.figures import regions as figures
+from bidscreen.text import wording
+from bidscreen.triage.comparison import Comparison, compare, values_by_measure
+from bidscreen.ui import (
+    background,
+    elements,
+    kept,
+    links,
+    map_settings,
+    memory,
+    queue_table,
+    shell,
+    tables,
+    text,
+)
+
+_ROWS_IN_CHART = 14
+
+
+def show_map(compared: Comparison, placement: Placement) -> None:
+    assert placement.map is not None
+    text.heading(placement.map.title)
+    _clickable(
+        compared,
+        figures.region_map(
+            compared.table, placement, compared.measure, compared.overall, compared.chosen
+        ),
+        "map",
+    )
+    shades = f"Grey: under {FEWEST} tested. Small regions' shades are toned down. "
+    text.hint(
+        "Click a region to look into it. "
+        + ("" if compared.measure == TENDERS else shades)
+        + "White: no tenders."
+    )
+
+
+def show_ranking(compared: Comparison, wide: bool = False) -> None:
+    rows = compared.leading(_ROWS_IN_CHART)
+    everyone = wording.count(len(compared.table), compared.by, measures.GROUPINGS[compared.by])
+    text.heading(
+        f"By {compared.by}" if len(rows) == len(compared.table) else f"{len(rows)} of {everyone}"
+    )
+    _clickable(
+        compared,
+        figures.ranked(rows, compared.measure, compared.overall, compared.chosen, wide),
+        "ranking",
+    )
+    reading = "Lines are 95% intervals. A red diamond stands out from chance. "
+    left_out = f" {wording.count(compared.ungrouped, 'tender')} without a {compared.by} left out."
+    text.hint(
+        ("" if compared.measure == TENDERS else reading)
+        + "Click a row to look into it."
+        + (left_out if compared.ungrouped else "")
+    )
+
+
+def show_table(compared: Comparison) -> None:
+    columns = {"group": tables.name(compared.by.capitalize()), "tenders": tables.whole("Tenders")}
+    table = compared.table
+    if compared.measure != TENDERS:
+        verdict = pd.Series("Within chance", table.index).mask(table["stands_out"], "Stands out")
+        table = table.assign(
+            verdict=verdict.mask(table["too_few"], "Too few to compare"), flagged=table["total"]
+        )
+        columns |= {
+            "tested": tables.whole("Tested"),
+            **({} if compared.measure.averaged else {"flagged": tables.whole("Flagged")}),
+            "mean": tables.share(compared.measure.axis),
+            "low": tables.share("95% from"),
+            "high": tables.share("95% to"),
+            "verdict": tables.words("Against the others"),
+        }
+    tables.show(
+        table,
+        columns,
+        "where_table",
+        link=lambda row: kept.address(**choosing(compared, row["group"])),
+        download=f"by_{compared.by}",
+    )
+
+
+def choosing(compared: Comparison, group: str | None) -> dict[str, str | None]:
+    """What filters to the group. No group, or the chosen one again, takes the filter off."""
+    query = (
+        {"start": f"{group}-01-01", "end": f"{group}-12-31"}
+        if compared.by == "year"
+        else {compared.by: group}
+    )
+    return kept.first_pages() | (
+        dict.fromkeys(query) if compared.chosen == [group] or group is None else query
+    )
+
+
+def _clickable(compared: Comparison, figure: go.Figure, name: str) -> None:
+    if point := elements.clickable_chart(figure, f"where_{name}"):
+        for parameter, value in choosing(compared, point[0]).items():
+            kept.put(parameter, value)
+        st.rerun()
+
 
 view = shell.open_view("Map")
 fields = view.market.fields | ({"year"} if "date" in view.market.fields else set())
@@ -52,7 +152,7 @@ with opening:
                 links.link(
                     "buyer", "The buyer's profile", "account_balance", name=compared.chosen[0]
                 )
-            back = kept.address(**comparison.choosing(compared, None))
+            back = kept.address(**choosing(compared, None))
             st.html(
                 links.anchor_at(back, f"Back to all {measures.GROUPINGS[by]}", "arrow_back"),
                 width="content",
@@ -65,11 +165,11 @@ elif by == "region" and (status := map_settings.status(view)):
 if by == "region" and view.placement.map:
     left, right = st.columns([11, 9], gap="medium")
     with left:
-        comparison.show_map(compared, view.placement)
+        show_map(compared, view.placement)
     with right:
-        comparison.show_ranking(compared)
+        show_ranking(compared)
 else:
-    comparison.show_ranking(compared, wide=True)
+    show_ranking(compared, wide=True)
 
 if compared.chosen:
     text.heading("Its tenders to look at first")
@@ -83,4 +183,4 @@ with tab:
     elif section == "Map and names":
         map_settings.show(view)
     else:
-        comparison.show_table(compared)
+        show_table(compared)

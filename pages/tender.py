@@ -5,7 +5,7 @@ import streamlit as st
 from bidscreen.figures import tender as figures
 from bidscreen.report import documents
 from bidscreen.store.evidence import Subject
-from bidscreen.ui import background, charts, links, reports, shell, tender, text
+from bidscreen.ui import background, elements, links, shell, tender, text
 from bidscreen.ui.cases import adding
 
 view = shell.open_view("Tender", filters=False)
@@ -24,17 +24,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
     links.link("review", "Review list", "checklist")
     adding.offer(view, Subject("tender", summary.tender["tender_id"], summary.tender["lot"]))
-    reports.offer("tender-report", lambda: documents.on_tender(view, number))
+    elements.report_button("tender-report", lambda: documents.on_tender(view, number))
 text.details(summary.facts)
 
 if len(summary.bids):
     timeline = figures.times(summary)
     columns = st.columns(2 if timeline else 1)
     with columns[0]:
-        charts.show(figures.prices(summary), "prices", "Prices", figures.READING_PRICES)
+        elements.chart(figures.prices(summary), "prices", "Prices", figures.READING_PRICES)
     if timeline:
         with columns[1]:
-            charts.show(timeline, "times", "Times", figures.READING_TIMES)
+            elements.chart(timeline, "times", "Times", figures.READING_TIMES)
 for column, finding in zip(cycle(st.columns(2)), summary.findings):
     with column:
         text.finding(finding)

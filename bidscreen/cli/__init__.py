@@ -3,42 +3,68 @@
 import atexit
 import gc
 import os
+from pathlib import Path
 from typing import Any
 
 import click
 
 from bidscreen import __version__, access, parallel, paths
 from bidscreen.cli import (
-    app,
     cartels,
     check,
     datasets,
     firms,
-    flags,
     importing,
-    leads,
     leakage,
-    market,
     output,
-    report,
+    screening,
     simulate,
 )
 from bidscreen.errors import InputError
 
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="By default 8501 or the next free one.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser tab.")
+def app(port: int | None = None, no_browser: bool = False) -> None:
+    """Open the dashboard, for your account on this machine only."""
+    from bidscreen.ui.server import single_user
+
+    single_user.serve(port, open_browser=not no_browser)
+
+
+@click.command()
+@click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="The team's file, with its address, sign-in and roles.",
+)
+def serve(config: Path) -> None:
+    """Run the dashboard for a team, with sign-in and roles."""
+    from bidscreen.workflows import team_file
+
+    team = team_file.read(config)
+
+    from bidscreen.ui.server.team import serve as serve_team
+
+    serve_team(team)
+
+
 _COMMANDS = [
-    app.app,
-    app.serve,
+    app,
+    serve,
     importing.import_,
     importing.export,
-    leads.leads,
+    screening.leads,
     leakage.leakage,
     cartels.cartels,
     cartels.train,
-    flags.flags,
-    market.market,
+    screening.flags,
+    screening.market,
     firms.firms,
     check.check,
-    report.report,
+    screening.report,
     simulate.simulate,
     datasets.list_datasets,
     datasets.undo,
@@ -93,4 +119,4 @@ def main(context: click.Context) -> None:
     parallel.share_one_heap()
     output.speak_unicode()
     if context.invoked_subcommand is None:
-        context.invoke(app.app)
+        context.invoke(app)

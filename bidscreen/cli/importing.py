@@ -80,9 +80,9 @@ def _tell_what_is_new(outcome: "Outcome", file: Path | None) -> None:
     with output.progress_line() as progress:
         news = whats_new.after_import(outcome.dataset, progress)
         if file:
-            from bidscreen.report import digest
+            from bidscreen.report import documents
 
-            paths.write_whole(file, digest.render(news).encode())
+            paths.write_whole(file, documents.on_batch(news).encode())
     output.say("\n".join([*news.lines, *(news.leads() if file else [])]))
 
 

@@ -1,13 +1,15 @@
-"""Charts of a cartel screening. Each takes whole tables and draws aggregates."""
+"""Charts of a cartel screening and of a model's card. They draw aggregates of whole tables."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from bidscreen.analyses.cartels import screens
+from bidscreen.analyses.cartels.learning.features import LABELS
+from bidscreen.analyses.cartels.learning.model import Model
 from bidscreen.bids.market import Market
 from bidscreen.figures import theme
-from bidscreen.figures.labels import GAP_TICKS, short_label
+from bidscreen.figures.theme import GAP_TICKS, short_label
 from bidscreen.text import wording
 
 _MOST_BIDS_DRAWN = 60
@@ -15,6 +17,7 @@ _BINS = 30
 _SAME = min(GAP_TICKS)
 _TICKS = GAP_TICKS | {_SAME: "almost equal"}
 _LONGEST_NAME = 28
+_MOST_FEATURES = 12
 
 
 def bids_on_lines(market: Market, tenders: pd.DataFrame, typical_spread: float) -> go.Figure:
@@ -76,3 +79,33 @@ def distribution(values: pd.Series) -> go.Figure:
     return theme.figure(
         bars, x=screens.LABELS[name], y="Tenders", bargap=0.1, xaxis_tickformat=unit
     )
+
+
+def error_rates(model: Model, threshold: float) -> go.Figure:
+    errors, sample = model.card["errors"], model.card["sample"]
+    false_alarms, missed = np.array(errors["false_alarms"]), 1 - np.array(errors["hits"])
+    wrong = np.average([false_alarms, missed], 0, [sample["honest"], sample["rigged"]])
+    lines = {
+        "Honest tenders flagged": (false_alarms, theme.RED, "solid"),
+        "Rigged tenders missed": (missed, theme.BLUE, "dash"),
+        "Classified correctly": (1 - wrong, theme.GREEN, "dot"),
+    }
+    figure = theme.figure(x="Threshold of probability", hovermode="x unified", height=360)
+    for name, (rates, colour, dash) in lines.items():
+        figure.add_scatter(
+            x=errors["threshold"], y=rates, name=name, line={"color": colour, "dash": dash}
+        )
+    figure.add_vline(threshold, line={"color": theme.GREY, "width": 1})
+    return figure.update_yaxes(tickformat=".0%", range=[0, 1.02])
+
+
+def importance(model: Model) -> go.Figure:
+    ranked = sorted(model.card["importance"].items(), key=lambda item: item[1])[-_MOST_FEATURES:]
+    bars = go.Bar(
+        x=[value for _, value in ranked],
+        y=[LABELS[name] for name, _ in ranked],
+        orientation="h",
+        hovertemplate="%{y}: %{x:.0%}<extra></extra>",
+    )
+    height = 80 + 28 * len(ranked)
+    return theme.figure(bars, x="Against the most important", height=height, xaxis_tickformat=".0%")

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from bidscreen.analyses.firms import Group
 from bidscreen.analyses.firms.matrix import Matrix
 from bidscreen.figures import theme
-from bidscreen.figures.labels import short_label
+from bidscreen.figures.theme import short_label
 from bidscreen.text import wording
 
 READING_NETWORK = (

@@ -11,7 +11,7 @@ from bidscreen.analyses.regions import FEWEST, Placement, measures
 from bidscreen.analyses.regions.measures import TENDERS, Measure
 from bidscreen.analyses.regions.shapes import Polygon, flattened
 from bidscreen.figures import theme
-from bidscreen.figures.labels import short_label
+from bidscreen.figures.theme import short_label
 from bidscreen.text import wording
 
 _BLUES = [[0, "#e6f1f8"], [1, theme.BLUE]]

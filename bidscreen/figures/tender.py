@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from bidscreen.analyses.firms import Group
 from bidscreen.bids.market import Market
 from bidscreen.figures import theme
-from bidscreen.figures.labels import GAP_TICKS, short_label
+from bidscreen.figures.theme import GAP_TICKS, short_label
 from bidscreen.text import wording
 from bidscreen.triage.tender import TenderSummary
 

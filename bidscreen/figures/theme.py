@@ -5,6 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from bidscreen.text import wording
+
 INK = "#1c2733"
 GRID = "#e3e8ee"
 GREY = "#8a96a3"  # a benchmark, or something not tested
@@ -43,6 +45,8 @@ CONFIG = {
     # Listed one by one, which leaves out the button that uploads a chart.
     "modeBarButtons": [["toImage", "resetViews"]],
 }
+# Real markets have bids that differ by 10% and by a millionth, so gaps go on logarithmic axes.
+GAP_TICKS = {10.0**power: f"{100 * 10.0**power:,g}%" for power in range(-5, 3)}
 
 
 def figure(*traces: Any, x: str = "", y: str = "", height: int = 320, **layout: Any) -> go.Figure:
@@ -62,3 +66,7 @@ def figure(*traces: Any, x: str = "", y: str = "", height: int = 320, **layout: 
 def literal(text: object) -> str:
     """Users' text for a label: Plotly would otherwise read tags and %{...} in it."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def short_label(name: str, longest: int) -> str:
+    return literal(wording.shortened(name, longest))

@@ -1,5 +1,6 @@
-"""The reports on a dataset, a group of firms and a tender."""
+"""The reports on a dataset, a group of firms, a tender and the latest batch."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,18 @@ import pandas as pd
 
 from bidscreen.analyses.firms import Group
 from bidscreen.bids.filters import Filters
+from bidscreen.bids.market import Market
+from bidscreen.errors import InputError
 from bidscreen.figures import overview
 from bidscreen.figures import tender as tender_figures
-from bidscreen.report import evidence, leads, market, page
+from bidscreen.paths import write_whole
+from bidscreen.report import page, sections
 from bidscreen.report.page import Block, Bullets, Chart, Facts, Heading, Paragraph, Table
 from bidscreen.text import wording
 from bidscreen.triage import coverage, groups
 from bidscreen.triage.queue import Queue
 from bidscreen.workflows.screened_market import Screened
+from bidscreen.workflows.whats_new import WhatsNew
 
 _FIRST_TENDERS = 20
 _GROUP_TENDERS = 200
@@ -28,12 +33,21 @@ LIMITS = (
     "Honest firms that are both cheap and late can raise it.",
     "A tender that could not be tested has not been cleared.",
 )
+CHANGE_LABELS = {
+    "tender_id": "Tender",
+    "lot": "Lot",
+    "change": "Change",
+    "then": "Before",
+    "now": "Now",
+}
+NO_LEADS = "No lead is new, stronger or gone."
+_NEW_ROWS = 100
 
 
 def on_dataset(screened: Screened) -> str:
     queue, selected = screened.queue, screened.selected
     blocks: list[Block] = [
-        *leads.section(screened),
+        *sections.on_leads(screened),
         Heading("What each analysis found"),
         *screened.findings.values(),
         Heading("What was screened"),
@@ -41,15 +55,15 @@ def on_dataset(screened: Screened) -> str:
         *_chart(overview.over_time(queue), overview.READING),
         Heading("What was left out"),
         Bullets(screened.left_out()),
-        *market.section(screened),
-        *evidence.on_flags(screened),
-        *evidence.on_leakage(screened),
-        *evidence.by_region(screened),
+        *sections.on_the_market(screened),
+        *sections.on_flags(screened),
+        *sections.on_leakage(screened),
+        *sections.by_region(screened),
     ]
     if screened.filtered:
         blocks.insert(0, Paragraph(f"Filtered to {'; '.join(screened.filters.describe())}."))
     if waiting := queue.waiting:
-        blocks += [Heading("Tenders to look at first"), *tenders(waiting, _FIRST_TENDERS)]
+        blocks += [Heading("Tenders to look at first"), *_tenders(waiting, _FIRST_TENDERS)]
     blocks += _buyers(screened.leak_suspects[0])
     active = [group for group in screened.groups.among(selected).values() if group.grade]
     for group in active[:_FIRST_GROUPS]:
@@ -77,7 +91,7 @@ def on_group(screened: Screened, group: Group) -> str:
         Table.of(group.firms, labels),
         Heading("Their tenders"),
         Chart(tender_figures.of_group(screened.market, group), tender_figures.READING_GROUP),
-        *tenders(queue.in_order(), _GROUP_TENDERS),
+        *_tenders(queue.in_order(), _GROUP_TENDERS),
         Heading("Innocent explanations to rule out"),
         Bullets(groups.innocent(group)),
     ]
@@ -131,7 +145,7 @@ def _bids(bids: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"Bidder": bids["bidder"], "Price": price, "Sent": sent})
 
 
-def tenders(queue: Queue, most: int) -> list[Block]:
+def _tenders(queue: Queue, most: int) -> list[Block]:
     rows = queue[:most].table()
     priced = rows.dropna(subset="value")
     cells = pd.DataFrame(
@@ -163,3 +177,59 @@ def _buyers(ranked: pd.DataFrame) -> list[Block]:
     counts = buyers.round().astype(dict.fromkeys(labels, int))
     table = Table.of(counts, {"buyer": "Buyer"} | labels)
     return [Heading("Buyers that stand out for leakage"), table]
+
+
+def on_batch(news: WhatsNew) -> str:
+    """What the latest batch changed."""
+    blocks: list[Block] = [
+        wording.Finding(news.headline),
+        Bullets(news.movements),
+        Heading("Leads"),
+        Bullets(news.leads() or [NO_LEADS]),
+    ]
+    for case, queue in news.in_cases.items():
+        blocks += [
+            Heading(f"{case}: {wording.count(len(queue), 'new tender')}"),
+            *_tenders(queue, _NEW_ROWS),
+        ]
+    if news.flagged:
+        blocks += [Heading("Flagged in this batch"), *_tenders(news.flagged, _NEW_ROWS)]
+    if len(changed := news.reflagged):
+        blocks.append(Heading("Earlier tenders whose flags changed"))
+        if len(changed) > _NEW_ROWS:
+            extent = (
+                f"The first {_NEW_ROWS} of each kind. The Datasets page has all {len(changed):,}."
+            )
+            blocks.append(Paragraph(extent))
+        blocks.append(Table.of(changed.groupby("change").head(_NEW_ROWS), CHANGE_LABELS))
+    return page.render(f"What is new in {news.now.name}", blocks, news.now.market.simulated)
+
+
+def write_report(
+    screened: Screened, out: Path, tender: str | None, lot: str, group: int | None
+) -> None:
+    """`group` counts from 1, strongest first."""
+    if screened.group_settings.named:
+        if group is not None:
+            raise InputError("A report is on a listed group or on named firms, not on both.")
+        group = 1
+    if tender is not None and group is not None:
+        raise InputError("A report is on a tender or on a group, not on both.")
+    if tender is not None:
+        document = on_tender(screened, _tender_number(screened.market, tender, lot))
+    elif group is None:
+        document = on_dataset(screened)
+    elif group in range(1, len(found := screened.groups.groups) + 1):
+        document = on_group(screened, found[group - 1])
+    else:
+        raise InputError(f"There is no group {group}: the search lists {len(found)}.")
+    write_whole(out, document.encode())
+
+
+def _tender_number(market: Market, tender: str, lot: str) -> int:
+    number = market.number_of(tender, lot)
+    if number is None:
+        lots = market.tenders.loc[market.tenders["tender_id"] == tender, "lot"].head(20)
+        known = f" Its lots are {wording.listing(lots)}." if lots.any() else ""
+        raise InputError(f"There is no tender “{wording.tender_name(tender, lot)}”.{known}")
+    return number

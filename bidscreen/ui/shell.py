@@ -12,7 +12,7 @@ from bidscreen.errors import InputError
 from bidscreen.store import datasets, workspace
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
-from bidscreen.ui import actions, filter_bar, links, memory, samples, text
+from bidscreen.ui import actions, filter_bar, links, memory, start, text
 from bidscreen.workflows import open_datasets
 from bidscreen.workflows.checking import team_benchmark
 from bidscreen.workflows.screened import ScreenedDataset
@@ -95,7 +95,7 @@ def open_view(title: str, filters: bool = True, needs_bids: bool = True) -> Scre
             "Upload your own, or look around in a simulated market.",
         )
         links.link("upload", "Upload your bids", "upload")
-        samples.offer()
+        start.offer_samples()
         st.stop()
     view = view_of(dataset).among(filter_bar.from_url() if filters else Filters())
     if needs_bids and view.market.tenders.empty:

@@ -1,9 +1,25 @@
-"""The first screen."""
+"""The first screen, with two simulated markets that a newcomer can open in one click."""
 
 import streamlit as st
 
+from bidscreen.errors import InputError
+from bidscreen.simulate import SAMPLES, simulate_market
+from bidscreen.store import batches, datasets
 from bidscreen.store.datasets import Dataset
-from bidscreen.ui import links, samples, text
+from bidscreen.ui import links, text
+
+_SAMPLES = {
+    "railway": (
+        "Simulated railway works",
+        "1,200 Swiss-style tenders with cantons, procedures and 150 firms. "
+        "A cartel of all of them ends in late 2017, and a ring of four rigs 50 tenders.",
+    ),
+    "quotations": (
+        "Simulated requests for quotation",
+        "10,000 small tenders with regions and submission times. "
+        "In 9% of them the buyer leaks the bids.",
+    ),
+}
 
 
 def show(dataset: Dataset | None) -> None:
@@ -25,5 +41,25 @@ def show(dataset: Dataset | None) -> None:
         if st.button("Check one tender", type="primary", icon=":material/traffic:"):
             links.go("check")
     text.heading("No data at hand?")
-    samples.offer()
+    offer_samples()
     text.caution()
+
+
+def offer_samples() -> None:
+    for column, (style, (name, about)) in zip(st.columns(2), _SAMPLES.items(), strict=True):
+        with column.container(border=True, height="stretch"):
+            text.heading(name)
+            text.say(about)
+            if st.button(f"Open {name[0].lower()}{name[1:]}", icon=":material/science:"):
+                _open(style, name)
+
+
+def _open(style: str, name: str) -> None:
+    try:
+        if datasets.named(name) is None:
+            batch = batches.Batch.of(simulate_market(style, **SAMPLES[style]).bids, "the simulator")
+            batches.add(name, batch, simulated=True)
+    except (InputError, OSError) as error:
+        text.problem(error)
+    else:
+        links.go("overview", dataset=name)

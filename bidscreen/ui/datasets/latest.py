@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from bidscreen.report import digest
-from bidscreen.ui import background, links, queue_table, reports, shell, tables, text
+from bidscreen.report import documents
+from bidscreen.ui import background, elements, links, queue_table, shell, tables, text
 from bidscreen.ui.datasets import differences
 from bidscreen.workflows import whats_new
 from bidscreen.workflows.screened import ScreenedDataset
@@ -35,7 +35,7 @@ def show(view: ScreenedDataset) -> None:
 
     if len(found.reflagged):
         text.heading("Earlier tenders whose flags changed")
-        columns = {name: tables.words(label) for name, label in digest.LABELS.items()}
+        columns = {name: tables.words(label) for name, label in documents.CHANGE_LABELS.items()}
         tables.show(
             found.reflagged,
             columns,
@@ -45,9 +45,9 @@ def show(view: ScreenedDataset) -> None:
         )
     text.heading("Leads")
     if background.leads_ready(view) and (before is None or background.leads_ready(before)):
-        leads = found.leads() or [digest.NO_LEADS]
+        leads = found.leads() or [documents.NO_LEADS]
         text.bullets(leads[:_LEADS_IN_SIGHT])
         if more := leads[_LEADS_IN_SIGHT:]:
             with st.expander(f"{len(more):,} more"):
                 text.bullets(more)
-        reports.offer("digest", lambda: digest.render(found))
+        elements.report_button("digest", lambda: documents.on_batch(found))

@@ -1,4 +1,4 @@
-"""The groups that the search found: the list, and the evidence on one of them."""
+"""Groups of firms, found by the search or named by the user, and the evidence on one."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,13 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from bidscreen.analyses.firms import Group, GroupResult, history
+from bidscreen.analyses.firms.named import known_firms
+from bidscreen.analyses.firms.profiles import all_firms
 from bidscreen.analyses.firms.result import GRADES
+from bidscreen.errors import InputError
 from bidscreen.figures import firms as figures
 from bidscreen.figures import tender as tender_figures
 from bidscreen.report import documents
 from bidscreen.text import wording
-from bidscreen.triage.groups import innocent
-from bidscreen.ui import charts, kept, links, memory, reports, tables, text
+from bidscreen.triage.groups import finding, innocent
+from bidscreen.ui import background, elements, kept, links, memory, tables, text
 from bidscreen.ui.firms import profile_parts
 from bidscreen.workflows.screened import ScreenedDataset
 
@@ -28,6 +31,7 @@ _METHOD = (
     "high prices, meeting often, or avoiding each other.",
     "The test always uses the whole dataset. Filters only choose which groups and tenders show.",
 )
+_MOST_OFFERED = 10_000
 
 
 def show_list(
@@ -112,13 +116,15 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
     with st.expander("Every test, and more explanations to rule out"):
         text.bullets(group.evidence)
         text.bullets(innocent(group))
-    reports.offer("group-report", lambda: documents.on_group(view, group))
+    elements.report_button("group-report", lambda: documents.on_group(view, group))
     network = memory.remember(
         view,
         ("network", group.members),
         lambda: figures.network(group, history.around(view.everyone, group.members)),
     )
-    if point := charts.clicked(network, "network", "Whom they meet", figures.READING_NETWORK):
+    if point := elements.clickable_chart(
+        network, "network", "Whom they meet", figures.READING_NETWORK
+    ):
         links.go("firm", name=point[0])
     if len(group.tenders):
         _show_tenders(view, group, key)
@@ -135,8 +141,35 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
 
 def _show_tenders(view: ScreenedDataset, group: Group, key: str) -> None:
     prices = tender_figures.of_group(view.market, group)
-    charts.show(prices, "group_prices", "Its prices", tender_figures.READING_GROUP)
+    elements.chart(prices, "group_prices", "Its prices", tender_figures.READING_GROUP)
     text.heading("Its tenders")
     if (passing := view.selected[group.tenders].sum()) < len(group.tenders):
         text.hint(f"{passing:,} of its {len(group.tenders):,} tenders pass the filters.")
     profile_parts.list_tenders(view, group.tenders, key)
+
+
+def show_named(view: ScreenedDataset) -> None:
+    """Tests the firms that the user names."""
+    busiest = memory.remember(view, "firms", lambda: all_firms(view.everyone, view.selected))
+    offered = busiest["name"].head(_MOST_OFFERED).tolist()
+    names = kept.choices(
+        st.multiselect,
+        "Firms to test",
+        "test",
+        list(dict.fromkeys([*st.query_params.get_all("test"), *offered])),
+        accept_new_options=len(busiest) > _MOST_OFFERED,
+        placeholder="Type a name",
+        select_all=False,
+    )
+    if len(names) < 2:
+        text.hint("Have a tip? Name two firms or more, and they get the same tests as any group.")
+        return
+    try:
+        tested = view.testing(names)
+        known_firms(tested.group_settings.named, view.everyone)
+    except InputError as error:
+        text.problem(error, "These firms cannot be tested")
+        return
+    if result := background.groups(tested):
+        text.finding(finding(result, view.selected))
+        show_evidence(background.wait(tested), result.groups[0], "named")

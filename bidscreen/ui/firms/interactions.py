@@ -6,7 +6,7 @@ import streamlit as st
 from bidscreen.analyses.firms import clusters, history, matrix
 from bidscreen.figures import firms as figures
 from bidscreen.text import wording
-from bidscreen.ui import charts, kept, memory, tables, text
+from bidscreen.ui import elements, kept, memory, tables, text
 from bidscreen.ui.firms import profile_parts
 from bidscreen.workflows.screened import ScreenedDataset
 
@@ -72,7 +72,7 @@ def show_matrix(view: ScreenedDataset) -> None:
     title = f"The {some}{len(firms):,} firms with repeated flags for cartel prices"
     figure, key = figures.interaction_matrix(table), memory.key(view, shown)
     with picture:
-        cell = charts.clicked(figure, f"matrix_{key}", title, figures.READING_MATRIX)
+        cell = elements.clickable_chart(figure, f"matrix_{key}", title, figures.READING_MATRIX)
         text.hint(_NO_TEST)
     with controls:
         labels = {"firm_a": "Firm", "firm_b": "Rival"} | tables.labels_of(_COUNTED)

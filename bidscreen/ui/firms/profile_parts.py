@@ -10,7 +10,7 @@ from bidscreen.text import wording
 from bidscreen.triage import coverage
 from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
-from bidscreen.ui import background, charts, links, queue_table, text
+from bidscreen.ui import background, elements, links, queue_table, text
 from bidscreen.ui.cases import adding
 from bidscreen.workflows.screened import ScreenedDataset
 
@@ -43,7 +43,7 @@ def actions(view: ScreenedDataset, subject: Subject, leads: list[Lead] | None) -
 
 def show_flags(queue: Queue) -> None:
     if figure := overview.against_the_market(queue):
-        charts.show(figure, "its_flags", "How often its tenders are flagged")
+        elements.chart(figure, "its_flags", "How often its tenders are flagged")
 
 
 def period(queue: Queue) -> dict[str, str]:
@@ -60,4 +60,4 @@ def list_tenders(view: ScreenedDataset, tenders: np.ndarray, key: str) -> None:
 def show_tenders(queue: Queue) -> None:
     queue_table.show(queue.in_order(), "own")
     if figure := overview.over_time(queue):
-        charts.show(figure, "over_time", "Over time", overview.READING)
+        elements.chart(figure, "over_time", "Over time", overview.READING)

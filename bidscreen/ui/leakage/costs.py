@@ -4,31 +4,31 @@ from functools import partial
 
 from bidscreen.analyses.leakage import cost, sentences
 from bidscreen.ui import kept, tables, text
-from bidscreen.ui.leakage.explored import Explored, chosen
+from bidscreen.ui.leakage import LeakageView, with_chosen_method
 
 
-def show(explored: Explored) -> None:
-    if explored.default.verdict != "evidence":
+def show(leaks: LeakageView) -> None:
+    if leaks.default.verdict != "evidence":
         text.answer("With no evidence of leakage in the market as a whole, no cost is put on it.")
-    elif found := _assessed(explored):
+    elif found := _assessed(leaks):
         for row in found.by_comparison.itertuples():
             text.answer(*sentences.excess(row))
         text.hint(
             "Leaked wins are compared with honest close wins of the same size and number of bids."
         )
     kept.folded(
-        "Regressions of the price on the probability of a leak", partial(_regressions, explored)
+        "Regressions of the price on the probability of a leak", partial(_regressions, leaks)
     )
 
 
-def _assessed(explored: Explored) -> cost.Cost | None:
+def _assessed(leaks: LeakageView) -> cost.Cost | None:
     view, fit, probability = (
-        explored.view,
-        explored.default.fit,
-        explored.shown.tenders["probability"],
+        leaks.view,
+        leaks.default.fit,
+        leaks.shown.tenders["probability"],
     )
     assert fit is not None
-    found = explored.remember(
+    found = leaks.remember(
         "cost", lambda: cost.assess(view.market, probability, fit, view.selected)
     )
     if found is None:
@@ -39,12 +39,12 @@ def _assessed(explored: Explored) -> cost.Cost | None:
     return found
 
 
-def _regressions(main: Explored) -> None:
+def _regressions(main: LeakageView) -> None:
     text.say(
         "The study “Stealed-bid Auctions” prices leakage this way. Honest close wins are dear too, "
         "so it finds a cost even in markets without leaks, and its intervals are too narrow."
     )
-    if (explored := chosen(main)) is None or (found := _assessed(explored)) is None:
+    if (leaks := with_chosen_method(main)) is None or (found := _assessed(leaks)) is None:
         return
     columns = {
         "variant": tables.words("Regression"),

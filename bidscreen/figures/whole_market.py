@@ -30,15 +30,15 @@ _OVER_TIME: dict[MeasureName, tuple[str, str, str]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class CaptionedChart:
     title: str
     figure: go.Figure
     reading: str
 
 
-def over_time(result: MarketResult, selected: np.ndarray) -> list[Picture]:
+def over_time(result: MarketResult, selected: np.ndarray) -> list[CaptionedChart]:
     return [
-        Picture(title, _timeline(table, result.whole, measure, axis), reading)
+        CaptionedChart(title, _timeline(table, result.whole, measure, axis), reading)
         for measure, (title, axis, reading) in _OVER_TIME.items()
         if len(table := patterns.over_time(result, selected, measure)) > 1
     ]
@@ -78,7 +78,7 @@ def _timeline(table: pd.DataFrame, found: Assessment, measure: MeasureName, y: s
     return figure
 
 
-def missing(market: Market, result: MarketResult, selected: np.ndarray) -> list[Picture]:
+def missing(market: Market, result: MarketResult, selected: np.ndarray) -> list[CaptionedChart]:
     distances = patterns.distances(market, result, selected)
     if result.whole.missing_bids.p_value is None or distances.empty:
         return []
@@ -95,12 +95,12 @@ def missing(market: Market, result: MarketResult, selected: np.ndarray) -> list[
     least = {"name": "The least that competition gives", "showlegend": True, "line": _DASHED}
     places.add_shape(type="line", x0=-0.5, x1=0.5, y0=limit, y1=limit, **least)
     return [
-        Picture(
+        CaptionedChart(
             "Is there a hole around zero?",
             hole,
             "Real rivals often lose by a hair. Cover bids keep their distance and leave a hole.",
         ),
-        Picture(
+        CaptionedChart(
             "Where the runner-up lies",
             places,
             "This is what is tested. A first bar well under the dashed line is evidence.",
@@ -110,7 +110,7 @@ def missing(market: Market, result: MarketResult, selected: np.ndarray) -> list[
 
 def against_the_estimate(
     market: Market, result: MarketResult, selected: np.ndarray
-) -> list[Picture]:
+) -> list[CaptionedChart]:
     table = patterns.against_the_estimate(market, result, selected)
     if table.empty:
         return []
@@ -123,10 +123,10 @@ def against_the_estimate(
         "Competition gives a broad hill. A narrow peak just under the estimate means that bidders "
         "know it and need not go far below. A spike at the low end is a floor."
     )
-    return [Picture("Bids against the estimate", figure, reading)]
+    return [CaptionedChart("Bids against the estimate", figure, reading)]
 
 
-def order(test: ShareTest) -> list[Picture]:
+def order(test: ShareTest) -> list[CaptionedChart]:
     if test.p_value is None:
         return []
     bars = go.Bar(
@@ -143,7 +143,7 @@ def order(test: ShareTest) -> list[Picture]:
     figure = theme.figure(bars, x="Close finishes", height=220, yaxis_autorange="reversed")
     figure.add_vline(test.tenders / 2, line=_DASHED, name="A coin toss", showlegend=True)
     reading = "Between honest firms it is a coin toss. A cover bid follows the bid that it covers."
-    return [Picture("Who bid first in a close finish", figure, reading)]
+    return [CaptionedChart("Who bid first in a close finish", figure, reading)]
 
 
 def _bars(table: pd.DataFrame, x: str, y: str) -> go.Figure:

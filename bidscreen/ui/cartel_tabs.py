@@ -3,11 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from bidscreen.analyses.cartels import labels, screens
+from bidscreen.analyses.cartels import descriptives, labels, screens
+from bidscreen.analyses.cartels.learning import side_by_side
+from bidscreen.analyses.cartels.learning.model import LEARNERS, Model
 from bidscreen.analyses.cartels.result import VERDICTS, CartelResult
 from bidscreen.figures import cartels as figures
 from bidscreen.text import wording
-from bidscreen.ui import charts, kept, links, memory, tables, text
+from bidscreen.ui import elements, kept, links, memory, tables, text
 from bidscreen.workflows.screened import ScreenedDataset
 
 _DRAWN = 8
@@ -37,7 +39,7 @@ def first(view: ScreenedDataset, result: CartelResult) -> None:
     # Identical bids need no picture, and would crowd out the others.
     varied = flagged[flagged["spd"] > 0]
     drawn = (varied if len(varied) else flagged).head(_DRAWN)
-    point = charts.clicked(
+    point = elements.clickable_chart(
         figures.bids_on_lines(view.market, drawn, typical),
         "cartel_lines",
         "How close the losing bids came in the first tenders"
@@ -131,7 +133,7 @@ def patterns(view: ScreenedDataset, result: CartelResult) -> None:
     name = kept.choice(
         st.selectbox, "Measure", "screen", screens.NAMES, format_func=screens.LABELS.get, width=300
     )
-    charts.show(
+    elements.chart(
         figures.distribution(result.tenders[name][tested]),
         "cartel_distribution",
         "All tested tenders",
@@ -176,3 +178,44 @@ def method(view: ScreenedDataset, result: CartelResult) -> None:
         text.heading("Against your labels")
         text.say(against)
     links.link("models", "Train a model on known cases", "model_training", train=1)
+
+
+def statistics(view: ScreenedDataset, result: CartelResult) -> None:
+    tested = result.tenders["score"].notna().to_numpy() & view.selected
+    if model := result.settings.model:
+        _learners(view, result, model)
+    text.heading("Tested tenders by year and procedure")
+    years = memory.remember(view, "years", lambda: descriptives.by_year(view.market, tested))
+    _by_procedure(years, "Year")
+    text.heading("Their bids")
+    bids = memory.remember(view, "bid figures", lambda: descriptives.of_bids(view.market, tested))
+    _by_procedure(bids, "Figure")
+
+
+def _by_procedure(table: pd.DataFrame, first: str) -> None:
+    """Procedures are users' text, so they are labels only, and the columns go by number."""
+    columns = {str(n): tables.figure(name) for n, name in enumerate(table)}
+    rows = table.set_axis(list(columns), axis="columns").reset_index(names="row")
+    tables.show(rows, {"row": tables.words(first)} | columns, f"cartels_{first}", rows=20)
+
+
+def _learners(view: ScreenedDataset, result: CartelResult, model: Model) -> None:
+    own = LEARNERS[model.card["learner"]].lower()
+    text.heading(
+        "What each learner would flag",
+        f"The flags on this page are those of the {own}. The others were fitted on the same "
+        "tenders, without calibration. Where they disagree, a flag is less certain."
+        if "others" in model.document
+        else f"This model holds only its {own}. Train it again to compare all learners.",
+    )
+    table = memory.remember(
+        view, "learners", lambda: side_by_side.counts(model, result, view.market, view.selected)
+    )
+    columns = {
+        "learner": tables.words("Learner"),
+        "threshold": tables.decimal("From a probability of"),
+        "flagged": tables.whole("Flagged"),
+        "share": tables.share("Share of those tested"),
+        "agreed": tables.whole("Also flagged on this page"),
+    }
+    tables.show(table, columns, "cartels_learners")

@@ -7,9 +7,8 @@ import streamlit as st
 
 from bidscreen.analyses.leakage.paper import PaperResult, differences
 from bidscreen.figures import leakage as figures
-from bidscreen.ui import charts, kept, tables, text
-from bidscreen.ui.leakage import method
-from bidscreen.ui.leakage.explored import Explored, classifier_options, second_opinion
+from bidscreen.ui import elements, kept, tables, text
+from bidscreen.ui.leakage import LeakageView, classifier_options, evidence, second_opinion
 
 # In the real tenders, and in the placebo.
 _SHARES = {
@@ -24,17 +23,17 @@ _ASSUMPTIONS = {
 }
 
 
-def show(explored: Explored) -> None:
+def show(leaks: LeakageView) -> None:
     picture, opinion = st.container(), st.container()
     settings = classifier_options()
     with opinion:
-        result = second_opinion(explored.view, settings)
+        result = second_opinion(leaks.view, settings)
     if result is None:
         return
     if result.verdict != "untestable":
         found = differences.of(result.densities)
         with picture:
-            charts.show(
+            elements.chart(
                 figures.density_differences(found),
                 "differences",
                 found.sentence,
@@ -44,7 +43,7 @@ def show(explored: Explored) -> None:
         kept.folded("The densities behind the differences", partial(_densities, result))
         kept.folded("Checks of the classifier", partial(_checks, result))
     kept.folded(
-        "What the classifier tested", partial(method.funnel, result, "What became of each tender")
+        "What the classifier tested", partial(evidence.funnel, result, "What became of each tender")
     )
 
 
@@ -53,7 +52,7 @@ def _densities(result: PaperResult) -> None:
     sample = kept.choice(
         st.radio, "Sample", "sample", samples, format_func=figures.SAMPLES.get, horizontal=True
     )
-    charts.show(figures.densities_of(result.densities, sample), "densities")
+    elements.chart(figures.densities_of(result.densities, sample), "densities")
 
 
 def _checks(result: PaperResult) -> None:

@@ -1,0 +1,71 @@
+"""What several pages draw: a chart, a lead's card, and the button for a report."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from bidscreen.figures.theme import CONFIG
+from bidscreen.triage.leads import Lead
+from bidscreen.ui import links, text
+
+
+def chart(figure: go.Figure, key: str, title: str = "", how_to_read: str = "", **more: Any) -> None:
+    if title or how_to_read:
+        text.heading(title, how_to_read)
+    st.plotly_chart(figure, key=key, config=CONFIG, theme=None, **more)
+
+
+def clickable_chart(
+    figure: go.Figure, key: str, title: str = "", how_to_read: str = ""
+) -> list[Any] | None:
+    """Show the figure. Returns the `customdata` of a clicked point, once.
+
+    A selection would outlast Back and act again, so each click is followed by a fresh chart.
+    """
+    turns = st.session_state.setdefault("clicks", {})
+    state = st.session_state.get(f"{key}_{turns.get(key, 0)}") or {}
+    if points := state.get("selection", {}).get("points"):
+        turns[key] = turns.get(key, 0) + 1
+    key = f"{key}_{turns.get(key, 0)}"
+    chart(figure, key, title, how_to_read, on_select="rerun", selection_mode="points")
+    return points[0].get("customdata") if points else None
+
+
+def lead_card(lead: Lead, number: int, opened: bool = False) -> None:
+    grade = f'<span class="bs-grade bs-{lead.tone}">{number}. {escape(lead.standing)}</span>'
+    title = f'<h3 class="bs-heading">{grade}{escape(lead.who)}</h3>'
+    tenders = "" if opened else links.anchor("leads", "Its tenders", "arrow_forward", lead=lead.key)
+    facts = "".join(
+        _row(
+            f'<ul class="bs-list"><li>{escape(one.text)}</li></ul>',
+            links.anchor(one.page, "Evidence", "search", **one.query),
+        )
+        for one in lead.facts
+    )
+    stakes = text.as_text(f"{lead.extent} {lead.cost}")
+    innocent = text.as_hint(f"Rule out first: {lead.innocent}")
+    st.html(f'<div class="bs-card">{_row(title, tenders)}{stakes}{facts}{innocent}</div>')
+
+
+def _row(words: str, link: str) -> str:
+    return f'<div class="bs-row">{words}{link}</div>'
+
+
+def report_button(name: str, write: Callable[[], str]) -> None:
+    """The file is made on the click."""
+    st.download_button(
+        "Download the report",
+        lambda: write().encode(),
+        f"{name}.html",
+        "text/html",
+        icon=":material/description:",
+        on_click="ignore",
+    )
+
+
+def grid(count: int, across: int) -> list:
+    """Places for so many elements, row by row. The last row may have some to spare."""
+    return [column for _ in range(0, count, across) for column in st.columns(across)]
