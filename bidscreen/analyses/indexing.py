@@ -1,7 +1,12 @@
-"""Positions and codes, for work on whole arrays."""
+"""Positions, codes and small statistics, for work on whole arrays."""
+
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+
+Z_95 = 1.959964
 
 
 def spans(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -36,3 +41,33 @@ def dummies(*codes: np.ndarray) -> sparse.csr_array:
     columns = (np.stack(codes, axis=1, dtype=np.int32) + starts[:-1]).ravel()
     rows = np.arange(0, len(columns) + 1, len(codes))
     return sparse_rows(np.ones(len(columns)), columns, rows, starts[-1])
+
+
+def quantiles(values: np.ndarray, shares: Sequence[float]) -> np.ndarray:
+    """NumPy's own take ten times as long on the few values of one group or buyer."""
+    places = np.arange(len(values))
+    return np.interp(np.multiply(shares, len(values) - 1), places, np.sort(values))
+
+
+def median(values: np.ndarray) -> float:
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+
+
+def wilson(share: pd.Series, size: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Wilson's (1927) 95% limits of a share, sound for small counts too."""
+    centre = (share * size + Z_95**2 / 2) / (size + Z_95**2)
+    reach = Z_95 * np.sqrt(size * share * (1 - share) + Z_95**2 / 4) / (size + Z_95**2)
+    return (centre - reach).clip(0, share), (centre + reach).clip(share, 1)
+
+
+def means_by(key: np.ndarray, values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Per key, the mean and count of the known values."""
+    count = np.bincount(key[~np.isnan(values)], minlength=size)
+    return np.bincount(key, np.nan_to_num(values), size) / np.where(count, count, np.nan), count
+
+
+def row_means(values: np.ndarray) -> np.ndarray:
+    """Per row, of what is known; NaN if nothing is."""
+    known = (~np.isnan(values)).sum(axis=1)
+    return np.nansum(values, axis=1) / np.where(known, known, np.nan)

@@ -6,11 +6,10 @@ import pandas as pd
 import pytest
 
 from bidscreen.analyses.firms import GroupSettings, find_groups
-from bidscreen.analyses.firms.encounters import encounters_of
-from bidscreen.analyses.firms.pairs import frequent_pairs
+from bidscreen.analyses.firms.conduct import conduct_test
+from bidscreen.analyses.firms.pairs import encounters_of, frequent_pairs
 from bidscreen.analyses.firms.participation import participation_of
-from bidscreen.analyses.firms.signs.conduct import conduct_test
-from bidscreen.analyses.firms.signs.signal import combined
+from bidscreen.analyses.firms.signs.surprises import combined
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.store import codec
@@ -156,10 +155,10 @@ def test_a_group_gets_the_same_conduct_alone_as_among_others():
     groups = [range(size) for size in (2, 2, 3, 1, 7, 2, 30)] + [(38, 39), (1, 2, 3), (0, 2)]
 
     def figures(conduct):
-        return [conduct.surprise, *(x for one in conduct.signals.values() for x in astuple(one))]
+        return [conduct.surprise, *(x for one in conduct.measured.values() for x in astuple(one))]
 
     together = list(test.conducts(groups))
-    assert max(len(one.signals) for one in together) == 6
+    assert max(len(one.measured) for one in together) == 6
     for members, conduct in zip(groups, together, strict=True):
         assert figures(conduct) == pytest.approx(figures(test.conduct(members)))
 

@@ -8,11 +8,10 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.firms.encounters import Encounters
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, excess
+from bidscreen.analyses.firms.conduct import LARGE, MOST_BIDDERS
+from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, excess
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.firms.search import Candidate
-from bidscreen.analyses.firms.signs.conduct import LARGE, MOST_BIDDERS
 
 _MOST_LINKS = 20_000
 _MOST_LISTED = 150
@@ -47,11 +46,11 @@ def communities(encounters: Encounters, participation: Participation, seed: int)
 def _fellows(
     members: tuple[int, ...], participation: Participation
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Per seat of a member: its place in `members`, its tender, and how many members were there."""
-    seats = participation.of_firms(members)
-    tender = participation.tender[seats]
+    """Per member's entrant: its place in `members`, its tender, and how many were there."""
+    entrants = participation.of_firms(members)
+    tender = participation.tender[entrants]
     at = pd.factorize(tender)[0]
-    return np.searchsorted(members, participation.firm[seats]), tender, np.bincount(at)[at]
+    return np.searchsorted(members, participation.firm[entrants]), tender, np.bincount(at)[at]
 
 
 def _core(members: tuple[int, ...], participation: Participation) -> tuple[int, ...]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.firms import sentences
+from bidscreen.analyses.causes import likeliest
+from bidscreen.analyses.firms.conduct import Scope
 from bidscreen.analyses.firms.pairs import FirmPairs
 from bidscreen.analyses.firms.participation import Meetings, Participation
 from bidscreen.analyses.firms.result import Grade, Group, some_of
 from bidscreen.analyses.firms.selection import Tested
-from bidscreen.analyses.firms.sentences import SIGNS
-from bidscreen.analyses.firms.signs.conduct import Scope
+from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, SIGNS
 from bidscreen.text import wording
 
 _UNTIMED = "Timing could not be tested: too few of their bids have a usable time."
@@ -36,16 +36,16 @@ def describe(tested: Tested, participation: Participation, pairs: FirmPairs, lev
     links = _pair_table(members, pairs, participation)
     exclusive, to_themselves = _to_themselves(members, everywhere, participation)
     signs = tested.signs
-    facts = [sentences.as_fact(name, conduct.signals[name]) for name in signs[:2]]
+    facts = [CONDUCT_SIGNS[name].fact(conduct.measured[name]) for name in signs[:2]]
     if not tested.candidate.loose and cohesion >= _FREQUENT:
         signs.append("exclusive" if exclusive >= _EXCLUSIVE else "frequent")
     met = _met(meetings, len(members), conduct.scope, participation)
     often, wins = _against_expected(links, len(members)), list(_wins(firms, len(meetings)))
     facts += [*(to_themselves if "exclusive" in signs else often), met, wins[0]]
     tests = [
-        sentences.as_evidence(one, conduct.signals[one], one in signs) for one in conduct.ranked
+        CONDUCT_SIGNS[one].evidence(conduct.measured[one], one in signs) for one in conduct.ranked
     ]
-    untimed = [] if "sent_together" in conduct.signals else [_UNTIMED]
+    untimed = [] if "sent_together" in conduct.measured else [_UNTIMED]
     grade: Grade = "significant" if tested.p_value <= level else "worth_a_look" if signs else None
     return Group(
         members=tuple(firms["firm"]),
@@ -58,7 +58,7 @@ def describe(tested: Tested, participation: Participation, pairs: FirmPairs, lev
         sign_names=tuple(signs),
         facts=tuple(facts[:3]),
         evidence=(" ".join([met, *often]), *tests, *to_themselves, *wins, *untimed),
-        innocent=SIGNS[signs[0] if signs else "frequent"].innocent,
+        innocent=likeliest(SIGNS[signs[0] if signs else "frequent"].innocent),
         firms=firms,
         pairs=links,
     )
@@ -81,9 +81,12 @@ def _to_themselves(
 def firm_table(
     members: tuple[int, ...], tenders: np.ndarray, participation: Participation
 ) -> pd.DataFrame:
-    seats = participation.of_firms(members)
-    member = np.searchsorted(members, participation.firm[seats])
-    won, met = participation.won[seats], np.isin(participation.tender[seats], tenders, kind="table")
+    entrants = participation.of_firms(members)
+    member = np.searchsorted(members, participation.firm[entrants])
+    won, met = (
+        participation.won[entrants],
+        np.isin(participation.tender[entrants], tenders, kind="table"),
+    )
     counted = {"tenders": slice(None), "wins": won, "met": met, "met_wins": met & won}
     counts = {
         name: np.bincount(member[rows], minlength=len(members)) for name, rows in counted.items()

@@ -3,16 +3,22 @@
 from dataclasses import replace
 
 from bidscreen import parallel
-from bidscreen.analyses.firms import evidence, named, search, selection, sentences
+from bidscreen.analyses.firms import evidence, named, search, selection
 from bidscreen.analyses.firms.communities import communities
-from bidscreen.analyses.firms.encounters import Encounters, encounters_of
+from bidscreen.analyses.firms.conduct import ConductTest, conduct_test
 from bidscreen.analyses.firms.losers import steady_losers
-from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, FirmPairs, frequent_pairs
+from bidscreen.analyses.firms.pairs import (
+    FEWEST_MEETINGS,
+    Encounters,
+    FirmPairs,
+    encounters_of,
+    frequent_pairs,
+)
 from bidscreen.analyses.firms.participation import Participation, participation_of
 from bidscreen.analyses.firms.result import Group, GroupResult, GroupSettings
 from bidscreen.analyses.firms.search import CoBidders
 from bidscreen.analyses.firms.sharing import find_sharing
-from bidscreen.analyses.firms.signs.conduct import ConductTest, conduct_test
+from bidscreen.analyses.firms.signs import SentTogether
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, part, silent
 
@@ -63,8 +69,8 @@ def find_groups(
         groups=() if reason else tuple(groups),
         groups_tested=len(tested),
         pairs_untested=len(pairs.met) - sum(len(group.members) == 2 for group in small),
-        has_times=test.times is not None,
-        timing_note=sentences.about_timing(test.times),
+        has_times=bool(test.sign(SentTogether).rates),
+        timing_note=test.sign(SentTogether).market_note(),
         reason=reason,
         losers=steady_losers(participation),
     )

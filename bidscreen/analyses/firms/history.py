@@ -66,9 +66,9 @@ def firms_in(participation: Participation, selected: np.ndarray) -> pd.Index:
 def count_meetings(
     participation: Participation, column: np.ndarray, size: int, counts: np.ndarray
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """How often the row's firm, in a seat that `counts`, had the column's as rival and as partner.
+    """How often the row's firm, where it `counts`, had the column's as rival and as partner.
 
-    `column` gives each seat its firm's place in the table, or -1. A firm is its own partner.
+    `column` gives each entrant its firm's place in the table, or -1. A firm is its own partner.
     """
     listed = column >= 0
     column, counts = column[listed], counts[listed].astype(int)

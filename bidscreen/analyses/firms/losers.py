@@ -29,7 +29,7 @@ def win_record(participation: Participation) -> pd.DataFrame:
             "fair_wins": np.bincount(firm, participation.fair_wins * counts, firms),
         }
     )
-    entries = participation.entries[np.bincount(participation.entry, counts) > 0]
+    entries = participation.first_on_occasion[np.bincount(participation.firm_occasion, counts) > 0]
     once = np.bincount(firm[entries], minlength=firms) / record["contests"].clip(lower=1)
     chance = gammaincc(record["wins"] * once + 1, record["fair_wins"] * once * _ALLOWANCE)
     return record.assign(surprise=-np.log(np.maximum(chance, 1e-300)))
@@ -46,9 +46,9 @@ def steady_losers(participation: Participation) -> tuple[SteadyLoser, ...]:
 def _describe(firm: int, record: pd.Series, participation: Participation) -> SteadyLoser:
     own = participation.of_firm(firm)
     tenders = participation.tender[own[participation.contested[own] & ~participation.won[own]]]
-    seats = participation.in_tenders(tenders)
+    entrants = participation.in_tenders(tenders)
     winners, wins = np.unique(
-        participation.firm[seats[participation.won[seats]]], return_counts=True
+        participation.firm[entrants[participation.won[entrants]]], return_counts=True
     )
     facts = (
         f"It bid against rivals in {record['contests']:,.0f} tenders and won "

@@ -6,12 +6,13 @@ from difflib import get_close_matches
 import numpy as np
 
 from bidscreen.analyses.firms import evidence, selection, sharing
+from bidscreen.analyses.firms.conduct import ConductTest
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, FirmPairs
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.firms.result import GroupResult
 from bidscreen.analyses.firms.search import Candidate
-from bidscreen.analyses.firms.signs.conduct import ConductTest
-from bidscreen.analyses.firms.signs.signal import UNUSUAL
+from bidscreen.analyses.firms.signs import SentTogether
+from bidscreen.analyses.firms.signs.surprises import AT_1_PERCENT
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
 from bidscreen.progress import silent
@@ -39,13 +40,13 @@ def assess(
     judged = selection.judge([Candidate(members, tuple(ties.tolist()))], test, 1, silent)
     (tested,) = selection.corroborated(judged, level)
     group = evidence.describe(tested, test.participation, pairs, level)
-    result = GroupResult((group,), 1, has_times=test.times is not None, named=True)
+    result = GroupResult((group,), 1, has_times=bool(test.sign(SentTogether).rates), named=True)
     table = sharing.avoidance(market, test.participation, np.array(members))
     odds = table.ties[np.triu_indices(len(members), 1)].sum()
-    if not group.grade and odds >= UNUSUAL:
+    if not group.grade and odds >= AT_1_PERCENT:
         apart = sharing.describe(list(range(len(members))), odds, table, market, test)
         return replace(result, groups=(apart,))
-    if tested.conduct.signals or group.grade:
+    if tested.conduct.measured or group.grade:
         return result
     if len(test.participation.separate(test.participation.meetings(members))) < FEWEST_MEETINGS:
         return replace(

@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import rel_entr
 
-from bidscreen.analyses.firms.encounters import Encounters
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.indexing import begins_a_run, dummies, spans, sparse_rows
 from bidscreen.bids import grouping
@@ -16,6 +15,29 @@ from bidscreen.bids.grouping import stable_order
 
 FEWEST_MEETINGS = 3
 _CHUNK = 500_000
+# Pairs grow with the square of a tender's bids, so beyond a budget the largest suggest none.
+_PAIRS_PER_ENTRANT = 8
+_PAIRS_ANYWAY = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Encounters:
+    """Every two rival entrants of a tender: `entrant` has two rows, the lower-numbered firm first.
+
+    pair: a position in `first` and `second`, which list every two firms that ever met.
+    separate: true for one encounter of each pair and occasion. `occasions` counts those per pair.
+    rivals: for each of `Participation.first_on_occasion`, how many firms it met on that occasion.
+    entered: per firm, on how many occasions it met any.
+    """
+
+    entrant: np.ndarray
+    pair: np.ndarray
+    separate: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+    occasions: np.ndarray
+    rivals: np.ndarray
+    entered: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +89,16 @@ def frequent_pairs(
     """The expectation is the highest that any one account of where firms bid can give."""
     frequent = encounters.occasions >= FEWEST_MEETINGS
     first, second = encounters.first[frequent], encounters.second[frequent]
-    counts, seat = encounters.rivals, participation.entries
-    occasion = participation.occasion[participation.tender[seat]]
-    starts = participation.firm[seat].searchsorted(np.arange(len(participation.names) + 1))
+    counts, entrant = encounters.rivals, participation.first_on_occasion
+    occasion = participation.occasion[participation.tender[entrant]]
+    starts = participation.firm[entrant].searchsorted(np.arange(len(participation.names) + 1))
     rivals = sparse_rows(counts, occasion, starts, participation.occasion.max() + 1)
     on_occasion = rivals.sum(axis=0)
     # The products of two different firms' rivals on one occasion: of all, and of each pair.
     same_occasion = on_occasion**2 - np.bincount(occasion, counts**2, len(on_occasion))
     rows = np.flatnonzero(encounters.separate & frequent[encounters.pair])
     pair = (frequent.cumsum() - 1)[encounters.pair[rows]]
-    entry = participation.entry[encounters.seat[:, rows]]
+    entry = participation.firm_occasion[encounters.entrant[:, rows]]
     own, own_occasion = counts[entry].prod(axis=0), occasion[entry[0]]
     expected = np.zeros(len(first))
     for cell in _contexts(participation, tenders):
@@ -117,3 +139,40 @@ def _overlap(
         walked.data *= presence[firms].toarray().take(there)
         overlap[part] = walked @ weight
     return overlap
+
+
+def encounters_of(participation: Participation) -> Encounters:
+    entrant, firm, entry = (
+        _rival_entrants(participation),
+        participation.firm,
+        participation.firm_occasion,
+    )
+    firms, entries = len(participation.names), participation.first_on_occasion
+    keys, pair = np.unique(firm[entrant[0]] * firms + firm[entrant[1]], return_inverse=True)
+    # Only a firm with several entrants on an occasion can meet another twice there.
+    again = np.flatnonzero((np.bincount(entry) > 1)[entry][entrant[0]])
+    separate = np.ones(len(pair), dtype=bool)
+    separate[again] = ~pd.Index(entry[entrant[0, again]] * len(keys) + pair[again]).duplicated()
+    rivals = np.add(*(np.bincount(entry[one], separate, len(entries)) for one in entrant))
+    return Encounters(
+        entrant,
+        pair,
+        separate,
+        *np.divmod(keys, firms),
+        occasions=np.bincount(pair[separate]),
+        rivals=rivals,
+        entered=np.bincount(firm[entries[rivals > 0]], minlength=firms),
+    )
+
+
+def _rival_entrants(participation: Participation) -> np.ndarray:
+    size = np.diff(participation.tender_start)
+    smallest_first, total = stable_order(size), np.empty_like(size)
+    total[smallest_first] = (size * (size - 1) // 2)[smallest_first].cumsum()
+    budget = _PAIRS_ANYWAY + _PAIRS_PER_ENTRANT * len(participation.firm)
+    entrants = np.flatnonzero(total[participation.tender] <= budget)
+    ends = participation.tender_start[participation.tender[entrants] + 1]
+    entrant = np.array([np.repeat(entrants, ends - entrants - 1), spans(entrants + 1, ends)])
+    if participation.has_joint_bids:
+        entrant = entrant.compress(np.not_equal(*participation.side[entrant]), axis=1)
+    return np.where(np.less(*participation.firm[entrant]), entrant, entrant[::-1])

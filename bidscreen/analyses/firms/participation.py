@@ -1,4 +1,4 @@
-"""Who took part in which tender. Each member of a joint bid has a seat of its own."""
+"""Who took part in which tender. An entrant is a firm in a tender, alone or in a joint bid."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _FEWEST_APPROVED = 3
 
 @dataclass(frozen=True, eq=False)
 class Participation:
-    """A seat per named firm and tender, sorted by tender and price.
+    """A row per named firm and tender, sorted by tender and price.
 
     firm: a position in `names`.
     bid: the row of `market.bids`, numbered on through `market.excluded`.
@@ -54,10 +54,10 @@ class Participation:
     def tenders_of(self, firm: int) -> np.ndarray:
         return self.tender_by_firm[self.firm_start[firm] : self.firm_start[firm + 1]]
 
-    def _sides_with(self, seats: np.ndarray | slice) -> np.ndarray:
-        """Per tender, how many sides hold one of these seats."""
+    def _sides_with(self, entrants: np.ndarray | slice) -> np.ndarray:
+        """Per tender, how many sides hold one of these entrants."""
         of_side = np.full(self.side.max(initial=0) + 1, -1)
-        of_side[self.side[seats]] = self.tender[seats]
+        of_side[self.side[entrants]] = self.tender[entrants]
         return np.bincount(of_side[of_side >= 0], minlength=len(self.occasion))
 
     @cached_property
@@ -67,27 +67,27 @@ class Participation:
 
     @cached_property
     def fair_wins(self) -> np.ndarray:
-        """Per seat, its chance if all sides had the same. A win by lot is as fair as any."""
+        """Per entrant, its chance if all sides had the same. A win by lot is as fair as any."""
         share = self._sides_with(self.won) / np.maximum(self.bidders, 1)
         return np.where(self.by_lot[self.tender], self.won, share[self.tender])
 
     @cached_property
     def contested(self) -> np.ndarray:
-        """Per seat, whether one side won outright and another lost."""
+        """Per entrant, whether one side won outright and another lost."""
         return (self.fair_wins > 0) & (self.fair_wins < 1)
 
     @cached_property
-    def entry(self) -> np.ndarray:
-        """Per seat, a number that a firm's seats share on one occasion. It rises with the firm."""
+    def firm_occasion(self) -> np.ndarray:
+        """Per entrant, a number for its firm and occasion. It rises with the firm."""
         return np.unique(
             self.firm * len(self.occasion) + self.occasion[self.tender], return_inverse=True
         )[1]
 
     @cached_property
-    def entries(self) -> np.ndarray:
-        """The first seat of each entry."""
-        order = stable_order(self.entry)
-        return order[begins_a_run(self.entry[order])]
+    def first_on_occasion(self) -> np.ndarray:
+        """The first entrant of each `firm_occasion`."""
+        order = stable_order(self.firm_occasion)
+        return order[begins_a_run(self.firm_occasion[order])]
 
     @cached_property
     def has_joint_bids(self) -> bool:
@@ -98,7 +98,7 @@ class Participation:
         return self.won & ~self.by_lot[self.tender]
 
     def values(self, market: Market, column: str) -> pd.Series:
-        """Per seat, from a column that valid and excluded bids both have."""
+        """Per entrant, from a column that valid and excluded bids both have."""
         return _of_all_bids(market, column).iloc[self.bid].reset_index(drop=True)
 
     def of_firms(self, firms: Sequence[int]) -> np.ndarray:
@@ -122,31 +122,31 @@ class Participation:
         tenders = np.sort(np.concatenate([self.tender[:0], *others]))
         with_busiest = busiest.take(busiest.searchsorted(tenders), mode="clip") == tenders
         tenders = distinct(tenders[with_busiest | ~begins_a_run(tenders)])
-        seat = np.full((len(tenders), len(firms)), -1)
+        entrant = np.full((len(tenders), len(firms)), -1)
         for column, (firm, own) in enumerate(zip(firms, entered, strict=True)):
             if len(own):
                 at = np.minimum(own.searchsorted(tenders), len(own) - 1)
-                seat[:, column] = np.where(own[at] == tenders, self.of_firm(firm)[at], -1)
-        found = Meetings(tenders, seat)
+                entrant[:, column] = np.where(own[at] == tenders, self.of_firm(firm)[at], -1)
+        found = Meetings(tenders, entrant)
         return self._one_per_side(found) if self.has_joint_bids else found
 
     def _packed(self, firms: Sequence[int]) -> "Meetings":
-        seats = self.of_firms(firms)
+        entrants = self.of_firms(firms)
         # By firm within a tender, so that the first columns are not the lowest prices.
-        seats = seats[stable_order(self.tender[seats])]
-        seats = seats[~pd.Index(self.side[seats]).duplicated()]
-        seats = seats[pd.Index(self.tender[seats]).duplicated(keep=False)]
-        first = begins_a_run(self.tender[seats])
+        entrants = entrants[stable_order(self.tender[entrants])]
+        entrants = entrants[~pd.Index(self.side[entrants]).duplicated()]
+        entrants = entrants[pd.Index(self.tender[entrants]).duplicated(keep=False)]
+        first = begins_a_run(self.tender[entrants])
         row = first.cumsum() - 1
-        column = np.arange(len(seats)) - np.flatnonzero(first)[row]
-        seat = np.full((first.sum(), column.max(initial=1) + 1), -1)
-        seat[row, column] = seats
-        return Meetings(self.tender[seats[first]], seat)
+        column = np.arange(len(entrants)) - np.flatnonzero(first)[row]
+        entrant = np.full((first.sum(), column.max(initial=1) + 1), -1)
+        entrant[row, column] = entrants
+        return Meetings(self.tender[entrants[first]], entrant)
 
     def _one_per_side(self, meetings: "Meetings") -> "Meetings":
-        side = np.where(meetings.present, self.side[meetings.seat], -1)
+        side = np.where(meetings.present, self.side[meetings.entrant], -1)
         repeats = np.tril(side[:, :, None] == side[:, None, :], -1).any(axis=2)
-        return Meetings(meetings.tenders, np.where(repeats, -1, meetings.seat)).with_at_least(2)
+        return Meetings(meetings.tenders, np.where(repeats, -1, meetings.entrant)).with_at_least(2)
 
     def separate(self, meetings: "Meetings") -> "Meetings":
         """The fullest meeting of each occasion, in order of time."""
@@ -156,28 +156,34 @@ class Participation:
 
 
 class Meetings:
-    """`seat` has a row per tender and a column per firm, with -1 where the firm was absent.
+    """`entrant` has a row per tender and a column per firm, with -1 where the firm was absent.
 
     For more than `MOST_COLUMNS` firms, each row holds just those that were there, from the left.
     """
 
-    def __init__(self, tenders: np.ndarray, seat: np.ndarray) -> None:
-        self.tenders, self.seat = tenders, seat
-        self.present = seat >= 0
+    def __init__(self, tenders: np.ndarray, entrant: np.ndarray) -> None:
+        self.tenders, self.entrant = tenders, entrant
+        self.present = entrant >= 0
         self.sizes = self.present.sum(axis=1)
 
     def __len__(self) -> int:
         return len(self.tenders)
 
     def take(self, rows: np.ndarray | slice) -> "Meetings":
-        return Meetings(self.tenders[rows], self.seat[rows])
+        return Meetings(self.tenders[rows], self.entrant[rows])
 
     def with_at_least(self, firms: int) -> "Meetings":
         enough = self.sizes >= firms
         return self if enough.all() else self.take(enough)
 
-    def values(self, of_seat: np.ndarray) -> np.ndarray:
-        return np.where(self.present, of_seat[self.seat], np.nan)
+    def values(self, of_entrant: np.ndarray) -> np.ndarray:
+        return np.where(self.present, of_entrant[self.entrant], np.nan)
+
+    def distances(self, of_entrant: np.ndarray) -> np.ndarray:
+        """Per meeting, between each two members' values; NaN on the diagonal."""
+        values = self.values(of_entrant)
+        apart = np.abs(values[:, :, None] - values[:, None, :])
+        return np.where(np.eye(values.shape[1], dtype=bool), np.nan, apart)
 
 
 def participation_of(market: Market, everyone: bool = False) -> Participation:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.firms.sentences import SIGNS
+from bidscreen.analyses.firms.signs import SIGNS
 from bidscreen.errors import InputError
 from bidscreen.text import wording
 

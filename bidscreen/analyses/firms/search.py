@@ -14,7 +14,7 @@ from bidscreen.analyses.firms.participation import Meetings, Participation
 from bidscreen.progress import Progress
 
 # The most that turning up with the others counts towards being named with them, in log odds.
-FIRM_TIE = 4.0
+_MOST_FOR_A_TIE = 4.0
 # A group grows to this size on any excess, and further only on a clear one.
 _SMALL = 4
 
@@ -37,7 +37,7 @@ class Candidate:
     @property
     def completeness(self) -> float:
         """Grows with each member that is well tied, and only slowly with how well."""
-        return sum(min(tie, FIRM_TIE) for tie in self.ties) + self.cohesion / 10
+        return sum(min(tie, _MOST_FOR_A_TIE) for tie in self.ties) + self.cohesion / 10
 
 
 class CoBidders:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bidscreen.analyses.firms import membership
+from bidscreen.analyses.firms.conduct import LARGE, Conduct, ConductTest
 from bidscreen.analyses.firms.result import GroupSettings
 from bidscreen.analyses.firms.search import Candidate, CoBidders
-from bidscreen.analyses.firms.signs.conduct import LARGE, Conduct, ConductTest
 from bidscreen.progress import Progress
 
 # Conduct this surprising is a pattern that single firms can be held against.
@@ -61,7 +61,7 @@ def without_overlaps(
     tested: list[Tested], test: ConductTest, co_bidders: CoBidders, settings: GroupSettings
 ) -> list[Tested]:
     """Of groups that overlap, keep the one that best fits the evidence, with its final p-value."""
-    tested = [one for one in tested if one.conduct.signals or one.candidate.cohesion > 0]
+    tested = [one for one in tested if one.conduct.measured or one.candidate.cohesion > 0]
     small = _small_without_overlaps(
         [one for one in tested if not one.candidate.loose], test, co_bidders, settings
     )

@@ -10,13 +10,13 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import gammaln, kl_div
 
-from bidscreen.analyses.firms import evidence, sentences
+from bidscreen.analyses.causes import likeliest
+from bidscreen.analyses.firms import evidence
+from bidscreen.analyses.firms.conduct import ConductTest
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.firms.result import Group, some_of
-from bidscreen.analyses.firms.sentences import SIGNS
-from bidscreen.analyses.firms.signs.conduct import ConductTest
-from bidscreen.analyses.firms.signs.prices_and_wins import high_prices
-from bidscreen.analyses.firms.signs.signal import TELLING, UNUSUAL
+from bidscreen.analyses.firms.signs import HighPrices, Sharing
+from bidscreen.analyses.firms.signs.surprises import AT_1_PERCENT, AT_5_PERCENT
 from bidscreen.analyses.indexing import dummies, sparse_rows
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
@@ -59,7 +59,7 @@ def find_sharing(market: Market, test: ConductTest) -> list[Group]:
     grown = dict(_grown(seed, table.ties, rank) for seed in seeds.tolist())
     groups, taken = [], set[int]()
     for places in sorted(grown, key=lambda places: -grown[places]):
-        if grown[places] >= UNUSUAL and not taken & set(places):
+        if grown[places] >= AT_1_PERCENT and not taken & set(places):
             taken |= set(places)
             groups.append(describe(list(places), grown[places], table, market, test))
     return sorted(groups, key=lambda group: -group.strength)[:_MOST_LISTED]
@@ -67,8 +67,8 @@ def find_sharing(market: Market, test: ConductTest) -> list[Group]:
 
 def _entered(participation: Participation) -> sparse.csr_array:
     """A row per firm, with a 1 for each of its tenders."""
-    seats = participation.tender_by_firm, participation.firm_start
-    return sparse_rows(np.ones(len(participation.firm)), *seats, len(participation.occasion))
+    entrants = participation.tender_by_firm, participation.firm_start
+    return sparse_rows(np.ones(len(participation.firm)), *entrants, len(participation.occasion))
 
 
 def _confinement_ranks(
@@ -164,12 +164,11 @@ def describe(
         "would be expected of firms with the same kind of work, years and rivals.",
         _ground(participation.of_firms(members), market, participation),
     ]
-    price = high_prices(np.zeros_like(tenders), test.norms, test.norms.levels.without(tenders)).get(
-        0
-    )
-    dear = price.notability if price and price.notability >= TELLING else 0
+    baseline = test.norms.levels.without(tenders)
+    price = test.sign(HighPrices).against(np.zeros_like(tenders), baseline).get(0)
+    dear = price.notability if price and price.notability >= AT_5_PERCENT else 0
     if price:
-        facts.append(sentences.as_fact("high_prices", price))
+        facts.append(HighPrices.fact(price))
     signs = ["sharing", "high_prices"] if dear else ["sharing"]
     return Group(
         members=tuple(firms["firm"]),
@@ -182,17 +181,17 @@ def describe(
         sign_names=tuple(signs),
         facts=tuple(facts),
         evidence=tuple(facts),
-        innocent=SIGNS["sharing"].innocent,
+        innocent=likeliest(Sharing.innocent),
         firms=firms,
         pairs=pairs,
     )
 
 
-def _ground(seats: np.ndarray, market: Market, participation: Participation) -> str:
+def _ground(entrants: np.ndarray, market: Market, participation: Participation) -> str:
     """What they seem to have shared out."""
-    firm = participation.names[participation.firm[seats]].to_numpy()
+    firm = participation.names[participation.firm[entrants]].to_numpy()
     for field in ("region", "buyer"):
-        place = market.tenders[field].to_numpy()[participation.tender[seats]]
+        place = market.tenders[field].to_numpy()[participation.tender[entrants]]
         bids = pd.Series(1, index=[place, firm]).groupby(level=[0, 1]).sum()
         if len(bids) and (own := bids.groupby(level=0).max().sum() / bids.sum()) >= 1 - _OWN_GROUND:
             homes = [f"{who} at {where}" for where, who in bids.groupby(level=1).idxmax()]

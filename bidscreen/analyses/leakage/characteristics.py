@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.intervals import Z_95
+from bidscreen.analyses.indexing import Z_95
 from bidscreen.bids.market import Market
 
 _BINS = 10

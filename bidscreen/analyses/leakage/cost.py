@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.intervals import Z_95
+from bidscreen.analyses.indexing import Z_95
 from bidscreen.analyses.leakage import characteristics, share
 from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.analyses.leakage.result import Fit

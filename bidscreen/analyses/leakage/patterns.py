@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.intervals import wilson
+from bidscreen.analyses.indexing import wilson
 from bidscreen.analyses.leakage import comparisons, eligibility
 from bidscreen.analyses.leakage.fair import FairModels
 from bidscreen.bids.market import Market

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.intervals import Z_95
+from bidscreen.analyses.indexing import Z_95
 from bidscreen.analyses.leakage.fair import FairModel, FairModels
 from bidscreen.analyses.leakage.finishes import CLOSE, LAST_HOUR, VERY_CLOSE
 

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bidscreen.analyses.indexing import distinct
-from bidscreen.analyses.quantiles import median, quantiles
+from bidscreen.analyses.indexing import distinct, median, quantiles
 
 FEWEST = 20  # tenders on each side of a step
 SHORTEST = 90  # days on each side

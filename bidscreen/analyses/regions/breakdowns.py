@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bidscreen.analyses.intervals import wilson
+from bidscreen.analyses.indexing import wilson
 
 # A group with fewer tested tenders is listed, but never ranked, coloured or said to stand out.
 FEWEST = 10

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.intervals import Z_95
+from bidscreen.analyses.indexing import Z_95
 from bidscreen.analyses.market.result import Overcharge
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market

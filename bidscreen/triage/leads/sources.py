@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.firms import GroupResult
-from bidscreen.analyses.firms.sentences import SIGNS
+from bidscreen.analyses.firms.signs import SIGNS
 from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.analyses.market import MarketResult
 from bidscreen.analyses.market.result import Assessment

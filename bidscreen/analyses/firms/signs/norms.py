@@ -7,13 +7,13 @@ import pandas as pd
 from scipy.special import digamma, ndtri
 
 from bidscreen.analyses.firms.participation import MOST_COLUMNS
-from bidscreen.analyses.firms.signs.contexts import Contexts, cells_of, fit_contexts, pull
+from bidscreen.analyses.firms.signs.baselines import Contexts, cells_of, fit_contexts, shrinkage
 from bidscreen.bids.award_rules import AUCTION
 from bidscreen.bids.market import Market
 
 # Prices closer than a thousandth are equal for this purpose.
 LEAST_SPREAD = 0.001
-# A tender with this many bids is its own yardstick, unless the group makes up half of it.
+# A tender with this many bids is its own baseline, unless the group makes up half of it.
 CROWDED = 25
 _SETS_DRAWN = 20_000
 _FEWEST_TENDERS = 30
@@ -164,7 +164,7 @@ def _cost_levels(
     for _ in range(6):
         rest = _centred(deviation - level[firm], tender, size) * (share > 0)
         total = np.bincount(firm, rest) + weight * level
-        level = total / (weight + pull(total, weight, rest @ rest / share.sum()))
+        level = total / (weight + shrinkage(total, weight, rest @ rest / share.sum()))
     return level[firm] * (share > 0)
 
 

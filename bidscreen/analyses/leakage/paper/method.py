@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.intervals import Z_95
+from bidscreen.analyses.indexing import Z_95
 from bidscreen.analyses.leakage import comparisons, eligibility, sentences
 from bidscreen.analyses.leakage.eligibility import Obstacle
 from bidscreen.analyses.leakage.paper import classifier, densities, neighbours, sample, validation

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.intervals import wilson
+from bidscreen.analyses.indexing import wilson
 from bidscreen.analyses.leakage.paper.classifier import Scores
 from bidscreen.analyses.leakage.paper.sample import is_last
 

@@ -1,4 +1,4 @@
-"""What is usual for a kind of tender: a measure as a sum of effects of its category and so on."""
+"""What other firms do: a measure by kind of tender, and a rate by buyer and tender."""
 
 from dataclasses import dataclass
 
@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 
 _PRIOR_TENDERS = 10
+_PRIOR_TRIALS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Yardstick:
+class Baseline:
     """Per tender of a set, the usual value, and the variance of the set's mean of those."""
 
     tenders: np.ndarray
     usual: np.ndarray
-    doubt: np.ndarray
+    variance: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Yardstick":
-        return Yardstick(self.tenders[rows], self.usual[rows], self.doubt[rows])
+    def take(self, rows: np.ndarray) -> "Baseline":
+        return Baseline(self.tenders[rows], self.usual[rows], self.variance[rows])
 
     def at(self, tenders: np.ndarray) -> np.ndarray:
         """For one set, whose tenders are sorted."""
@@ -29,7 +30,7 @@ class Contexts:
     """`measure` is per tender, less its mean, and NaN where unknown. `noise` is its variance.
 
     `cell` and `rest` have a row per kind of context and a column per tender; `rest` is what the
-    earlier rows left unexplained. `weight` is a cell's `count` plus the pull towards zero.
+    earlier rows left unexplained. `weight` is a cell's `count` plus the shrinkage towards zero.
     """
 
     measure: np.ndarray
@@ -48,7 +49,7 @@ class Contexts:
         """The measure less the effects of what is bought and how, the first two contexts."""
         return np.where(np.isnan(self.measure), np.nan, self.rest[2])
 
-    def without(self, *sets: np.ndarray) -> Yardstick:
+    def without(self, *sets: np.ndarray) -> Baseline:
         """What the other tenders say of each set, so that a ring does not set its own standard."""
         tenders = np.concatenate(sets)
         of_set = np.repeat(np.arange(len(sets)), [len(one) for one in sets])
@@ -67,11 +68,11 @@ class Contexts:
 
         own, count = in_cell(np.tile(known, len(cell))), in_set(1)
         total, weight = self.total[cell] - in_cell(rest), self.weight[cell] - own
-        doubt = self.noise * in_set((own / weight).sum(axis=0)) / np.maximum(count, 1) ** 2
+        variance = self.noise * in_set((own / weight).sum(axis=0)) / np.maximum(count, 1) ** 2
         # A large ring also moves the market's mean, which counts as far as the cells are silent.
         others = -in_set(measure) / (self.known - count + _PRIOR_TENDERS)
         silent = (1 - (self.count[cell] - own) / weight).prod(axis=0)
-        return Yardstick(tenders, (total / weight).sum(axis=0) + others * silent, doubt)
+        return Baseline(tenders, (total / weight).sum(axis=0) + others * silent, variance)
 
 
 def cells_of(tenders: pd.DataFrame) -> np.ndarray:
@@ -94,7 +95,7 @@ def fit_contexts(cell: np.ndarray, measure: np.ndarray) -> Contexts:
     rests, sums = [], []
     for kind in cell - cell.min(axis=1)[:, None]:
         total, count = np.bincount(kind, rest), np.bincount(kind, known)
-        weight = count + pull(total, count, noise)
+        weight = count + shrinkage(total, count, noise)
         rests.append(rest)
         sums.append([total, count, weight])
         rest = rest - (total / weight)[kind] * known
@@ -102,8 +103,34 @@ def fit_contexts(cell: np.ndarray, measure: np.ndarray) -> Contexts:
     return Contexts(measure, cell, np.array(rests), total, count, weight, noise, known.sum())
 
 
-def pull(total: np.ndarray, weight: np.ndarray, noise: float) -> float:
+def shrinkage(total: np.ndarray, weight: np.ndarray, noise: float) -> float:
     """The weight of zero as a guess at an effect: great where cells differ no more than noise."""
     used = weight > 0
     beyond = (total[used] ** 2 / weight[used]).sum() - noise * used.sum()
     return max(noise * weight.sum() / beyond, 0.5) if beyond > 0 else np.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Rates:
+    """`counts` has two rows, hits and trials, per tender. `of_buyer` has their sums per buyer."""
+
+    counts: np.ndarray
+    buyer: np.ndarray
+    of_buyer: np.ndarray
+    usual: float
+
+    def among_others(self, sample: np.ndarray, tenders: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """The highest of the three rates, leaving out each sample's `own` hits and trials."""
+        buyer = self.buyer[tenders]
+        at = pd.factorize(sample * self.of_buyer.shape[1] + buyer)[0]
+        at_buyer = self.of_buyer[:, buyer] - [np.bincount(at, counts)[at] for counts in own]
+        in_tender, rate = self.counts[:, tenders] - own, np.full(len(tenders), self.usual)
+        for hits, trials in (at_buyer, in_tender):
+            rate = np.maximum(rate, (hits + _PRIOR_TRIALS * rate) / (trials + _PRIOR_TRIALS))
+        return np.minimum(rate, 1)
+
+
+def rates_of(hits: np.ndarray, trials: np.ndarray, tenders: pd.DataFrame) -> Rates:
+    buyer = pd.factorize(tenders["buyer"], use_na_sentinel=False)[0]
+    of_buyer = np.array([np.bincount(buyer, hits), np.bincount(buyer, trials)])
+    return Rates(np.array([hits, trials]), buyer, of_buyer, (hits.sum() + 1) / (trials.sum() + 2))

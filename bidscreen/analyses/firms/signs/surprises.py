@@ -1,59 +1,46 @@
-"""One sign's test, and how several are combined.
+"""Surprises, which are minus the log of a p-value: of a mean, of a share, and of several signs.
 
 Honest groups differ too, in ways that no data records, so each test has an allowance that does
 not shrink. A slight oddity then never becomes significant through a great many meetings.
 """
 
-from dataclasses import dataclass
 from math import comb, log
 
 import numpy as np
 from scipy.special import betainc, gammaincc, log_ndtr
 
-from bidscreen.analyses.firms.signs.samples import Samples
-
-# Two degrees of surprise.
-UNUSUAL, TELLING = -log(0.01), -log(0.05)
+AT_1_PERCENT, AT_5_PERCENT = -log(0.01), -log(0.05)
 _TRUNCATED = 0.1
 # Honest firms may do a thing at twice the expected odds, and many trials count as fewer.
 _ODDS_ALLOWANCE = 2
 _MOST_TRIALS = 60
-
-
-@dataclass(frozen=True)
-class Signal:
-    """Surprises are minus the log of a p-value. The rest is there to be put into words.
-
-    surprise: against the strictest comparison, for the test.
-    notability: against the market at large, for the order of leads. A buyer at which everyone
-        does the same excuses a group in the test, although they may all be colluding.
-    nearby: what other firms do at the same buyers, where that is the stricter comparison.
-    as_second: the surprise by a sharper test, which may back up another sign but not stand alone.
-    """
-
-    surprise: float
-    notability: float
-    meetings: int
-    observed: float
-    usual: float
-    nearby: float = 0
-    minutes: float = 0
-    as_second: float = 0
-
-
-def signals(samples: Samples, **fields: np.ndarray) -> dict[int, Signal]:
-    """By the number of each sample, from an array for each field but `meetings`."""
-    fields["meetings"] = samples.sizes
-    rows = zip(*(values.tolist() for values in fields.values()), strict=True)
-    return {
-        number: Signal(**dict(zip(fields, row, strict=True)))
-        for number, row in zip(samples.numbers.tolist(), rows, strict=True)
-    }
+# How far honest firms' mean normal scores differ, as a standard deviation.
+BETWEEN_FIRMS = 0.4
+# An odd but honest niche is still worth a look, so the order of leads allows half as much.
+_FOR_A_LOOK = 0.5
 
 
 def of_scores(mean: np.ndarray, count: np.ndarray, allowance: np.ndarray | float) -> np.ndarray:
     """The surprise of a mean of scores that are standard normal among honest rivals."""
     return -log_ndtr(-mean / np.sqrt(1 / count + allowance**2))
+
+
+def of_shrunk_mean(mean: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """A mean of normal scores, shrunk where there are few, against how far honest firms differ."""
+    return -log_ndtr(-mean * count / (count + BETWEEN_FIRMS**-2) / BETWEEN_FIRMS)
+
+
+def niche_variances(deviation: float, of_baseline: np.ndarray) -> np.ndarray:
+    """For the test, which excuses a group that has a buyer or trade to itself, and for a look."""
+    for_a_look = np.full(len(of_baseline), (deviation * _FOR_A_LOOK) ** 2)
+    return np.array([deviation**2 + of_baseline, for_a_look])
+
+
+def damped(surprise: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    """However extreme, a sign that a niche can cause lifts a lead only so far."""
+    slow = np.minimum(surprise, AT_1_PERCENT) + np.log1p(np.maximum(surprise - AT_1_PERCENT, 0))
+    # A difference that a reader could hardly see is no sign, however sure it is.
+    return np.where(visible, slow, np.minimum(slow, AT_5_PERCENT / 2))
 
 
 def of_share(share: np.ndarray, count: np.ndarray, chance: np.ndarray | float) -> np.ndarray:
@@ -65,7 +52,7 @@ def of_share(share: np.ndarray, count: np.ndarray, chance: np.ndarray | float) -
 
 
 def combined(surprises: list[float]) -> float:
-    """One surprise from independent ones, by a truncated form of Fisher's method.
+    """One surprise from independent ones, by the truncated product of Zaykin and others (2002).
 
     Only what lies beyond p = 0.1 is added up, so a ring that shows one sign is not excused by
     lacking the others. Among honest rivals each such excess is exponential.

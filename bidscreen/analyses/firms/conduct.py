@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import log
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -10,17 +11,16 @@ from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings, Participation
 from bidscreen.analyses.firms.result import GroupSettings
 from bidscreen.analyses.firms.search import by_quorum
-from bidscreen.analyses.firms.signs import prices_and_wins
-from bidscreen.analyses.firms.signs.dropping_out import DropOuts, drop_outs, dropping_out
+from bidscreen.analyses.firms.signs import CONDUCT_SIGNS
+from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, Samples
 from bidscreen.analyses.firms.signs.norms import Norms, price_norms
-from bidscreen.analyses.firms.signs.samples import Samples
-from bidscreen.analyses.firms.signs.signal import TELLING, Signal, combined
-from bidscreen.analyses.firms.signs.timing import SubmissionTimes, sent_together, submission_times
+from bidscreen.analyses.firms.signs.surprises import AT_5_PERCENT, combined
 from bidscreen.bids.market import Market
 
 # An honest niche, or a firm that is careless with forms, shows these too. They never suffice.
-COMMONLY_INNOCENT = frozenset({"close_prices", "high_prices", "dropping_out"})
-_BY_BUYER = ("sent_together", "dropping_out")
+COMMONLY_INNOCENT = frozenset(
+    name for name, sign in CONDUCT_SIGNS.items() if {"niche", "rules"} & sign.innocent.keys()
+)
 # So many firms need not all attend. They can fix a price where they are most of the bidders.
 LARGE, MOST_BIDDERS = 6, 0.5
 # The allowances outweigh chance long before so many meetings.
@@ -28,6 +28,7 @@ _MOST_MEETINGS = 300
 _FEWEST_TO_HALVE = 40
 # Groups are tested together until their meetings have so many pairs of columns.
 _BATCH = 50_000
+_Sign = TypeVar("_Sign", bound=ConductSign)
 
 
 @dataclass(frozen=True)
@@ -54,43 +55,45 @@ class Conduct:
     """What a group did in some meetings. Surprises are minus log p.
 
     corroboration: the surprise without the signs that are commonly innocent.
-    notability: all signs against the market at large; see `Signal`.
+    notability: all signs against the market at large; see `Measurement`.
     """
 
     scope: Scope = Scope()
     surprise: float = 0
     corroboration: float = 0
     notability: float = 0
-    signals: dict[str, Signal] = field(default_factory=dict)
+    measured: dict[str, Measurement] = field(default_factory=dict)
 
     @property
     def unusual(self) -> list[str]:
         """The signs that tell something, the strongest first."""
-        return [name for name in self.ranked if self.signals[name].notability >= TELLING]
+        return [name for name in self.ranked if self.measured[name].notability >= AT_5_PERCENT]
 
     @property
     def ranked(self) -> list[str]:
-        return sorted(self.signals, key=lambda name: -self.signals[name].notability)
+        return sorted(self.measured, key=lambda name: -self.measured[name].notability)
 
     def beyond_its_buyers(self) -> "Conduct":
         """With no credit for timing or drop-outs that other firms at its buyers show too."""
-        signals = {
-            name: replace(one, notability=one.surprise) if name in _BY_BUYER else one
-            for name, one in self.signals.items()
+        measured = {
+            name: replace(one, notability=one.surprise) if CONDUCT_SIGNS[name].set_by_buyer else one
+            for name, one in self.measured.items()
         }
-        return replace(self, notability=_notability(signals), signals=signals)
+        return replace(self, notability=_notability(measured), measured=measured)
 
 
 @dataclass(frozen=True, eq=False)
 class ConductTest:
-    """Holds what is usual in a market. `log_price` is per seat, and NaN where it tells nothing."""
+    """Holds what is usual in a market. `log_price` is per entrant, or NaN."""
 
     participation: Participation
     log_price: np.ndarray
     norms: Norms
-    times: SubmissionTimes | None
-    drop_outs: DropOuts | None
+    signs: dict[str, ConductSign]
     dated: bool
+
+    def sign(self, kind: type[_Sign]) -> _Sign:
+        return cast(_Sign, self.signs[kind.name])
 
     def conduct(self, members: Sequence[int]) -> Conduct:
         return next(self.conducts([members]))
@@ -101,7 +104,7 @@ class ConductTest:
         for members in groups:
             everywhere = self.participation.meetings(members)
             batch.append((len(members), everywhere))
-            filled += len(everywhere) * min(everywhere.seat.shape[1], MOST_COLUMNS) ** 2
+            filled += len(everywhere) * min(everywhere.entrant.shape[1], MOST_COLUMNS) ** 2
             if filled >= _BATCH:
                 yield from self._of_batch(batch)
                 batch, filled = [], 0
@@ -117,7 +120,7 @@ class ConductTest:
         tried: list[list[Conduct]] = [[] for _ in groups]
         if scoped:
             samples = [(group, meetings) for group, _, meetings in scoped]
-            signs = self._signs([everywhere.tenders for _, everywhere in groups], samples)
+            signs = self._measured([everywhere.tenders for _, everywhere in groups], samples)
             for number, (group, scope, _) in enumerate(scoped):
                 found = {name: sign[number] for name, sign in signs.items() if number in sign}
                 tried[group].append(_conduct(scope, found))
@@ -137,57 +140,43 @@ class ConductTest:
                 first, last = self.participation.occasion[theirs.tenders[half[[0, -1]]]].tolist()
                 yield Scope(2, True, (first, last), bool(later)), theirs.take(half)
 
-    def _signs(
+    def _measured(
         self, tenders_of: list[np.ndarray], samples: list[tuple[int, Meetings]]
-    ) -> dict[str, dict[int, Signal]]:
+    ) -> dict[str, dict[int, Measurement]]:
         """`samples` are meetings, each with its group's position in `tenders_of`."""
-        starts, norms = np.cumsum([0, *map(len, tenders_of)]), self.norms
-        rows = np.concatenate(
+        starts = np.cumsum([0, *map(len, tenders_of)])
+        position = np.concatenate(
             [starts[group] + tenders_of[group].searchsorted(one.tenders) for group, one in samples]
         )
         sizes = np.array([len(one) for _, one in samples])
         sample = np.repeat(np.arange(len(sizes)), sizes)
         meetings = _stacked([one for _, one in samples])
-        # Of very many meetings an even sample is read, and for turns the first ones.
+        # Of very many meetings, only the first ones or an even sample are read.
         place, step = Samples(sample).places, -(-sizes // _MOST_MEETINGS)[sample]
-        first, even = place < _MOST_MEETINGS, place % step == 0
-        turns = prices_and_wins.turns(sample[first], *self._bids(meetings.take(first)))
-        sample, meetings, rows = sample[even], meetings.take(even), rows[even]
-        spread, level = (
-            one.without(*tenders_of).take(rows) for one in (norms.spreads, norms.levels)
-        )
-        (prices, firms, won), times, outs = self._bids(meetings), self.times, self.drop_outs
+        first, even = (
+            Batch(sample[rows], meetings.take(rows), tenders_of, position[rows],
+                  self.participation, self.log_price)
+            for rows in (place < _MOST_MEETINGS, place % step == 0)
+        )  # fmt: skip
         return {
-            "close_prices": prices_and_wins.close_prices(sample, prices, firms, norms, spread),
-            "high_prices": prices_and_wins.high_prices(sample, norms, level),
-            "cover_prices": prices_and_wins.cover_prices(sample, prices, firms, norms),
-            "turns": turns,
-            "sent_together": sent_together(sample, meetings, times) if times else {},
-            "dropping_out": dropping_out(sample, meetings, won, outs) if outs else {},
+            name: sign.measure(first if sign.consecutive else even)
+            for name, sign in self.signs.items()
         }
-
-    def _bids(self, meetings: Meetings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Per seat: the log price, the firm, and whether it won outright."""
-        return (
-            meetings.values(self.log_price),
-            np.where(meetings.present, self.participation.firm[meetings.seat], -1),
-            meetings.present & self.participation.won_outright[meetings.seat],
-        )
 
 
 def _stacked(samples: list[Meetings]) -> Meetings:
     tenders, end = np.concatenate([one.tenders for one in samples]), 0
-    columns = min(max(one.seat.shape[1] for one in samples), MOST_COLUMNS)
-    seat = np.full((len(tenders), columns), -1)
+    columns = min(max(one.entrant.shape[1] for one in samples), MOST_COLUMNS)
+    entrant = np.full((len(tenders), columns), -1)
     for one in samples:
         end += len(one)
-        seat[end - len(one) : end, : one.seat.shape[1]] = one.seat[:, :columns]
-    return Meetings(tenders, seat)
+        entrant[end - len(one) : end, : one.entrant.shape[1]] = one.entrant[:, :columns]
+    return Meetings(tenders, entrant)
 
 
-def _conduct(scope: Scope, found: dict[str, Signal]) -> Conduct:
+def _conduct(scope: Scope, found: dict[str, Measurement]) -> Conduct:
     seldom_innocent = [found[name] for name in found if name not in COMMONLY_INNOCENT]
-    seconds = [signal.as_second for signal in seldom_innocent]
+    seconds = [seen.as_second for seen in seldom_innocent]
     corroboration = max([_surprise(seldom_innocent), *seconds])
     return Conduct(scope, _surprise(found.values()), corroboration, _notability(found), found)
 
@@ -205,23 +194,21 @@ def _most_telling(tried: list[Conduct]) -> Conduct:
     )
 
 
-def _surprise(signals: Iterable[Signal]) -> float:
-    return combined([signal.surprise for signal in signals])
+def _surprise(measured: Iterable[Measurement]) -> float:
+    return combined([seen.surprise for seen in measured])
 
 
-def _notability(signals: dict[str, Signal]) -> float:
-    return combined([signal.notability for signal in signals.values()])
+def _notability(measured: dict[str, Measurement]) -> float:
+    return combined([seen.notability for seen in measured.values()])
 
 
 def conduct_test(
     market: Market, participation: Participation, settings: GroupSettings
 ) -> ConductTest:
     norms = price_norms(market, np.random.default_rng(settings.seed))
-    return ConductTest(
-        participation,
-        np.r_[norms.log_price, np.full(len(market.excluded), np.nan)][participation.bid],
-        norms,
-        submission_times(market, participation, settings.minutes),
-        drop_outs(market, participation),
-        "date" in market.fields,
-    )
+    log_price = np.r_[norms.log_price, np.full(len(market.excluded), np.nan)][participation.bid]
+    signs = {
+        name: sign(market, participation, norms, log_price, settings.minutes)
+        for name, sign in CONDUCT_SIGNS.items()
+    }
+    return ConductTest(participation, log_price, norms, signs, "date" in market.fields)

@@ -1,0 +1,24 @@
+"""The ordinary causes that can produce a sign of rigging. Each sign declares its own."""
+
+from collections.abc import Mapping
+from typing import Literal, TypeAlias
+
+Cause = Literal[
+    "costs",  # a cost shock, or a change in how estimates are made
+    "records",  # a clerk or a migration made the data look so
+    "agent",  # a shared bidding agent, office or supplier
+    "unequal_costs",  # the nearest plant, idle crews or a full order book
+    "niche",  # specialists, or standard work
+    "reform",  # new rules of bidding
+    "tariff",  # list prices, a floor or a published estimate
+    "rules",  # the buyer applied its rules on licences, forms, quality or urgency
+    "habit",  # a firm's own way of bidding
+    "open_group",  # firms that belong together and say so
+    "chance",
+]
+# For each cause, how it would produce the sign. The likeliest comes first.
+Explanations: TypeAlias = Mapping[Cause, str]
+
+
+def likeliest(explanations: Explanations) -> str:
+    return next(iter(explanations.values()))
