@@ -25,7 +25,7 @@ def each_flag(view: ScreenedDataset) -> None:
     rows = counts.assign(
         share=counts["flagged"] / counts["tested"].where(counts["tested"] > 0),
         value=counts["value"].map(wording.sums),
-        obstacle=counts["obstacle"].str.removeprefix("Not tested: ").str.capitalize(),
+        obstacle=counts["obstacle"].str.capitalize(),
     )
     tables.show(
         rows,

@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -33,15 +32,6 @@ _SHARE_FOLLOWING = 0.9
 _LEAST_BAYES_FACTOR = 100
 # Price does not decide where the best price wins less often than this, by a standard error.
 _SELDOM_SHARE, _FEWEST_WINNERS = 0.6, 30
-
-
-def why_not(tenders: pd.DataFrame, rules: Collection[str]) -> pd.Series:
-    """A sentence for each tender that follows none of `rules`, and missing for the others."""
-    reasons = pd.Series(index=tenders.index, dtype="str")
-    for rule, words in RULES.items():
-        if rule not in rules and (follow := tenders["award_rule"] == rule).any():
-            reasons = reasons.mask(follow, f"Not tested: the tender was {words}.")
-    return reasons
 
 
 def is_named(rule: str, procedure: str) -> bool:

@@ -9,6 +9,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.causes import Explanations
+from bidscreen.analyses.untested import (
+    Untested,
+    first_obstacle,
+    other_rules,
+)
 from bidscreen.bids import award_rules
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, silent
@@ -26,9 +32,10 @@ class Indicator(Generic[Settings, Result]):
 
     name: its column in tables, and the key of its stored settings.
     subject: reads after "flagged for" and "tested for".
-    analysis: gives a row per tender: `value` (NaN where not tested), `flagged` and `reason`.
+    analysis: gives a row per tender: `value` (NaN where not tested), `flagged`, `reason`
+        and, if some cannot be tested, their `obstacle`.
     settings: a frozen dataclass, with the cut-off.
-    innocent: what else can raise this flag.
+    causes: the ordinary causes that can raise this flag.
     kind: signs of one kind tend to come together, so in one tender they count once.
     needs: the fields without which nothing can be tested.
     rules: the award rules that it holds for. A tender under another is not tested.
@@ -41,7 +48,7 @@ class Indicator(Generic[Settings, Result]):
     subject: str
     analysis: Analysis[Settings, Result]
     settings: Settings
-    innocent: tuple[str, ...]
+    causes: Explanations
     kind: str = ""
     needs: tuple[str, ...] = ()
     rules: tuple[str, ...] = tuple(award_rules.RULES)
@@ -57,10 +64,12 @@ class Indicator(Generic[Settings, Result]):
         }
         return ", ".join(f"{name} {value}" for name, value in named.items()).capitalize()
 
-    def lacking(self, market: Market) -> dict[str, Any]:
-        """The row of every tender in a market that lacks a needed field, or else nothing."""
-        fields = wording.listing(market.lacks(*self.needs), "or")
-        return not_tested(f"the data has no {fields}") if fields else {}
+    @property
+    def innocent(self) -> list[str]:
+        return list(self.causes.values())
+
+    def why_not(self, obstacle: str, market: Market) -> str:
+        return Untested(obstacle).words.format(wording.listing(market.lacks(*self.needs), "or"))
 
     def rows(self, result: Any) -> pd.DataFrame:
         return result
@@ -81,8 +90,6 @@ class Indicator(Generic[Settings, Result]):
 
     def row_of_new(self, one: Market, known: "Callable[[], Screening[Result]] | None") -> pd.Series:
         """The row for a market of one tender. `known` gives the screening of a dataset, if any."""
-        if lacking := self.lacking(one):
-            return pd.Series(lacking)
         return Screening(self, one, self.analysis(one, self.settings, silent)).tenders.iloc[0]
 
 
@@ -96,17 +103,30 @@ class Screening(Generic[Result]):
 
     @cached_property
     def tenders(self) -> pd.DataFrame:
-        """`value`, `flagged` and `reason`, row for row with `market.tenders`."""
-        rows = self.indicator.rows(self.result)
-        if lacking := self.indicator.lacking(self.market):
-            return rows.assign(**lacking)
-        other_rule = award_rules.why_not(self.market.tenders, self.indicator.rules)
-        if (spared := other_rule.notna()).any():
-            value, flagged = rows["value"].mask(spared), rows["flagged"] & ~spared
-            return rows.assign(
-                value=value, flagged=flagged, reason=other_rule.fillna(rows["reason"].astype("str"))
+        """`value`, `flagged`, `reason` and `obstacle`, row for row with `market.tenders`."""
+        rows, tenders = self.indicator.rows(self.result), self.market.tenders
+        if "obstacle" not in rows:
+            rows = rows.assign(
+                obstacle=first_obstacle({Untested.NOT_COMPARABLE: rows["value"].isna()}, len(rows))
             )
-        return rows
+        lacking = {Untested.LACKS_FIELD: bool(self.market.lacks(*self.indicator.needs))}
+        obstacle = pd.Series(
+            first_obstacle({**lacking, **other_rules(tenders, self.indicator.rules)}, len(rows))
+        )
+        if not (spared := obstacle.notna()).any():
+            return rows
+        reason = obstacle.cat.rename_categories(lambda code: f"Not tested: {self.why_not(code)}.")
+        return rows.assign(
+            value=rows["value"].mask(spared),
+            flagged=rows["flagged"] & ~spared,
+            reason=reason
+            if spared.all()
+            else reason.astype("str").fillna(rows["reason"].astype("str")),
+            obstacle=obstacle.fillna(rows["obstacle"]),
+        )
+
+    def why_not(self, obstacle: str) -> str:
+        return self.indicator.why_not(obstacle, self.market)
 
     @cached_property
     def flagged(self) -> np.ndarray:
@@ -134,7 +154,7 @@ class Screening(Generic[Result]):
         return self.indicator.of_market(self, selected)
 
     def outcome(self, tender: int) -> "Outcome":
-        return Outcome(self.indicator, self.tenders.iloc[tender])
+        return Outcome(self.indicator, self.tenders.iloc[tender], self.market)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +163,7 @@ class Outcome:
 
     indicator: Indicator
     row: pd.Series
+    market: Market
 
     @property
     def tested(self) -> bool:
@@ -162,15 +183,17 @@ def in_brief(outcomes: Iterable[Outcome]) -> list[str]:
     clear: list[str] = []
     untested: dict[str, list[str]] = defaultdict(list)
     for one in outcomes:
-        cause = one.row["reason"].removeprefix("Not tested: ").rstrip(".")
-        (clear if one.tested else untested[wording.uncapitalised(cause)]).append(
-            one.indicator.subject
-        )
+        if one.tested:
+            clear.append(one.indicator.subject)
+        else:
+            why = one.indicator.why_not(one.row["obstacle"], one.market)
+            untested[why].append(one.indicator.subject)
     lines = [f"Tested for {wording.listing(clear)}, and nothing seen."] if clear else []
     if gaps := [f"{wording.listing(names, 'or')} ({why})" for why, names in untested.items()]:
         lines.append(f"Not tested for {'; '.join(gaps)}.")
     return lines
 
 
-def not_tested(cause: str) -> dict[str, Any]:
-    return {"value": np.nan, "flagged": False, "reason": f"Not tested: {cause}."}
+def not_tested(obstacle: Untested, **more: str) -> pd.Series:
+    row = {"value": np.nan, "flagged": False, "reason": obstacle.sentence, "obstacle": obstacle}
+    return pd.Series(row | more)

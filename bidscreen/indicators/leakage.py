@@ -14,6 +14,9 @@ from bidscreen.analyses.leakage import (
     sentences,
 )
 from bidscreen.analyses.leakage.eligibility import RULES
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import Market
 from bidscreen.indicators.interface import Indicator, Screening, not_tested
 from bidscreen.text import wording
@@ -29,7 +32,7 @@ class Leakage(Indicator[LeakageSettings, LeakageResult]):
         return f"Flagged from a probability of {self.settings.flag_from:g}"
 
     def rows(self, result: LeakageResult) -> pd.DataFrame:
-        rows = result.tenders[["probability", "flagged", "reason"]]
+        rows = result.tenders[["probability", "flagged", "reason", "obstacle"]]
         return rows.rename(columns={"probability": "value"})
 
     def of_market(self, screening: Screening[LeakageResult], selected: np.ndarray) -> Finding:
@@ -69,12 +72,14 @@ class Leakage(Indicator[LeakageSettings, LeakageResult]):
         self, one: Market, known: Callable[[], Screening[LeakageResult]] | None
     ) -> pd.Series:
         if one.lacks("submitted_at"):
-            return pd.Series(not_tested("the bids have no times"))
+            return not_tested(Untested.NO_TIMES)
         if known is None:
-            return pd.Series(not_tested("it takes a dataset of earlier tenders with their times"))
+            return not_tested(Untested.NEEDS_DATASET)
         screening = known()
-        chance, reason = probability_for(screening.result, one, screening.market)
-        value = np.nan if chance is None else chance
+        scored = probability_for(screening.result, one, screening.market)
+        if isinstance(scored, Untested):
+            return not_tested(scored)
+        value, reason = scored
         may_flag = screening.result.may_flag(one.tenders["buyer"]).any()
         flagged = bool(value >= self.settings.flag_from and may_flag)
         return pd.Series({"value": value, "flagged": flagged, "reason": reason})
@@ -94,13 +99,16 @@ LEAKAGE = Leakage(
     subject="leakage",
     analysis=estimate,
     settings=LeakageSettings(),
-    innocent=(
-        "The winner always bids late, with other buyers too. Its profile shows that.",
-        "The winner waited for a supplier's quote or for the buyer's answer to a question.",
-        "The time is when the bid was registered or last amended, not when it was first sent.",
-        "Prices of earlier, similar tenders are public, which makes a narrow win easy.",
-        "Bids stay encrypted until the opening. The platform's log shows who could see them.",
-    ),
+    causes={
+        "habit": "The winner always bids late, with other buyers too. Its profile shows that.",
+        "agent": "The winner waited for a supplier's quote or for the buyer's answer to a "
+        "question.",
+        "records": "The time is when the bid was registered or last amended, not when it was "
+        "first sent.",
+        "tariff": "Prices of earlier, similar tenders are public, which makes a narrow win easy.",
+        "rules": "Bids stay encrypted until the opening. The platform's log shows who could see "
+        "them.",
+    },
     kind="timing",
     rules=RULES,
     score="Leakage probability",

@@ -7,6 +7,9 @@ import pandas as pd
 
 from bidscreen.analyses.cartels import CartelResult, CartelSettings, score_new, screen
 from bidscreen.analyses.cartels.descriptors import RULES
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import Market
 from bidscreen.indicators.interface import Indicator, Screening, not_tested
 from bidscreen.text import wording
@@ -32,7 +35,7 @@ class Prices(Indicator[CartelSettings, CartelResult]):
         return f"Model “{chosen.model.name}”, thresholds {lights}"
 
     def rows(self, result: CartelResult) -> pd.DataFrame:
-        rows = result.tenders[["score", "flagged", "reason", "verdict"]]
+        rows = result.tenders[["score", "flagged", "reason", "verdict", "obstacle"]]
         return rows.rename(columns={"score": "value"})
 
     def of_market(self, screening: Screening[CartelResult], selected: np.ndarray) -> Finding:
@@ -59,11 +62,11 @@ class Prices(Indicator[CartelSettings, CartelResult]):
         self, one: Market, known: Callable[[], Screening[CartelResult]] | None
     ) -> pd.Series:
         if known is None:
-            return pd.Series(not_tested("ranking takes a dataset") | {"verdict": "untestable"})
+            return not_tested(Untested.NEEDS_DATASET, verdict="untestable")
         screening = known()
         scored = score_new(screening.result, one, screening.market)
         flagged = scored.verdict not in ("not_flagged", "untestable")
-        told = {"reason": scored.reason, "verdict": scored.verdict}
+        told = {"reason": scored.reason, "verdict": scored.verdict, "obstacle": scored.obstacle}
         return pd.Series({"value": scored.score, "flagged": flagged} | told)
 
 
@@ -73,13 +76,14 @@ PRICES = Prices(
     subject="cartel prices",
     analysis=screen,
     settings=CartelSettings(),
-    innocent=(
-        "The work is standard and its inputs have list prices, so honest costs are alike.",
-        "The buyer published its estimate or a price floor, and bids gathered around it.",
-        "The bidders use the same supplier, subcontractor or costing software.",
-        "Some bidders were fully booked, and bid high only to stay on the invitation list.",
-        "The bidders belong to one group and said so.",
-    ),
+    causes={
+        "niche": "The work is standard and its inputs have list prices, so honest costs are alike.",
+        "tariff": "The buyer published its estimate or a price floor, and bids gathered around it.",
+        "agent": "The bidders use the same supplier, subcontractor or costing software.",
+        "unequal_costs": "Some bidders were fully booked, and bid high only to stay on the "
+        "invitation list.",
+        "open_group": "The bidders belong to one group and said so.",
+    },
     kind="prices",
     rules=RULES,
     score="Likeness to a cartel",

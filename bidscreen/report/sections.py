@@ -63,7 +63,7 @@ def on_flags(screened: Screened) -> list[Block]:
         "Flagged": counts["flagged"].map("{:,}".format).where(counts["tested"] > 0),
         "Tested": counts["tested"].map("{:,}".format),
         "Awarded in those flagged": counts["value"].map(wording.sums),
-        "Why others were not tested": counts["obstacle"].str.removeprefix("Not tested: "),
+        "Why others were not tested": counts["obstacle"],
     }
     headline = flag_tables.finding(screened.queue).headline
     return [Heading("Red flags"), Paragraph(headline), Table(pd.DataFrame(cells))]

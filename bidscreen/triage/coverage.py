@@ -25,10 +25,9 @@ def _tested(queue: Queue, screening: Screening) -> str:
         return f"All could be tested for {subject}."
     opening = f"{tested.sum():,}" if tested.any() else "None"
     obstacle, tenders = queue.commonest_obstacle(screening)
-    commonest = obstacle.removeprefix("Not tested: ").rstrip(".")
     return (
         f"{opening} could be tested for {subject}. Commonest obstacle, in "
-        f"{wording.count(tenders, 'tender')}: {wording.uncapitalised(commonest)}."
+        f"{wording.count(tenders, 'tender')}: {obstacle}."
     )
 
 

@@ -88,10 +88,11 @@ class Queue:
         return self[np.any(found, axis=0)]
 
     def commonest_obstacle(self, screening: Screening) -> tuple[str, int]:
-        """Why most of the untested tenders were not tested, and how many those are."""
-        reasons = screening.tenders["reason"].take(self.numbers[~self.tested_by(screening)])
-        counts = reasons.value_counts()
-        return (str(counts.index[0]), int(counts.iloc[0])) if len(reasons) else ("", 0)
+        """Why most of the untested tenders were not tested, as a clause, and how many those are."""
+        counts = screening.tenders["obstacle"].take(self.numbers).value_counts()
+        return (
+            (screening.why_not(counts.index[0]), int(counts.iloc[0])) if counts.any() else ("", 0)
+        )
 
     @property
     def waiting(self) -> "Queue":

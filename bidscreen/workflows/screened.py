@@ -97,7 +97,7 @@ def of_dataset(dataset: Dataset, without_batch: int | None = None) -> ScreenedDa
 
 def outcomes_alone(one: Market) -> dict[str, Outcome]:
     """What each indicator says of a market of one tender, with no dataset to compare with."""
-    return {each.name: Outcome(each, each.row_of_new(one, None)) for each in indicators.ALL}
+    return {each.name: Outcome(each, each.row_of_new(one, None), one) for each in indicators.ALL}
 
 
 def analyse(

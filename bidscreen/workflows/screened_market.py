@@ -265,6 +265,6 @@ class Screened:
         """What each indicator says of a market of one tender, as if it were part of this one."""
         one = self.placement.joined(one)
         return {
-            name: Outcome(indicator, indicator.row_of_new(one, partial(self.screening, name)))
+            name: Outcome(indicator, indicator.row_of_new(one, partial(self.screening, name)), one)
             for name, indicator in self.indicators.items()
         }

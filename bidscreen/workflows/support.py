@@ -37,7 +37,7 @@ class Need:
 
 def needs(market: Market) -> list[Need]:
     priced = market.tenders["n_bids"] >= screens.FEWEST_BIDS
-    timed = eligibility.reasons(market, eligibility.blank_clock(market)) == eligibility.TESTED
+    timed = eligibility.obstacles(market, eligibility.blank_clock(market)).isna()
     rivals = eligibility.count_per_tender(market, market.bids["firm"].to_numpy() >= 0) > 1
     placed = market.tenders["region"].notna()
     return [

@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from bidscreen.analyses import leakage
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.indicators import LEAKAGE, Screening
@@ -162,8 +163,8 @@ def test_one_tender_keeps_its_stored_award_to_a_dearer_bid():
     def score(typed):
         return leakage.probability_for(result, prepare(conform(typed)), market)
 
-    assert score(own) == (None, "Not tested: the lowest bid did not win.")
-    assert score(own.assign(price=own["price"] * 0.9))[0] is not None
+    assert score(own) == Untested.NOT_AWARDED
+    assert score(own.assign(price=own["price"] * 0.9))[0] >= 0
 
 
 def test_a_new_tender_is_judged_by_who_bid_last(leaky):
@@ -178,10 +179,7 @@ def test_a_new_tender_is_judged_by_who_bid_last(leaky):
 
     assert score("2020-01-02 11:50", "2020-01-01 09:00")[0] > 0.9
     assert score("2020-01-01 09:00", "2020-01-02 11:50")[0] == 0
-    assert score("2020-01-02 11:50", None) == (
-        None,
-        "Not tested: a valid bid has no submission time.",
-    )
+    assert score("2020-01-02 11:50", None) == Untested.NO_TIME
 
 
 def test_assam_shows_leaks_only_once_they_are_planted(real_data):

@@ -6,6 +6,9 @@ from hypothesis import strategies as st
 
 from bidscreen.analyses import leakage
 from bidscreen.analyses.leakage import comparisons, eligibility, finishes, paper, pursuit
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import simulate_market
@@ -55,19 +58,19 @@ def test_an_untestable_market_gets_its_reason_and_no_numbers(bids, cause, method
 @pytest.mark.parametrize(
     ("columns", "reason"),
     [
-        ({}, eligibility.TESTED),
-        ({"status": ["valid", "withdrawn"]}, eligibility.NO_RIVAL),
-        ({"currency": ["EUR", "CHF"]}, eligibility.NOT_COMPARABLE),
-        ({"submitted_at": before_noon(5, None)}, eligibility.NO_TIME),
-        ({"submitted_at": before_noon(5, 720)}, eligibility.DATE_ONLY),
-        ({"submitted_at": before_noon(5, 5)}, eligibility.SAME_MOMENT),
-        ({"price": [90, 90]}, eligibility.TIED_PRICE),
-        ({"won": [False, True]}, eligibility.NOT_AWARDED),
+        ({}, np.nan),
+        ({"status": ["valid", "withdrawn"]}, Untested.NO_RIVAL),
+        ({"currency": ["EUR", "CHF"]}, Untested.NOT_COMPARABLE),
+        ({"submitted_at": before_noon(5, None)}, Untested.NO_TIME),
+        ({"submitted_at": before_noon(5, 720)}, Untested.DATE_ONLY),
+        ({"submitted_at": before_noon(5, 5)}, Untested.SAME_MOMENT),
+        ({"price": [90, 90]}, Untested.TIED_PRICE),
+        ({"won": [False, True]}, Untested.NOT_AWARDED),
     ],
 )
 def test_reason_of_one_tender(columns, reason):
     tender = {"tender_id": "T", "price": [90, 100], "submitted_at": before_noon(5, 60)}
-    assert list(eligibility.reasons(market_of(**tender | columns), blank=0)) == [reason]
+    assert list(eligibility.obstacles(market_of(**tender | columns), blank=0)) == [reason]
 
 
 def test_comparisons_share_ties_evenly_and_ignore_excluded_bids():
@@ -78,7 +81,7 @@ def test_comparisons_share_ties_evenly_and_ignore_excluded_bids():
         status=["valid"] * 4 + ["disqualified"],
         deadline=NOON,
     )
-    real, placebo, third = comparisons.hold(market, eligibility.reasons(market, None))
+    real, placebo, third = comparisons.hold(market, eligibility.obstacles(market, None))
     columns = ["margin", "cheaper_later", "dearer_later", "n_bids"]
     assert real.loc[0, [*columns, "minutes"]].tolist() == pytest.approx([0.1, 0.5, 0.25, 4, 10])
     assert placebo.loc[0, columns].tolist() == pytest.approx([1 / 6, 0.5, 0, 3])
@@ -97,7 +100,7 @@ def test_comparisons_share_ties_evenly_and_ignore_excluded_bids():
 )
 def test_a_rival_who_follows_an_undercut_is_taken_out_of_the_count(prices_in_order, counted):
     market = market_of(tender_id="T", price=prices_in_order, submitted_at=before_noon(30, 20, 10))
-    (real,) = comparisons.hold(market, eligibility.reasons(market, None), depth=1)
+    (real,) = comparisons.hold(market, eligibility.obstacles(market, None), depth=1)
     assert finishes.outcomes(pursuit.without_pursuers(real)).tolist() == [counted]
 
 
@@ -105,7 +108,7 @@ def test_minutes_to_the_deadline_hold_across_a_clock_change():
     sent = pd.to_datetime(["2024-03-31 01:50", "2024-03-30 09:00"]).tz_localize("Europe/Zurich")
     closing = pd.Timestamp("2024-03-31 03:10", tz="Europe/Zurich")
     market = market_of(tender_id="T", price=[90, 100], submitted_at=sent, deadline=closing)
-    (real,) = comparisons.hold(market, eligibility.reasons(market, None), depth=1)
+    (real,) = comparisons.hold(market, eligibility.obstacles(market, None), depth=1)
     assert real["minutes"].tolist() == pytest.approx([20])
 
 

@@ -33,8 +33,8 @@ def test_features_of_the_real_and_placebo_samples():
         deadline=deadline,
         submitted_at=deadline - pd.to_timedelta([9, 99, 5, 30, 1, 3000, 20, 40], "min"),
     )
-    bids, fate = sample.preprocess(market, eligibility.reasons(market, None))
-    assert list(fate) == [sample.BY_NEIGHBOUR, eligibility.TESTED]
+    bids, fate = sample.preprocess(market, eligibility.obstacles(market, None))
+    assert fate.isna().all()
     # Last, met before, minutes, margin, bids. The later bid of 710 lost its tie and is gone.
     expected = [
         ([1, 1, 5, 0.01, 5], [0, 0, 30, 0.02, 5]),
@@ -136,7 +136,7 @@ def test_the_whole_method_is_storable_and_ignores_the_order_of_rows_and_the_spel
 @pytest.mark.parametrize("confounding", [0, 0.5])
 def test_the_order_of_losers_shows_whether_independence_holds(confounding):
     market = prepare(simulate_market(tenders=4_000, leak_share=0, confounding=confounding).bids)
-    bids, _ = sample.preprocess(market, eligibility.reasons(market, None))
+    bids, _ = sample.preprocess(market, eligibility.obstacles(market, None))
     _, losers, _, without_winning_last = validation.later_is_cheaper(bids).itertuples()
     assert (losers.low > 0.5) == bool(confounding) and losers.high > 0.5
     assert without_winning_last.share < losers.share

@@ -4,6 +4,12 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import screens
+from bidscreen.analyses.untested import (
+    Untested,
+    first_obstacle,
+    other_rules,
+    problems,
+)
 from bidscreen.bids import grouping
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
@@ -30,10 +36,16 @@ def describe(market: Market) -> pd.DataFrame:
     )
 
 
+def obstacles(market: Market) -> pd.Categorical:
+    tenders, too_few = market.tenders, (Untested.NO_BID, Untested.ONE_BID, Untested.TWO_BIDS)
+    found = problems(tenders) | other_rules(tenders, RULES)
+    found[Untested.FLOOR_TIE] = tenders["n_at_floor"] >= 2
+    found |= {one: tenders["n_bids"] == bids for bids, one in enumerate(too_few)}
+    return first_obstacle(found, len(tenders))
+
+
 def is_testable(market: Market) -> np.ndarray:
-    tenders = market.tenders
-    enough = (tenders["n_bids"] >= screens.FEWEST_BIDS) & tenders["problem"].isna()
-    return (enough & tenders["award_rule"].isin(RULES) & (tenders["n_at_floor"] < 2)).to_numpy()
+    return obstacles(market).isna()
 
 
 def named_bids(market: Market, firms: np.ndarray | None = None) -> pd.DataFrame:

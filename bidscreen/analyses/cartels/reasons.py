@@ -6,28 +6,28 @@ import pandas as pd
 from bidscreen.analyses.cartels import descriptors, phrases, ranking
 from bidscreen.analyses.cartels.learning.features import Scales
 from bidscreen.analyses.cartels.phrases import Sentences, against, either, join, percent, whole
-from bidscreen.bids import award_rules, exclusions
-from bidscreen.bids.market import Market
+from bidscreen.analyses.untested import (
+    Untested,
+)
+from bidscreen.bids.exclusions import OF_WHOLE_TENDER
 from bidscreen.text import wording
 
 UNLIKE = " The model was fitted on a different kind of market."
-FLOOR_TIE = "Bids tie at the price floor. That is competition, and leaves nothing to test."
+_SENTENCES = {one: one.sentence for one in Untested} | {
+    Untested.FLOOR_TIE: "Bids tie at the price floor. That is competition, and leaves nothing "
+    "to test.",
+    **{
+        one: f"{one.words.capitalize()}."
+        for one in (Untested.NO_BID, Untested.ONE_BID, Untested.TWO_BIDS)
+    },
+    **{Untested(one): f"The bids cannot be compared: {one.words}." for one in OF_WHOLE_TENDER},
+}
 _PEERS = "comparable tenders"
 _TRAINING = "the model's tenders"
-_TOO_FEW_BIDS = ("No valid bid", "Only one valid bid", "Only two valid bids")
 
 
-def not_testable(market: Market) -> pd.Series:
-    """For each tender that cannot be tested, by its number."""
-    too_few = pd.array(
-        [*(f"{words}; the test needs three." for words in _TOO_FEW_BIDS), FLOOR_TIE], "str"
-    )
-    names = ["problem", "award_rule", "n_at_floor", "n_bids"]
-    tenders = market.tenders.loc[~descriptors.is_testable(market), names]
-    plain = too_few.take(np.where(tenders["n_at_floor"] >= 2, -1, tenders["n_bids"].clip(upper=2)))
-    reason = "The bids cannot be compared: " + exclusions.in_words(tenders["problem"]) + "."
-    reason = reason.array.fillna(award_rules.why_not(tenders, descriptors.RULES).array)
-    return pd.Series(reason.fillna(plain), tenders.index)
+def not_testable(obstacle: pd.Series) -> pd.Series:
+    return obstacle.dropna().cat.rename_categories(_SENTENCES).astype("str")
 
 
 def market_too_small(testable: int) -> str:

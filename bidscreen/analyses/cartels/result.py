@@ -43,18 +43,19 @@ class CartelSettings:
 
 @dataclass(frozen=True)
 class Scored:
-    """One tender's outcome. `score` is NaN where the verdict is untestable."""
+    """One tender's outcome. Where it is untestable, `score` is NaN and `obstacle` says why."""
 
     score: float
     verdict: str
     reason: str
+    obstacle: str
 
 
 @dataclass(frozen=True, eq=False)
 class CartelResult:
     """tenders: a row per tender of the market, with `tender_id`, `lot`, `n_bids`, the screens,
-        `score`, `verdict`, `reason` and `flagged`. The score is a model's probability, or else
-        the share of the market that ranks lower.
+        `score`, `verdict`, `reason`, `obstacle` and `flagged`. The score is a model's
+        probability, or else the share of the market that ranks lower.
     evidence: what the scores were made from, indexed by the numbers of the testable tenders.
     unlike: how the market differs from the one that the model was fitted on.
     notes: how the tenders were taken to be run.

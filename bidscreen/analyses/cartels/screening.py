@@ -7,6 +7,9 @@ from bidscreen.analyses.cartels import context, descriptors, ranking, reasons
 from bidscreen.analyses.cartels.learning import applicability, scoring
 from bidscreen.analyses.cartels.learning.model import Model
 from bidscreen.analyses.cartels.result import FLAGS, VERDICTS, CartelResult, CartelSettings, Scored
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, part, silent
 
@@ -60,7 +63,7 @@ def score_new(result: CartelResult, one: Market, history: Market) -> Scored:
         nearby = scoring.with_features(model, surroundings, max(len(market), 1))
         scored = scoring.score(model, nearby.tail(1).set_axis(new.index))
     row = _table(one, described, scored, result.settings, result.unlike).iloc[0]
-    return Scored(float(row["score"]), row["verdict"], row["reason"])
+    return Scored(float(row["score"]), row["verdict"], row["reason"], row["obstacle"])
 
 
 def _can_score(tenders: pd.DataFrame, model: Model | None, market: Market, testable: int) -> bool:
@@ -100,7 +103,10 @@ def _table(
     table = market.tenders[["tender_id", "lot"]].join(described[descriptors.SCREEN_COLUMNS])
     table["score"] = scored["score"].reindex(table.index)
     table["verdict"] = _verdicts(table["score"].to_numpy(), settings)
-    table["reason"] = pd.concat([reason.astype("str"), reasons.not_testable(market)])
+    obstacle = pd.Series(descriptors.obstacles(market))
+    table["reason"] = pd.concat([reason.astype("str"), reasons.not_testable(obstacle)])
+    unscored = Untested.MODEL_NEEDS_FIELD if settings.model else Untested.SMALL_MARKET
+    table["obstacle"] = obstacle.mask(obstacle.isna() & table["score"].isna(), unscored)
     table["flagged"] = table["verdict"].isin(FLAGS)
     return table
 

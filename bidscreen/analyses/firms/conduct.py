@@ -19,7 +19,7 @@ from bidscreen.bids.market import Market
 
 # An honest niche, or a firm that is careless with forms, shows these too. They never suffice.
 COMMONLY_INNOCENT = frozenset(
-    name for name, sign in CONDUCT_SIGNS.items() if {"niche", "rules"} & sign.innocent.keys()
+    name for name, sign in CONDUCT_SIGNS.items() if {"niche", "rules"} & sign.causes.keys()
 )
 # So many firms need not all attend. They can fix a price where they are most of the bidders.
 LARGE, MOST_BIDDERS = 6, 0.5

@@ -58,7 +58,7 @@ def describe(tested: Tested, participation: Participation, pairs: FirmPairs, lev
         sign_names=tuple(signs),
         facts=tuple(facts[:3]),
         evidence=(" ".join([met, *often]), *tests, *to_themselves, *wins, *untimed),
-        innocent=likeliest(SIGNS[signs[0] if signs else "frequent"].innocent),
+        innocent=likeliest(SIGNS[signs[0] if signs else "frequent"].causes),
         firms=firms,
         pairs=links,
     )

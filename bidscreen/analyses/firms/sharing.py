@@ -181,7 +181,7 @@ def describe(
         sign_names=tuple(signs),
         facts=tuple(facts),
         evidence=tuple(facts),
-        innocent=likeliest(Sharing.innocent),
+        innocent=likeliest(Sharing.causes),
         firms=firms,
         pairs=pairs,
     )

@@ -9,6 +9,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from bidscreen.analyses.leakage import eligibility, pursuit
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 
@@ -19,7 +22,7 @@ def hold(market: Market, reason: pd.Categorical, depth: int = 3) -> list[pd.Data
     Tenders that the lowest bid did not win stay in, as not `tested`. Who gets the award may
     depend on timing, and leaving them out would then tilt the rest.
     """
-    comparable = reason.isin([eligibility.TESTED, eligibility.NOT_AWARDED])
+    comparable = reason.isna() | (reason == Untested.NOT_AWARDED)
     bids = market.bids[["tender", "rank", "firm", "price"]]
     bids = bids.assign(time=eligibility.minutes(market.bids["submitted_at"]))
     bids = bids[comparable[bids["tender"]]].reset_index(drop=True)
@@ -27,7 +30,7 @@ def hold(market: Market, reason: pd.Categorical, depth: int = 3) -> list[pd.Data
     bids["place"] = levels["place"].to_numpy()[level_of]
     real, *placebos = (_comparison(levels, bids, rank) for rank in range(1, depth + 1))
     real = _with_context(real, market, bids).assign(undercut_before=pursuit.undercut_before(levels))
-    real["tested"] = reason[real["tender"]] == eligibility.TESTED
+    real["tested"] = reason.isna()[real["tender"]]
     weight = np.zeros(len(market.tenders))
     weight[real["tender"]] = real["weight"]
     return [real, *(placebo.assign(weight=weight[placebo["tender"]]) for placebo in placebos)]

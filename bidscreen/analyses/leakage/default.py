@@ -14,21 +14,24 @@ from bidscreen.analyses.leakage import (
     share,
     suspects,
 )
-from bidscreen.analyses.leakage.eligibility import TESTED, Obstacle
+from bidscreen.analyses.leakage.eligibility import Obstacle
 from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.analyses.leakage.result import Fit, LeakageResult, LeakageSettings
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, silent
 
 _DEFAULTS = LeakageSettings()
 _ALWAYS_LAST = Obstacle(
-    "cheaper bids nearly always come later here",
+    Untested.ALWAYS_LAST,
     "Losing bids or wins by a wide margin show the same order, where no leak can be the cause. "
     "A leak would then leave no trace. Check that the times are those of submission.",
 )
 _NO_FIT = Obstacle(
-    "the fit of honest bidders' timing did not converge",
+    Untested.NO_FIT,
     "Any share would be arbitrary. Check that the times are those of submission.",
 )
 _ROUGH_PROBABILITIES = (
@@ -43,9 +46,9 @@ def estimate(
     """Estimate the share of tenders with leaked bids, and each tender's probability."""
     progress(0, "Comparing winners with runners-up")
     blank_clock = eligibility.blank_clock(market)
-    reason = eligibility.reasons(market, blank_clock)
+    reason = eligibility.obstacles(market, blank_clock)
     real, *placebos = comparisons.hold(market, reason)
-    if obstacle := eligibility.obstacle(market, reason, real):
+    if obstacle := eligibility.of_market(market, reason, real):
         return _untestable(market, reason, real, obstacle)
     progress(0.3, "Learning how honest bidders behave")
     try:
@@ -98,17 +101,17 @@ def _result(
 
 def probability_for(
     result: LeakageResult, tender: Market, history: Market
-) -> tuple[float | None, str]:
+) -> tuple[float, str] | Untested:
     """Score a market of one tender against `history`, the market that `result` came from."""
     if result.fit is None:
-        return None, f"Not tested: {result.obstacle}."
+        return Untested(result.obstacle)
     if tender.tenders.empty:
-        return None, f"Not tested: {eligibility.NO_RIVAL}."
-    reason = eligibility.reasons(tender, result.fit.blank_clock)
-    if reason[0] != TESTED:
-        return None, sentences.not_tested(reason)[0]
+        return Untested.NO_RIVAL
+    reason = eligibility.obstacles(tender, result.fit.blank_clock)
+    if pd.notna(reason[0]):
+        return Untested(reason[0])
     if _awarded_to_another(result.fit.comparisons, tender, history):
-        return None, f"Not tested: {eligibility.NOT_AWARDED}."
+        return Untested.NOT_AWARDED
     (comparison,) = comparisons.hold(tender, reason, depth=1)
     others = _other_comparisons(result.fit.comparisons, tender, history)
     both = pd.concat(
@@ -161,7 +164,7 @@ def _tender_table(
         }
     ).set_index(real["tender"].to_numpy())
     table = market.tenders[["tender_id", "lot"]].join(scored[real["tested"].to_numpy()])
-    return table.assign(reason=sentences.reasons(table["reason"], reason))
+    return table.assign(reason=sentences.reasons(table["reason"], reason), obstacle=reason)
 
 
 def _other_close_wins(market: Market, real: pd.DataFrame) -> pd.Series:
@@ -184,8 +187,10 @@ def _winners_minutes(market: Market) -> np.ndarray:
 def _untestable(
     market: Market, reason: pd.Categorical, real: pd.DataFrame, obstacle: Obstacle
 ) -> LeakageResult:
-    stopped = eligibility.NO_TIME if market.lacks("submitted_at") else TESTED
-    reason = reason.rename_categories({stopped: obstacle.reason})
+    reason = reason.copy()
+    reason[reason.isna() | (reason == Untested.NO_TIME) & bool(market.lacks("submitted_at"))] = (
+        obstacle.code
+    )
     nobody = probability.with_records(real[:0])
     buyers, pairs = suspects.with_expected_leaks(suspects.rank(nobody, None), nobody, np.ones(0))
     return LeakageResult(
@@ -195,5 +200,5 @@ def _untestable(
         buyers=buyers,
         pairs=pairs,
         fit=None,
-        obstacle=obstacle.reason,
+        obstacle=obstacle.code,
     )

@@ -7,6 +7,10 @@ import pandas as pd
 
 from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.analyses.leakage.pursuit import is_pursued
+from bidscreen.analyses.untested import (
+    Untested,
+    first_obstacle,
+)
 from bidscreen.bids import auctions, grouping
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
@@ -14,17 +18,6 @@ from bidscreen.text import wording
 
 RULES = (LOWEST, HIGHEST)
 
-TESTED = "tested"
-NOT_COMPARABLE = "its bids cannot be compared"
-OPEN_AUCTION = "the tender was an open auction, where bids are visible"
-NOT_ON_PRICE = "the tender was awarded on more than price"
-NO_RIVAL = "fewer than two valid bids"
-NO_TIME = "a valid bid has no submission time"
-DATE_ONLY = "a submission time is a date only"
-SAME_MOMENT = "all bids carry the same time"
-FLOOR_TIE = "bids tie at the price floor"
-TIED_PRICE = "two bids share the lowest price"
-NOT_AWARDED = "the lowest bid did not win"
 
 FEWEST_TENDERS = 100
 _LEAST_LOWEST_AWARDS = 0.6
@@ -33,9 +26,9 @@ _MINUTES_A_DAY = 1440
 
 @dataclass(frozen=True)
 class Obstacle:
-    """Why a market is untestable: in a few words, and in full."""
+    """Why a market is untestable: as a code, and in full."""
 
-    reason: str
+    code: Untested
     detail: str
 
 
@@ -65,37 +58,36 @@ def _time_of_day(market: Market) -> np.ndarray:
     return np.round(clock - np.floor(clock / _MINUTES_A_DAY) * _MINUTES_A_DAY, 4)
 
 
-def reasons(market: Market, blank: float | None) -> pd.Categorical:
-    """For each tender, the first thing that keeps it from being tested, or TESTED."""
+def obstacles(market: Market, blank: float | None) -> pd.Categorical:
+    """For each tender, the first thing that keeps it from being tested, if any."""
     bids, count = market.bids, len(market.tenders)
     tender, time = bids["tender"].to_numpy(), minutes(bids["submitted_at"])
     is_lowest = bids["price"].to_numpy() == market.tenders["lowest_price"].to_numpy()[tender]
     undated = np.zeros(len(bids), bool) if blank is None else _time_of_day(market) == blank
-    return first_that_applies(
+    return first_obstacle(
         {
-            NOT_COMPARABLE: market.tenders["problem"].notna().to_numpy(),
-            OPEN_AUCTION: (market.tenders["award_rule"] == AUCTION).to_numpy(),
-            NOT_ON_PRICE: (market.tenders["award_rule"] == SCORED).to_numpy(),
-            NO_RIVAL: market.tenders["n_bids"].to_numpy() < 2,
-            NO_TIME: count_per_tender(market, np.isnan(time)) > 0,
-            DATE_ONLY: count_per_tender(market, undated) > 0,
-            SAME_MOMENT: grouping.least(tender, time, count) == grouping.most(tender, time, count),
-            FLOOR_TIE: market.tenders["n_at_floor"].to_numpy() >= 2,
-            TIED_PRICE: count_per_tender(market, is_lowest) > 1,
-            NOT_AWARDED: count_per_tender(market, is_lowest & bids["won"].to_numpy()) == 0,
-        }
+            Untested.NOT_COMPARABLE: market.tenders["problem"].notna().to_numpy(),
+            Untested.AUCTION: (market.tenders["award_rule"] == AUCTION).to_numpy(),
+            Untested.SCORED: (market.tenders["award_rule"] == SCORED).to_numpy(),
+            Untested.NO_RIVAL: market.tenders["n_bids"].to_numpy() < 2,
+            Untested.NO_TIME: count_per_tender(market, np.isnan(time)) > 0,
+            Untested.DATE_ONLY: count_per_tender(market, undated) > 0,
+            Untested.SAME_MOMENT: grouping.least(tender, time, count)
+            == grouping.most(tender, time, count),
+            Untested.FLOOR_TIE: market.tenders["n_at_floor"].to_numpy() >= 2,
+            Untested.TIED_PRICE: count_per_tender(market, is_lowest) > 1,
+            Untested.NOT_AWARDED: count_per_tender(market, is_lowest & bids["won"].to_numpy()) == 0,
+        },
+        count,
     )
 
 
-def first_that_applies(rules: dict[str, np.ndarray]) -> pd.Categorical:
-    codes = np.select(list(rules.values()), list(range(len(rules))), len(rules))
-    return pd.Categorical.from_codes(codes, [*rules, TESTED])
-
-
-def funnel(reason: pd.Categorical) -> pd.DataFrame:
-    """Tenders by reason, in the order in which the reasons apply. The counts add up to all."""
-    counts = reason.value_counts()
-    table = pd.DataFrame({"reason": counts.index.astype("str"), "tenders": counts.to_numpy()})
+def funnel(obstacle: pd.Categorical, parts_of_tested: dict[str, int] | None = None) -> pd.DataFrame:
+    """Tenders by reason in words. The counts add up to all."""
+    counts = {Untested(code).words: n for code, n in obstacle.value_counts().items()}
+    parts = parts_of_tested or {}
+    counts |= parts | {"tested": obstacle.isna().sum() - sum(parts.values())}
+    table = pd.DataFrame({"reason": list(counts), "tenders": list(counts.values())})
     return table[table["tenders"] > 0].reset_index(drop=True)
 
 
@@ -104,7 +96,7 @@ def missing_fields(market: Market, *needed: str) -> Obstacle | None:
         return None
     missing = wording.listing(market.lacks("submitted_at", "deadline"))
     return Obstacle(
-        f"the data has no {wording.listing(market.lacks(*needed), 'or')}",
+        Untested.NO_TIMES if market.lacks("submitted_at") else Untested.NO_DEADLINES,
         f"The test compares when the bids arrived. Missing from the data: {missing}. "
         "Add what is missing to the file, or upload it with a second file of timestamps.",
     )
@@ -124,53 +116,58 @@ def _has_auctions(market: Market, comparisons: pd.DataFrame) -> bool:
     return auctions.are_mixed_in(order[order.index.isin(telling["tender"])])
 
 
-def obstacle(market: Market, reason: pd.Categorical, comparisons: pd.DataFrame) -> Obstacle | None:
+def of_market(market: Market, reason: pd.Categorical, comparisons: pd.DataFrame) -> Obstacle | None:
     """`comparisons` has a row per tender whose prices and times can be compared."""
-    count = reason.value_counts()
-    priced = count[[TESTED, NOT_AWARDED]].sum()
-    timed = priced + count[[DATE_ONLY, SAME_MOMENT, FLOOR_TIE, TIED_PRICE]].sum()
-    tied = count[SAME_MOMENT] + comparisons["tied_time"].sum()
+    count, tested = reason.value_counts(), reason.isna().sum()
+    priced = tested + count[Untested.NOT_AWARDED]
+    timed = (
+        priced
+        + count[
+            [Untested.DATE_ONLY, Untested.SAME_MOMENT, Untested.FLOOR_TIE, Untested.TIED_PRICE]
+        ].sum()
+    )
+    tied = count[Untested.SAME_MOMENT] + comparisons["tied_time"].sum()
     sittings = comparisons.loc[comparisons["tested"], "sitting"].nunique()
     if missing := missing_fields(market, "submitted_at"):
         return missing
-    if count[OPEN_AUCTION] > timed + count[NOT_ON_PRICE] and sittings < FEWEST_TENDERS:
+    if count[Untested.AUCTION] > timed + count[Untested.SCORED] and sittings < FEWEST_TENDERS:
         return Obstacle(
-            "the tenders are open auctions",
+            Untested.AUCTIONS,
             "Bidders see each other's prices there, and the winner honestly bids last.",
         )
-    if count[DATE_ONLY] > timed / 2 and sittings < FEWEST_TENDERS:
+    if count[Untested.DATE_ONLY] > timed / 2 and sittings < FEWEST_TENDERS:
         return Obstacle(
-            "the submission times are dates only",
+            Untested.DATES_ONLY,
             "The test needs to know which bid came last. Export the time of day as well.",
         )
-    if tied > (timed - count[DATE_ONLY]) / 2:
+    if tied > (timed - count[Untested.DATE_ONLY]) / 2:
         return Obstacle(
-            "the submission times are mostly tied",
+            Untested.TIED_TIMES,
             "In most tenders several bids share the last time, so it is unknown which came last. "
             "The column may hold the time of opening or of data entry, or be rounded too coarsely.",
         )
-    if count[NOT_ON_PRICE] > timed and sittings < FEWEST_TENDERS:
+    if count[Untested.SCORED] > timed and sittings < FEWEST_TENDERS:
         return Obstacle(
-            "awards seldom go to the lowest price",
+            Untested.NOT_ON_PRICE,
             "Where price does not decide, a favoured firm has no need to undercut.",
         )
-    if count[TESTED] < _LEAST_LOWEST_AWARDS * priced and priced >= FEWEST_TENDERS:
+    if tested < _LEAST_LOWEST_AWARDS * priced and priced >= FEWEST_TENDERS:
         return Obstacle(
-            "awards seldom go to the lowest price",
-            f"The lowest bid won only {wording.percent(count[TESTED] / priced, 0)} of the tenders. "
+            Untested.NOT_ON_PRICE,
+            f"The lowest bid won only {wording.percent(tested / priced, 0)} of the tenders. "
             "Where price does not decide, a favoured firm has no need to undercut. "
             "Test the tenders that are awarded on price as a dataset of their own.",
         )
     if _has_auctions(market, comparisons):
         return Obstacle(
-            "open auctions seem to be mixed in with the sealed tenders",
+            Untested.AUCTIONS_MIXED_IN,
             "Where the winner bid last, the losers too often came in the order of their prices, as "
             "in an auction. No procedure, category or buyer tells those tenders apart. Add a "
             "column of the award rule or of the procedure.",
         )
     if sittings < FEWEST_TENDERS:
         return Obstacle(
-            "too few tenders can be compared",
+            Untested.FEW_TENDERS,
             f"The test needs at least {FEWEST_TENDERS} separate tenders with two or more timed "
             f"bids, won by a single lowest price. This data has {sittings:,}; lots count as one.",
         )

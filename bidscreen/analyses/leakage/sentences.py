@@ -10,6 +10,9 @@ import pandas as pd
 from bidscreen.analyses.leakage.eligibility import Obstacle
 from bidscreen.analyses.leakage.finishes import CLOSE, outcomes
 from bidscreen.analyses.leakage.suspects import FEWEST_FINISHES
+from bidscreen.analyses.untested import (
+    as_sentences,
+)
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import OF_BASE
 from bidscreen.text.wording import count, listing, percent, sums
@@ -136,14 +139,10 @@ def untestable(
     return dict.fromkeys(("leak_share", "ci_low", "ci_high"), np.nan) | {
         "verdict": "untestable",
         "tenders_used": 0,
-        "headline": f"{opening}, because {obstacle.reason}.",
+        "headline": f"{opening}, because {obstacle.code.words}.",
         "detail": obstacle.detail,
         "notes": (),
     }
-
-
-def not_tested(reason: pd.Categorical) -> pd.Categorical:
-    return reason.rename_categories("Not tested: {}.".format)
 
 
 def explain(
@@ -172,7 +171,7 @@ def explain(
 
 def reasons(explained: pd.Series, reason: pd.Categorical) -> pd.api.extensions.ExtensionArray:
     """As text. `explained` is categorical, and missing for the tenders that were not tested."""
-    why_not, own = not_tested(reason), explained.cat
+    why_not, own = as_sentences(reason), explained.cat
     phrases = pd.array([*why_not.categories, *own.categories], "str")
     codes = own.codes.to_numpy(int)
     return phrases.take(np.where(codes < 0, why_not.codes, len(why_not.categories) + codes))

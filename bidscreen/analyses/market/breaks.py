@@ -105,9 +105,9 @@ def _around(series: Series, cuts: list[int]) -> list[tuple[int, int, int]]:
     return [(start, cut, end) for (start, cut), (_, end) in pairwise(stretches)]
 
 
-def _excused(found: Break, cause: sentences.Cause) -> Break:
+def _excused(found: Break, cause: sentences.Excuse) -> Break:
     return replace(
-        found, explained_by=cause, sentence=f"{found.sentence} {sentences.CAUSES[cause]}"
+        found, explained_by=cause, sentence=f"{found.sentence} {sentences.EXCUSES[cause]}"
     )
 
 

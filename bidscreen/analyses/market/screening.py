@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.causes import likeliest
 from bidscreen.analyses.market import bid_order, breaks, missing_bids, periods, sentences
 from bidscreen.analyses.market.breaks import History
 from bidscreen.analyses.market.measures import Columns, measure
@@ -155,5 +156,5 @@ def _suspicion(
         value=market.value_of(suspects),
         overcharge=period.overcharge if period else None,
         signs=tuple(dict.fromkeys(signs)),
-        innocent=sentences.TESTS[next(iter(evidence))].innocent,
+        innocent=likeliest(sentences.TESTS[next(iter(evidence))].causes),
     )

@@ -6,13 +6,14 @@ from typing import Literal
 
 import numpy as np
 
+from bidscreen.analyses.causes import Explanations
 from bidscreen.analyses.market import steps
 from bidscreen.analyses.market.result import MeasureName, Test
 from bidscreen.analyses.market.series import Measure
 from bidscreen.text.wording import count, listing, percent
 
-Cause = Literal["mix", "floor"]
-CAUSES: dict[Cause, str] = {
+Excuse = Literal["mix", "floor"]
+EXCUSES: dict[Excuse, str] = {
     "mix": "A change in the kinds of tender accounts for it.",
     "floor": "A price floor accounts for it.",
 }
@@ -21,32 +22,32 @@ NOT_ALONE = "Alone, that would not be evidence."
 
 @dataclass(frozen=True)
 class Words:
-    """For one test: what it tests for, its sign in brief and as a clause, and an innocent cause."""
+    """What a test is for, its sign in brief and as a clause, and its ordinary causes."""
 
     subject: str
     sign: str
     seen: str
-    innocent: str
+    causes: Explanations
 
 
 TESTS = {
     "spread": Words(
         "changes in the spread of bids", "close bids", "bids varied unusually little",
-        "The work became more or less standard, or the rules of bidding changed, "
-        "in a way that the data does not record.",
+        {"reform": "The work became more or less standard, or the rules of bidding changed, "
+        "in a way that the data does not record."},
     ),
     "price_level": Words(
         "changes in the price level", "high prices", "prices were unusually high",
-        "The buyer changed how it makes its estimates, or they fell behind costs.",
+        {"costs": "The buyer changed how it makes its estimates, or they fell behind costs."},
     ),
     "missing_bids": Words(
         "missing bids", "missing bids", "close losing bids are missing",
-        "One firm has a lasting cost advantage, such as the only plant nearby, "
-        "or firms that do not want the work bid high to stay on the list.",
+        {"unequal_costs": "One firm has a lasting cost advantage, such as the only plant nearby, "
+        "or firms that do not want the work bid high to stay on the list."},
     ),
     "bid_order": Words(
         "the order of bids", "order of bids", "winners bid before their runners-up too often",
-        "The recorded times are those of filing after the opening, in order of rank.",
+        {"records": "The recorded times are those of filing after the opening, in order of rank."},
     ),
 }  # fmt: skip
 

@@ -31,5 +31,7 @@ ABOVE_ESTIMATE = RedFlag(
     rules=(LOWEST, SCORED, AUCTION),
     analysis=measure,
     settings=CutOff(10),
-    innocent=("The estimate was out of date, or leaves out tax or a part of the work.",),
+    causes={
+        "costs": "The estimate was out of date, or leaves out tax or a part of the work.",
+    },
 )

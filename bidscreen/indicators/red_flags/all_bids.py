@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids import grouping
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import Market
 
-NO_STATUSES = "the data records no disqualification"
-NO_AWARD = "the data does not say who won"
-NO_WINNING_PRICE = "no winning price is known"
 # A price this many times smaller than another is a token or in another unit, and no offer.
 OTHER_SCALE = 20
 
@@ -52,13 +52,12 @@ def winning_price(market: Market) -> np.ndarray:
     return least(market, tender[won], price[won])
 
 
-def against_estimate(market: Market) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def against_estimate(market: Market) -> tuple[np.ndarray, dict[Untested, np.ndarray]]:
     """The winning price over the estimate, and the obstacles to comparing the two."""
     estimate = market.tenders["reserve_price"].to_numpy()
     level = winning_price(market) / estimate
     return level, {
-        "the tender has no estimate": np.isnan(estimate),
-        NO_WINNING_PRICE: np.isnan(level),
-        "the price and the estimate are on different scales": np.abs(np.log(level))
-        > np.log(OTHER_SCALE),
+        Untested.NO_ESTIMATE: np.isnan(estimate),
+        Untested.NO_WINNING_PRICE: np.isnan(level),
+        Untested.OTHER_SCALE: np.abs(np.log(level)) > np.log(OTHER_SCALE),
     }

@@ -31,5 +31,7 @@ AT_ESTIMATE = RedFlag(
     needs=("reserve_price",),
     analysis=measure,
     settings=CutOff(0.5),
-    innocent=("The estimate was published, or rests on the same official rates as the bids.",),
+    causes={
+        "tariff": "The estimate was published, or rests on the same official rates as the bids.",
+    },
 )

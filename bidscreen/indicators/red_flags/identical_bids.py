@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids import floors
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
@@ -29,7 +32,7 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     count = all_bids.count(market, tender)
     rivals = tender[1:] == tender[:-1]
     tender, gaps = tender[1:], np.where(rivals, price[1:] / price[:-1] - 1, np.inf)
-    obstacles = {"fewer than two bids have a price": too_few}
+    obstacles = {Untested.ONE_PRICE: too_few}
 
     def say(apart: float) -> str:
         how = f"prices only {np.format_float_positional(apart * 100, 2, fractional=False)}% apart"
@@ -60,9 +63,10 @@ IDENTICAL_BIDS = RedFlag(
     rules=(LOWEST, HIGHEST, SCORED),
     analysis=measure,
     settings=CutOff(0.01),
-    innocent=(
-        "The firms quoted a list price, a tariff, the published estimate or one round discount.",
-        "The partners of one joint bid are listed row by row.",
-        "Among many bids, two can be almost equal by chance.",
-    ),
+    causes={
+        "tariff": "The firms quoted a list price, a tariff, the published estimate or one round "
+        "discount.",
+        "records": "The partners of one joint bid are listed row by row.",
+        "chance": "Among many bids, two can be almost equal by chance.",
+    },
 )

@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids
@@ -19,8 +22,8 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     late = all_bids.least(market, bids["tender"][bids["won"]], minutes[bids["won"]])
     any_late = all_bids.count(market, bids["tender"][minutes > 0]) > 0
     obstacles = {
-        all_bids.NO_AWARD: any_late & ~tenders["award_stated"],
-        "the winning bid's time or the deadline is missing": np.isnan(late),
+        Untested.NO_AWARD: any_late & ~tenders["award_stated"],
+        Untested.NO_WINNERS_TIME: np.isnan(late),
     }
 
     def say(after: float) -> str:
@@ -40,7 +43,8 @@ LATE_WINNER = RedFlag(
     rules=(LOWEST, HIGHEST, SCORED),
     analysis=measure,
     settings=CutOff(0),
-    innocent=(
-        "The deadline was extended, or the time is that of a later correction or of registering.",
-    ),
+    causes={
+        "records": "The deadline was extended, or the time is that of a later correction or of "
+        "registering.",
+    },
 )

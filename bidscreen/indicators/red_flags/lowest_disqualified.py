@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids
 from bidscreen.indicators.red_flags.red_flag import CutOff, RedFlag, table
@@ -18,9 +21,9 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     saving = np.nan_to_num(1 - best / lowest)
     flagged = saving > chosen.cut_off / 100
     obstacles = {
-        all_bids.NO_STATUSES: thrown_out.empty,
-        "no valid bid has a price": np.isnan(lowest),
-        "a disqualified bid has no price": ~flagged
+        Untested.NO_STATUSES: thrown_out.empty,
+        Untested.NO_PRICE: np.isnan(lowest),
+        Untested.DISQUALIFIED_UNPRICED: ~flagged
         & (all_bids.count(market, thrown_out["tender"][~priced]) > 0),
     }
 
@@ -39,5 +42,7 @@ LOWEST_DISQUALIFIED = RedFlag(
     unit="%",
     analysis=measure,
     settings=CutOff(0),
-    innocent=("The bid was cheap because it left out part of the work, or was abnormally low.",),
+    causes={
+        "rules": "The bid was cheap because it left out part of the work, or was abnormally low.",
+    },
 )

@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids
@@ -17,8 +20,8 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     at_floor = market.bids["tender"][market.bids["won"] & market.bids["at_floor"]]
     extra[at_floor] = 0
     obstacles = {
-        all_bids.NO_AWARD: ~market.tenders["award_stated"],
-        all_bids.NO_WINNING_PRICE: np.isnan(extra),
+        Untested.NO_AWARD: ~market.tenders["award_stated"],
+        Untested.NO_WINNING_PRICE: np.isnan(extra),
     }
 
     def say(share: float) -> str:
@@ -37,8 +40,8 @@ LOWEST_PASSED_OVER = RedFlag(
     rules=(LOWEST, HIGHEST, AUCTION),
     analysis=measure,
     settings=CutOff(0),
-    innocent=(
-        "Quality counted too, or a preference for local or small firms applied.",
-        "The lowest bidder withdrew, failed a later check or had won its limit of lots.",
-    ),
+    causes={
+        "rules": "Quality counted too, or a preference for local or small firms applied.",
+        "records": "The lowest bidder withdrew, failed a later check or had won its limit of lots.",
+    },
 )

@@ -2,6 +2,9 @@
 
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids
 from bidscreen.indicators.red_flags.red_flag import CutOff, RedFlag, table
@@ -20,7 +23,7 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
         rivals = wording.count(round(count), "rival was", "rivals were")
         return f"One bidder was left after {rivals} disqualified."
 
-    return table(market, thrown_out, flagged, say, {all_bids.NO_STATUSES: not thrown_out.any()})
+    return table(market, thrown_out, flagged, say, {Untested.NO_STATUSES: not thrown_out.any()})
 
 
 OTHERS_DISQUALIFIED = RedFlag(
@@ -32,5 +35,7 @@ OTHERS_DISQUALIFIED = RedFlag(
     unit="rivals",
     analysis=measure,
     settings=CutOff(1),
-    innocent=("The rivals really lacked a licence, a guarantee or a required document.",),
+    causes={
+        "rules": "The rivals really lacked a licence, a guarantee or a required document.",
+    },
 )

@@ -8,10 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bidscreen.bids.exclusions import Exclusion
+from bidscreen.analyses.untested import (
+    Untested,
+    first_obstacle,
+    problems,
+)
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
-from bidscreen.indicators.interface import Indicator, not_tested
+from bidscreen.indicators.interface import Indicator
 
 
 @dataclass(frozen=True)
@@ -40,24 +44,23 @@ def table(
     value: ArrayLike,
     flagged: ArrayLike,
     say: Callable[[float], str],
-    obstacles: Mapping[str, ArrayLike],
+    obstacles: Mapping[Untested, ArrayLike],
 ) -> pd.DataFrame:
     """`say` words a flagged value. A tender is not tested for the first obstacle that it meets."""
-    problem = market.tenders["problem"]
-    causes = {Exclusion(why).words: problem == why for why in problem.dropna().unique()}
-    causes |= obstacles
-    blocked = [np.broadcast_to(np.asarray(rows, bool), len(problem)) for rows in causes.values()]
-    code = np.select([*blocked, np.ones(len(problem), bool)], range(len(blocked) + 1))
-    tested = code == len(blocked)
+    obstacle = first_obstacle({**problems(market.tenders), **obstacles}, len(market.tenders))
+    tested = obstacle.isna()
     values = np.where(tested, np.asarray(value, float), np.nan)
     raised = tested & np.asarray(flagged, bool)
     # Only distinct values are put into words, which keeps a national register quick.
     distinct, which = np.unique(_significant(values[raised]), return_inverse=True)
+    code = np.where(tested, len(Untested), obstacle.codes.astype(int))
     code[raised] += 1 + which
-    said = [*(not_tested(cause)["reason"] for cause in causes), "Not seen.", *map(say, distinct)]
+    said = [*(one.sentence for one in Untested), "Not seen.", *map(say, distinct)]
     same, reasons = pd.factorize(pd.Series(said))
     reason = pd.Categorical.from_codes(same[code], reasons)
-    return pd.DataFrame({"value": values, "flagged": raised, "reason": reason})
+    return pd.DataFrame(
+        {"value": values, "flagged": raised, "reason": reason, "obstacle": obstacle}
+    )
 
 
 def _significant(values: np.ndarray, digits: int = 3) -> np.ndarray:

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.leakage import eligibility
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids
@@ -35,8 +38,8 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     at_once = all_bids.least(market, tender, time) == -all_bids.least(market, tender, -time)
     registered = (bidders > 1).sum() >= _ENOUGH_TO_TELL and at_once[bidders > 1].mean() > 0.5
     obstacles = {
-        "fewer than two bids have a time of day": bidders < 2,
-        "most tenders have one time for all bids, which cannot be when they were sent": registered,
+        Untested.ONE_TIME: bidders < 2,
+        Untested.REGISTERED_TIMES: registered,
     }
 
     def say(minutes: float) -> str:
@@ -57,5 +60,7 @@ SENT_TOGETHER = RedFlag(
     rules=(LOWEST, HIGHEST, SCORED),
     analysis=measure,
     settings=CutOff(10),
-    innocent=("The firms use one bidding agent, or a clerk entered paper bids in one go.",),
+    causes={
+        "agent": "The firms use one bidding agent, or a clerk entered paper bids in one go.",
+    },
 )

@@ -2,6 +2,9 @@
 
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags.red_flag import CutOff, RedFlag, table
 from bidscreen.progress import Progress
@@ -11,8 +14,8 @@ from bidscreen.text import wording
 def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     days = (market.tenders["deadline"] - market.tenders["published_at"]).dt.total_seconds() / 86_400
     obstacles = {
-        "the day of publication or the deadline is missing": days.isna(),
-        "the deadline lies before the publication": days < 0,
+        Untested.NO_PERIOD: days.isna(),
+        Untested.NEGATIVE_PERIOD: days < 0,
     }
 
     def say(open_for: float) -> str:
@@ -35,5 +38,8 @@ SHORT_PERIOD = RedFlag(
     needs=("published_at", "deadline"),
     analysis=measure,
     settings=CutOff(7),
-    innocent=("The need was urgent, the purchase simple, or the tender was issued a second time.",),
+    causes={
+        "rules": "The need was urgent, the purchase simple, or the tender was issued a second "
+        "time.",
+    },
 )

@@ -2,6 +2,9 @@
 
 import pandas as pd
 
+from bidscreen.analyses.untested import (
+    Untested,
+)
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids
 from bidscreen.indicators.red_flags.red_flag import CutOff, RedFlag, table
@@ -17,8 +20,8 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     bidders = market.tenders["n_bids"].to_numpy() + uncounted
     awards_only = len(bidders) >= _ENOUGH_TO_TELL and bidders.max() <= 1
     obstacles = {
-        "no tender has a second bid, so the data may list winners only": awards_only,
-        "every bid was withdrawn": bidders == 0,
+        Untested.WINNERS_ONLY: awards_only,
+        Untested.ALL_WITHDRAWN: bidders == 0,
     }
 
     def say(count: float) -> str:
@@ -36,8 +39,8 @@ SINGLE_BID = RedFlag(
     unit="bidders",
     analysis=measure,
     settings=CutOff(1),
-    innocent=(
-        "Only one firm can supply this, or the procedure invites only one.",
-        "The work is small, remote or poorly paid, so that others stayed away.",
-    ),
+    causes={
+        "niche": "Only one firm can supply this, or the procedure invites only one.",
+        "costs": "The work is small, remote or poorly paid, so that others stayed away.",
+    },
 )

@@ -32,5 +32,7 @@ STEEP_DISCOUNT = RedFlag(
     rules=(LOWEST, SCORED, AUCTION),
     analysis=measure,
     settings=CutOff(30),
-    innocent=("The estimate was too high or covers more, or a newcomer is buying its way in.",),
+    causes={
+        "costs": "The estimate was too high or covers more, or a newcomer is buying its way in.",
+    },
 )

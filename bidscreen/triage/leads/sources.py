@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.causes import likeliest
 from bidscreen.analyses.firms import GroupResult
 from bidscreen.analyses.firms.signs import SIGNS
 from bidscreen.analyses.leakage import LeakageResult
@@ -114,7 +115,7 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
                 screening.flagged if screening.flagged.any() else screening.tested
             ),
             facts=(Fact(result.headline, "leakage"),),
-            innocent=LEAKAGE.innocent[2],
+            innocent=LEAKAGE.causes["records"],
         )
     suspects = pd.concat([result.pairs, result.buyers])
     suspects = suspects[suspects["significant"]]
@@ -132,7 +133,7 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
             strength=_strength(p_value),
             tenders=flagged if len(flagged) else own,
             facts=tuple(Fact(_close_finishes(row), "leakage", {"buyer": buyer}) for row in rows),
-            innocent=LEAKAGE.innocent[0],
+            innocent=LEAKAGE.causes["habit"],
             firms=tuple(row.winner for row in rows if pd.notna(row.winner)),
             buyer=buyer,
             signs=frozenset({LEAKAGE.kind}),
@@ -174,7 +175,7 @@ def of_flags(
                 Fact(_flagged_often(row, party, one.indicator.subject), "flags", query)
                 for row, one in zip(own.itertuples(), raised, strict=True)
             ),
-            innocent=raised[0].indicator.innocent[0],
+            innocent=likeliest(raised[0].indicator.causes),
             firms=() if party == "buyer" else (name,),
             buyer=name if party == "buyer" else None,
             signs=frozenset(best.index),

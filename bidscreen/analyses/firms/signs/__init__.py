@@ -14,21 +14,21 @@ from bidscreen.analyses.firms.signs.turns import Turns
 
 class Exclusive(Sign):
     name, label, kind = "exclusive", "meeting only each other", "competition"
-    innocent = {
+    causes = {
         "niche": "They may be the only firms that can do this work, or the only ones invited."
     }
 
 
 class Frequent(Sign):
     name, label, kind = "frequent", "meeting unusually often", "competition"
-    innocent = {
+    causes = {
         "niche": "They may be specialists or neighbours in a way that the data does not record."
     }
 
 
 class Sharing(Sign):
     name, label, kind = "sharing", "avoiding each other", "competition"
-    innocent = {
+    causes = {
         "niche": "Distance or different specialities may keep them apart, or they may have one "
         "owner."
     }

@@ -35,7 +35,7 @@ _WITH_FEWER = 0.6
 
 class ClosePrices(ConductSign):
     name, label, topic, kind = "close_prices", "close prices", "Prices", "prices"
-    innocent = {"niche": "They may be specialists in standard work whose costs everyone knows."}
+    causes = {"niche": "They may be specialists in standard work whose costs everyone knows."}
     of_firm = "Close prices", "The bids in its tenders lie unusually close together."
     of_pair = "Close prices", "Their two prices lie unusually close together."
 

@@ -23,7 +23,7 @@ _NEAR_MISS_ALLOWANCE, _MOST_NEAR_MISS_TRIALS = 1.15, 100
 
 class CoverPrices(ConductSign):
     name, label, topic, kind = "cover_prices", "bunched losing bids", "Losing bids", "gaps"
-    innocent = {
+    causes = {
         "unequal_costs": "Firms with full order books may send list prices, while one with idle "
         "crews cuts its own.",
     }

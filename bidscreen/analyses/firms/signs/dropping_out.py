@@ -13,7 +13,7 @@ from bidscreen.text import wording
 class DroppingOut(ConductSign):
     name, label, kind = "dropping_out", "bids that drop out", "award"
     topic = "Withdrawn and disqualified bids"
-    innocent = {
+    causes = {
         "rules": "A firm may lack a licence or be careless with forms, or the buyer may be strict."
     }
     of_firm = "Drops out", "Its losing bids are often withdrawn or disqualified."

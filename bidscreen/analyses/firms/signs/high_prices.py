@@ -15,7 +15,7 @@ _DEARER = 0.015
 
 class HighPrices(ConductSign):
     name, label, topic, kind = "high_prices", "high prices", "Price level", "prices"
-    innocent = {
+    causes = {
         "niche": "The estimates for their kind of work may be too low, or few firms may be able "
         "to do it.",
     }

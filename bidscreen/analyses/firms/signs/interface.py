@@ -125,13 +125,13 @@ class Sign:
     """Something that a group of firms does and rivals seldom do.
 
     kind: signs of one kind tend to come together, as those of the red flags do.
-    innocent: the ordinary causes that can produce it.
+    causes: the ordinary causes that can produce it.
     """
 
     name: ClassVar[str]
     label: ClassVar[str]
     kind: ClassVar[str]
-    innocent: ClassVar[Explanations]
+    causes: ClassVar[Explanations]
 
 
 @dataclass(eq=False)

@@ -31,7 +31,7 @@ _FEWEST_COINCIDING = 50
 
 class SentTogether(ConductSign):
     name, label, topic, kind = "sent_together", "sent together", "Timing", "timing"
-    innocent = {
+    causes = {
         "agent": "They may use one bidding agent or office, or a clerk may enter the bids one by "
         "one.",
     }

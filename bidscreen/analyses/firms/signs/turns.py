@@ -11,7 +11,7 @@ _ALLOWANCE = 0.25
 
 class Turns(ConductSign):
     name, label, topic, kind = "turns", "taking turns", "Turns", "turns"
-    innocent = {
+    causes = {
         "unequal_costs": "A firm that has just won may be too busy to bid keenly for the next "
         "contract.",
     }

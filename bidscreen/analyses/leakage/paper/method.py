@@ -14,6 +14,7 @@ from bidscreen.analyses.leakage.paper import classifier, densities, neighbours, 
 from bidscreen.analyses.leakage.paper.classifier import Classifier, Scores
 from bidscreen.analyses.leakage.paper.sample import LeadingBids
 from bidscreen.analyses.leakage.result import Estimate
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
 from bidscreen.progress import Progress, part, silent
@@ -27,6 +28,7 @@ KNOWN_BIAS = (
 MOST_REPEATS = 20
 _FEWEST = 200
 _RESAMPLES = 20
+_BY_NEIGHBOUR = "two bids: tested through the most similar larger tender"
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def estimate(
 ) -> PaperResult:
     """Run the paper's method. Read the result beside the default's: see `KNOWN_BIAS`."""
     progress(0, "Preparing the samples")
-    reason = eligibility.reasons(market, eligibility.blank_clock(market))
+    reason = eligibility.obstacles(market, eligibility.blank_clock(market))
     bids, fate = sample.preprocess(market, reason)
     samples = [sample.pairs(bids, dropped) for dropped in range(3)]
     if obstacle := _obstacle(market, reason, samples, settings):
@@ -124,7 +126,7 @@ def _obstacle(
 ) -> Obstacle | None:
     real, placebo = (len(pairs.tender) for pairs in samples[:2])
     general = eligibility.missing_fields(market, "submitted_at", "deadline")
-    general = general or eligibility.obstacle(
+    general = general or eligibility.of_market(
         market, reason, *comparisons.hold(market, reason, depth=1)
     )
     lacks_placebo = settings.assumption == "parity" and placebo < validation.FEWEST
@@ -132,7 +134,7 @@ def _obstacle(
     if general or (separate >= _FEWEST and not lacks_placebo):
         return general
     return Obstacle(
-        "too few tenders have enough bids for the classifier",
+        Untested.FEW_FOR_CLASSIFIER,
         f"It needs {_FEWEST} separate tenders with three or more different prices and, for parity, "
         f"{validation.FEWEST} with four or more. This data has {min(real, separate):,} and "
         f"{placebo:,}.",
@@ -245,7 +247,7 @@ def _result(
         f"({wording.percent(low)} to {wording.percent(high)}, from noise alone).",
         detail=KNOWN_BIAS,
         notes=_notes(market),
-        funnel=eligibility.funnel(fate),
+        funnel=eligibility.funnel(fate, {_BY_NEIGHBOUR: (scored["n_bids"] == 2).sum()}),
         tenders=_tender_table(market, fate, scored),
         repeats=repeats,
         densities=histograms.groupby(["sample", "score"], sort=False, as_index=False).mean(),
@@ -263,8 +265,7 @@ def _notes(market: Market) -> tuple[str, ...]:
 
 
 def _untestable(market: Market, fate: pd.Categorical, obstacle: Obstacle) -> PaperResult:
-    fate = fate.rename_categories({eligibility.TESTED: obstacle.reason})
-    fate[fate == sample.BY_NEIGHBOUR] = obstacle.reason
+    fate = fate.fillna(obstacle.code)
     nobody = _scored(np.zeros(0, int), np.zeros((0, len(sample.FEATURES))), np.zeros(0))
     return PaperResult(
         **sentences.untestable(obstacle, "The classifier could not be applied"),

@@ -6,6 +6,10 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.leakage import eligibility
+from bidscreen.analyses.untested import (
+    Untested,
+    first_obstacle,
+)
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 
@@ -13,18 +17,15 @@ FEATURES = ["bid_last", "met_before", "minutes", "margin", "n_bids"]
 LONGEST_WAIT = 1440
 WIDEST_MARGIN = 0.05
 
-NO_DEADLINE = "no deadline"
-ONLY_TIES = "one bid is left without those that lost a tie"
-BY_NEIGHBOUR = "two bids: tested through the most similar larger tender"
 _PASSED_ON = (
-    eligibility.NOT_COMPARABLE,
-    eligibility.OPEN_AUCTION,
-    eligibility.NOT_ON_PRICE,
-    eligibility.NO_RIVAL,
-    eligibility.NO_TIME,
-    eligibility.DATE_ONLY,
-    eligibility.SAME_MOMENT,
-    eligibility.FLOOR_TIE,
+    Untested.NOT_COMPARABLE,
+    Untested.AUCTION,
+    Untested.SCORED,
+    Untested.NO_RIVAL,
+    Untested.NO_TIME,
+    Untested.DATE_ONLY,
+    Untested.SAME_MOMENT,
+    Untested.FLOOR_TIE,
 )
 
 
@@ -38,22 +39,22 @@ class LeadingBids:
 
 
 def preprocess(market: Market, reason: pd.Categorical) -> tuple[pd.DataFrame, pd.Categorical]:
-    """The bids that the method uses, and what became of each tender."""
+    """The bids that the method uses, and the obstacle of each tender that it leaves out."""
     tenders, bids = market.tenders, market.bids
     first_at_price = ((bids["rank"] == 1) | (bids["price"].diff() != 0)).to_numpy()
     n_bids = eligibility.count_per_tender(market, first_at_price)
     lowest = bids["price"].to_numpy() == tenders["lowest_price"].to_numpy()[bids["tender"]]
     lowest_won = eligibility.count_per_tender(market, lowest & bids["won"]) > 0
-    fate = eligibility.first_that_applies(
+    fate = first_obstacle(
         {name: np.asarray(reason == name) for name in _PASSED_ON}
         | {
-            NO_DEADLINE: tenders["deadline"].isna().to_numpy(),
-            eligibility.NOT_AWARDED: ~lowest_won,
-            ONLY_TIES: n_bids < 2,
-            BY_NEIGHBOUR: n_bids == 2,
-        }
+            Untested.NO_DEADLINE: tenders["deadline"].isna().to_numpy(),
+            Untested.NOT_AWARDED: ~lowest_won,
+            Untested.ONLY_TIES: n_bids < 2,
+        },
+        len(tenders),
     )
-    keep = first_at_price & fate.isin([BY_NEIGHBOUR, eligibility.TESTED])[bids["tender"]]
+    keep = first_at_price & fate.isna()[bids["tender"]]
     return _in_order_of_content(_describe(market, keep, n_bids)), fate
 
 
