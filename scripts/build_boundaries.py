@@ -21,7 +21,7 @@ import shapefile
 import shapely
 
 from bidscreen.analyses.regions import atlas
-from bidscreen.analyses.regions.spelling import core, plain
+from bidscreen.analyses.regions.matching import core, plain
 from scripts import boundary_corrections as corrections
 
 # Borders keep detail down to this share of a country's width, about a pixel on the page.

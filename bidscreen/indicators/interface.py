@@ -13,7 +13,7 @@ from bidscreen.analyses.causes import Explanations
 from bidscreen.analyses.untested import (
     Untested,
     first_obstacle,
-    other_rules,
+    other_rules
 )
 from bidscreen.bids import award_rules
 from bidscreen.bids.market import Market

@@ -15,7 +15,7 @@ from bidscreen.analyses.leakage import (
 )
 from bidscreen.analyses.leakage.eligibility import RULES
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids.market import Market
 from bidscreen.indicators.interface import Indicator, Screening, not_tested

@@ -1,10 +1,24 @@
-"""The flags as tables, and in a sentence."""
+"""The flags as tables: per tender, per indicator, and summed by buyer or winner."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 
+from bidscreen import parallel
+from bidscreen.analyses.regions import FEWEST, breakdown
+from bidscreen.bids.market import Market
 from bidscreen.bids.schema import TENDER_KEY
+from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text import wording
 from bidscreen.triage.queue import Queue
+
+# Whose conduct the flags of a tender are put down to.
+PARTIES = {"buyer": "buyer", "firm": "winner"}
+_COLUMNS = [
+    "name", "indicator", "label", "flagged", "tested", "share", "low", "high", "others", "value",
+    "p_value", "stands_out",
+]  # fmt: skip
 
 
 def finding(queue: Queue) -> wording.Finding:
@@ -45,3 +59,41 @@ def per_indicator(queue: Queue) -> pd.DataFrame:
         for screening in queue.screenings
     }
     return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def by_party(
+    market: Market, screenings: Sequence[Screening], party: str, selected: np.ndarray
+) -> pd.DataFrame:
+    """A row per party and flag that it has, the most striking first.
+
+    `low` and `high` are the share's 95% interval, and `others` is the share among all other
+    tenders. `value` was awarded in the flagged tenders, in `currency`. `p_value` allows for the
+    number of parties, and `stands_out` is as on the maps.
+    """
+    codes, names = pd.factorize(market.tenders[PARTIES[party]][selected], sort=True)
+    # Most winners have too few tenders to be listed, and need no row on the way.
+    busy = np.bincount(codes + 1)[codes + 1] >= FEWEST
+    parties = pd.DataFrame({party: pd.Categorical.from_codes(np.where(busy, codes, -1), names)})
+    money, currency = market.money_in_one_currency(selected)
+    occasions = market.occasions[selected]
+
+    def rows_of(screening: Screening) -> pd.DataFrame:
+        flags = screening.flags[selected]
+        rows = breakdown(parties, flags, party, occasions)
+        rows = rows[(rows["total"] > 0) & ~rows["too_few"]]
+        flagged, rest = flags == 1, np.count_nonzero(~np.isnan(flags)) - rows["tested"]
+        value = money[flagged].groupby(codes[flagged]).sum()
+        return rows.rename(columns={"group": "name", "total": "flagged", "mean": "share"}).assign(
+            indicator=screening.indicator.name,
+            label=screening.indicator.label,
+            others=(flagged.sum() - rows["total"]) / rest.where(rest > 0),
+            value=value[names.get_indexer(rows["group"])].to_numpy(),
+        )
+
+    # A leak's probability leans on its buyer's record, so buyers have a test of their own there.
+    raised = [one for one in screenings if one.indicator.name != LEAKAGE.name and one.flagged.any()]
+    rows = pd.concat(parallel.each(rows_of, raised) or [pd.DataFrame(columns=_COLUMNS)])[_COLUMNS]
+    rows = rows.astype({"flagged": int, "stands_out": bool, "p_value": float}).assign(
+        currency=currency
+    )
+    return rows.sort_values(["p_value", "share"], ascending=[True, False], ignore_index=True)

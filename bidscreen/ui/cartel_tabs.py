@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from bidscreen.analyses.cartels import descriptives, labels, screens
-from bidscreen.analyses.cartels.learning import side_by_side
+from bidscreen.analyses.cartels import descriptives
 from bidscreen.analyses.cartels.learning.model import LEARNERS, Model
+from bidscreen.analyses.cartels import agreement, screens
 from bidscreen.analyses.cartels.result import VERDICTS, CartelResult
 from bidscreen.figures import cartels as figures
 from bidscreen.text import wording
@@ -174,7 +174,7 @@ def method(view: ScreenedDataset, result: CartelResult) -> None:
         "Standard goods and published prices also give close bids, and a careful cartel can "
         "spread its bids out. In one of five real markets, the ranking did no better than chance."
     )
-    if against := labels.agreement(result, view.market, view.selected):
+    if against := agreement.with_labels(result, view.market, view.selected):
         text.heading("Against your labels")
         text.say(against)
     links.link("models", "Train a model on known cases", "model_training", train=1)
@@ -209,7 +209,7 @@ def _learners(view: ScreenedDataset, result: CartelResult, model: Model) -> None
         else f"This model holds only its {own}. Train it again to compare all learners.",
     )
     table = memory.remember(
-        view, "learners", lambda: side_by_side.counts(model, result, view.market, view.selected)
+        view, "learners", lambda: agreement.with_other_learners(model, result, view.market, view.selected)
     )
     columns = {
         "learner": tables.words("Learner"),

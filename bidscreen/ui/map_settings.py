@@ -4,8 +4,7 @@ import streamlit as st
 
 from bidscreen.analyses.regions import Placement, atlas, geojson
 from bidscreen.analyses.regions.atlas import Map
-from bidscreen.analyses.regions.choice import FROM_THE_DATA, NO_MAP, MapChoice
-from bidscreen.analyses.regions.placing import OFF_THE_MAP
+from bidscreen.analyses.regions.placing import FROM_THE_DATA, NO_MAP, OFF_THE_MAP, MapChoice
 from bidscreen.errors import InputError
 from bidscreen.text import wording
 from bidscreen.text.wording import Finding

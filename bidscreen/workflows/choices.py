@@ -8,7 +8,7 @@ from typing import Any
 from bidscreen import indicators
 from bidscreen.analyses.regions import Placement, geojson
 from bidscreen.analyses.regions.atlas import Map
-from bidscreen.analyses.regions.choice import MapChoice, fitting_maps
+from bidscreen.analyses.regions.placing import MapChoice, fitting_maps
 from bidscreen.bids.market import Market
 from bidscreen.indicators import PRICES, Indicator
 from bidscreen.store import results, settings

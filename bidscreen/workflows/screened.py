@@ -9,7 +9,7 @@ import pandas as pd
 
 from bidscreen import indicators
 from bidscreen.analyses.cartels.learning.training import Training, TrainSettings
-from bidscreen.analyses.regions.choice import MapChoice, fitting_maps
+from bidscreen.analyses.regions.placing import MapChoice, fitting_maps
 from bidscreen.bids.filters import Filters
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError

@@ -25,7 +25,7 @@ from bidscreen.progress import Progress, silent
 from bidscreen.store import codec
 from bidscreen.text import wording
 from bidscreen.text.wording import Finding
-from bidscreen.triage import coverage, groups, leads, out_of_line, tender
+from bidscreen.triage import coverage, flag_tables, groups, leads, tender
 from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
 from bidscreen.workflows import choices
@@ -188,7 +188,7 @@ class Screened:
 
     def out_of_line(self, party: str) -> pd.DataFrame:
         """The flags of the selected tenders, summed by "buyer" or by "firm"."""
-        return out_of_line.table(self.market, self.screenings, party, self.selected)
+        return flag_tables.by_party(self.market, self.screenings, party, self.selected)
 
     @cached_property
     def leads(self) -> list[Lead]:

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bidscreen.analyses.cartels import CartelSettings, descriptives, screen
-from bidscreen.analyses.cartels.learning import side_by_side
+from bidscreen.analyses.cartels import CartelSettings, agreement, descriptives, screen
 from bidscreen.analyses.cartels.learning.model import LEARNERS, Model
 from bidscreen.bids.market import prepare
 from bidscreen.workflows import model_library
@@ -37,7 +36,7 @@ def test_every_learner_is_counted_and_the_models_own_as_on_the_page(
     market = prepare(labelled_bids)
     result = screen(market, CartelSettings(model))
     selected = np.arange(len(result.tenders)) % 2 == 0
-    table = side_by_side.counts(model, result, market, selected)
+    table = agreement.with_other_learners(model, result, market, selected)
     flagged = table.pivot(index="learner", columns="threshold", values="flagged")
     assert set(flagged.index) == set(LEARNERS.values())
     assert (flagged[0.5] > 0).all() and (flagged[0.5] >= flagged[0.7]).all()
@@ -45,4 +44,4 @@ def test_every_learner_is_counted_and_the_models_own_as_on_the_page(
     assert own == result.tenders["flagged"][selected].sum() >= table["agreed"].max()
 
     older = Model.of("older", {k: part for k, part in model.document.items() if k != "others"})
-    assert side_by_side.counts(older, result, market, selected)["flagged"][0] == own
+    assert agreement.with_other_learners(older, result, market, selected)["flagged"][0] == own

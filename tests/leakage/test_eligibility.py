@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidscreen.analyses import leakage
-from bidscreen.analyses.leakage import comparisons, eligibility, finishes, paper, pursuit
+from bidscreen.analyses.leakage import comparisons, eligibility, finishes, paper
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
@@ -101,7 +101,7 @@ def test_comparisons_share_ties_evenly_and_ignore_excluded_bids():
 def test_a_rival_who_follows_an_undercut_is_taken_out_of_the_count(prices_in_order, counted):
     market = market_of(tender_id="T", price=prices_in_order, submitted_at=before_noon(30, 20, 10))
     (real,) = comparisons.hold(market, eligibility.obstacles(market, None), depth=1)
-    assert finishes.outcomes(pursuit.without_pursuers(real)).tolist() == [counted]
+    assert finishes.outcomes(finishes.without_pursuers(real)).tolist() == [counted]
 
 
 def test_minutes_to_the_deadline_hold_across_a_clock_change():

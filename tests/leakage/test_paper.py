@@ -3,14 +3,7 @@ import pandas as pd
 import pytest
 
 from bidscreen.analyses.leakage import eligibility, paper
-from bidscreen.analyses.leakage.paper import (
-    classifier,
-    densities,
-    differences,
-    neighbours,
-    sample,
-    validation,
-)
+from bidscreen.analyses.leakage.paper import classifier, densities, differences, sample, validation
 from bidscreen.analyses.leakage.paper.classifier import Scores
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
@@ -98,7 +91,7 @@ def test_ks_tests_tell_parity_from_independence():
 def test_two_bid_tenders_take_the_nearest_winner_on_scaled_features():
     known = np.array([[1, 0, 10, 0.001, 3], [1, 0, 900, 0.05, 3], [1, 0, 900, 0.05, 9]])
     others = np.array([[1, 0, 500, 0.002, 2], [1, 0, 900, 0.05, 2]])
-    extend = neighbours.matcher(known, others)
+    extend = sample.nearest_winner(known, others)
     assert extend(np.array([0.9, 0.1, 0.3])) == pytest.approx([0.9, 0.2])
 
 

@@ -1,4 +1,4 @@
-"""A tender's surroundings: averages over other tenders of its bidders, and of its period.
+"""A tender's context: averages over other tenders of its bidders, and of its period.
 
 Each is a mean, not a sum, so bidding often earns nothing. Means of few tenders are drawn
 towards zero, so values should be centred.
@@ -50,7 +50,7 @@ class Links:
 
 
 @dataclass(frozen=True, eq=False)
-class Surroundings:
+class RelatedTenders:
     """`named_bids` are those of `descriptors`, with positions in `tenders` as tender numbers."""
 
     tenders: pd.DataFrame
@@ -90,15 +90,15 @@ class Surroundings:
         return means
 
 
-def whole(tested: pd.DataFrame, market: Market) -> Surroundings:
+def whole(tested: pd.DataFrame, market: Market) -> RelatedTenders:
     """`tested` describes the market's testable tenders, indexed by tender number."""
     named_bids = descriptors.named_bids(market)
-    return Surroundings(
+    return RelatedTenders(
         tested, named_bids.assign(tender=tested.index.get_indexer(named_bids["tender"]))
     )
 
 
-def around(new: pd.DataFrame, one: Market, tested: pd.DataFrame, history: Market) -> Surroundings:
+def around(new: pd.DataFrame, one: Market, tested: pd.DataFrame, history: Market) -> RelatedTenders:
     """The tenders of `history` that bear on one more, whose description `new` comes last.
 
     Where `history` already holds that tender, its earlier copy is left out.
@@ -114,7 +114,7 @@ def around(new: pd.DataFrame, one: Market, tested: pd.DataFrame, history: Market
     others = tested.loc[near | tested.index.isin(named_bids["tender"]), new.columns]
     named_bids = named_bids.assign(tender=others.index.get_indexer(named_bids["tender"]))
     firm = np.where(known < 0, len(history.firms) + own["firm"], known)
-    return Surroundings(
+    return RelatedTenders(
         pd.concat([others, new], ignore_index=True),
         pd.concat([named_bids, own.assign(tender=len(others), firm=firm)]),
     )

@@ -8,7 +8,7 @@ from bidscreen.analyses.untested import (
     Untested,
     first_obstacle,
     other_rules,
-    problems,
+    problems
 )
 from bidscreen.bids import grouping
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import fdtr, ndtri
 
 from bidscreen.analyses.cartels import peers
-from bidscreen.analyses.cartels.context import Surroundings
+from bidscreen.analyses.cartels.context import RelatedTenders
 from bidscreen.analyses.cartels.screens import FEWEST_BIDS
 
 FEWEST_TENDERS = peers.FEWEST_VALUES
@@ -65,15 +65,15 @@ def own_evidence(
     return table
 
 
-def with_context(surroundings: Surroundings, weights: Weights) -> pd.DataFrame:
+def with_context(related: RelatedTenders, weights: Weights) -> pd.DataFrame:
     """Add the parts that come from other tenders, and the `total`."""
-    own = surroundings.tenders["own"].to_numpy()
-    record = surroundings.pairs.mean_elsewhere(own)
+    own = related.tenders["own"].to_numpy()
+    record = related.pairs.mean_elsewhere(own)
     # Squared with its sign: honest firms also differ a little, so only a strong record counts.
     bidders = weights.bidders * record * np.abs(record)
-    period = weights.period * surroundings.of_period(own)
+    period = weights.period * related.of_period(own)
     total = own + np.nan_to_num(bidders) + np.nan_to_num(period)
-    return surroundings.tenders.assign(bidders_part=bidders, period_part=period, total=total)
+    return related.tenders.assign(bidders_part=bidders, period_part=period, total=total)
 
 
 def score(tenders: pd.DataFrame, market: pd.DataFrame, top_share: float) -> np.ndarray:

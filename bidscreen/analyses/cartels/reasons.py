@@ -7,7 +7,7 @@ from bidscreen.analyses.cartels import descriptors, phrases, ranking
 from bidscreen.analyses.cartels.learning.features import Scales
 from bidscreen.analyses.cartels.phrases import Sentences, against, either, join, percent, whole
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids.exclusions import OF_WHOLE_TENDER
 from bidscreen.text import wording

@@ -8,7 +8,7 @@ from bidscreen.analyses.cartels.learning import applicability, scoring
 from bidscreen.analyses.cartels.learning.model import Model
 from bidscreen.analyses.cartels.result import FLAGS, VERDICTS, CartelResult, CartelSettings, Scored
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, part, silent
@@ -59,8 +59,8 @@ def score_new(result: CartelResult, one: Market, history: Market) -> Scored:
         nearby = ranking.with_context(context.around(own, one, market, history), _WEIGHTS)
         scored = _ranked(nearby.tail(1).set_axis(new.index), market, result.settings)
     else:
-        surroundings = context.around(new, one, market, history)
-        nearby = scoring.with_features(model, surroundings, max(len(market), 1))
+        related = context.around(new, one, market, history)
+        nearby = scoring.with_features(model, related, max(len(market), 1))
         scored = scoring.score(model, nearby.tail(1).set_axis(new.index))
     row = _table(one, described, scored, result.settings, result.unlike).iloc[0]
     return Scored(float(row["score"]), row["verdict"], row["reason"], row["obstacle"])

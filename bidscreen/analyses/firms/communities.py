@@ -21,7 +21,7 @@ _FEWEST_ATTENDED = 2
 
 
 def communities(encounters: Encounters, participation: Participation, seed: int) -> list[Candidate]:
-    """Louvain's communities at each of its levels, the most cohesive first."""
+    """Louvain's communities (Blondel and others, 2008) at each level, the most cohesive first."""
     import networkx as nx
 
     entered, met = encounters.entered, encounters.occasions

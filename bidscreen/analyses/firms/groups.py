@@ -1,9 +1,12 @@
 """Groups that stand out from chance: chosen by who bids with whom, judged by their conduct."""
 
 from dataclasses import replace
+from difflib import get_close_matches
+
+import numpy as np
 
 from bidscreen import parallel
-from bidscreen.analyses.firms import evidence, named, search, selection
+from bidscreen.analyses.firms import describing, search, selection, sharing
 from bidscreen.analyses.firms.communities import communities
 from bidscreen.analyses.firms.conduct import ConductTest, conduct_test
 from bidscreen.analyses.firms.losers import steady_losers
@@ -16,11 +19,14 @@ from bidscreen.analyses.firms.pairs import (
 )
 from bidscreen.analyses.firms.participation import Participation, participation_of
 from bidscreen.analyses.firms.result import Group, GroupResult, GroupSettings
-from bidscreen.analyses.firms.search import CoBidders
+from bidscreen.analyses.firms.search import Candidate, CoBidders
 from bidscreen.analyses.firms.sharing import find_sharing
 from bidscreen.analyses.firms.signs import SentTogether
+from bidscreen.analyses.firms.signs.surprises import AT_1_PERCENT
 from bidscreen.bids.market import Market
+from bidscreen.errors import InputError
 from bidscreen.progress import Progress, part, silent
+from bidscreen.text import wording
 
 # Small markets have few groups worth testing, and should not wait for the rest.
 _FEWEST_TESTED, _MOST_TESTED = 600, 4_000
@@ -35,6 +41,7 @@ _BEYOND_THE_LIST = 60
 _MOST_LOOKS, _MOST_OF_A_CAUSE = 20, 3
 # Signs that share an innocent cause share a number.
 _CAUSES = {"close_prices": 0, "high_prices": 0, "frequent": 1, "exclusive": 2}
+_LISTING = "Give the name as it stands in the table of firms."
 
 
 def find_groups(
@@ -42,12 +49,12 @@ def find_groups(
 ) -> GroupResult:
     progress(0, "Counting which firms meet")
     participation = participation_of(market, everyone=True)
-    members = named.known_firms(settings.named, participation)
+    members = known_firms(settings.named, participation)
     if not len(participation.firm):
         return GroupResult(reason="no bid names its bidder")
     encounters, pairs, test = survey(market, participation, settings)
     if members:
-        return named.assess(members, market, test, pairs, settings.level)
+        return _test_named(members, market, test, pairs, settings.level)
     co_bidders = CoBidders(participation, pairs)
     by_size = min(_FEWEST_TESTED + len(market.tenders) // _TENDERS_PER_TEST, _MOST_TESTED)
     most = settings.most_tested or by_size
@@ -60,7 +67,7 @@ def find_groups(
     listed = max(len(small), _FEWEST_TESTED) // _TESTED_PER_LISTED
     distinct = selection.without_overlaps(tested, test, co_bidders, settings)
     groups = [
-        evidence.describe(one, participation, pairs, settings.level)
+        describing.describe(one, participation, pairs, settings.level)
         for one in _leading(distinct, settings.level, listed)
     ]
     groups = _shortlisted(groups + sharing.result(), listed)
@@ -98,7 +105,7 @@ def _leading(chosen: list[selection.Tested], level: float, listed: int) -> list[
     """Those that could make the list. Describing every group would take long."""
 
     def strength(one: selection.Tested) -> tuple[bool, float]:
-        attendance = evidence.attendance_strength(one.candidate.cohesion)
+        attendance = describing.attendance_strength(one.candidate.cohesion)
         return one.p_value <= level, one.conduct.notability + attendance
 
     passing = sum(one.p_value <= level for one in chosen)
@@ -120,3 +127,37 @@ def _shortlisted(groups: list[Group], listed: int) -> list[Group]:
         graded.append(group)
     graded.sort(key=lambda group: (not group.significant, not group.grade))
     return graded[: sum(group.significant for group in graded) + listed]
+
+
+def known_firms(names: tuple[str, ...], participation: Participation) -> tuple[int, ...]:
+    for name in names:
+        if name not in participation.names:
+            known = participation.names
+            alike = known[known.str.contains(name, case=False, regex=False)].tolist()[:3]
+            quoted = [f"“{one}”" for one in alike or get_close_matches(name, known.tolist())]
+            hint = f"Did you mean {wording.listing(quoted, 'or')}?" if quoted else _LISTING
+            raise InputError(f"There is no firm “{name}” in this data.", hint)
+    return tuple(np.sort(participation.numbers_of(names)).tolist())
+
+
+def _test_named(
+    members: tuple[int, ...], market: Market, test: ConductTest, pairs: FirmPairs, level: float
+) -> GroupResult:
+    # As in the search, each member but one brings its tie to the others.
+    ties = np.sort(pairs.surprise[pairs.among(members)])[::-1][: len(members) - 1]
+    judged = selection.judge([Candidate(members, tuple(ties.tolist()))], test, 1, silent)
+    (tested,) = selection.corroborated(judged, level)
+    group = describing.describe(tested, test.participation, pairs, level)
+    result = GroupResult((group,), 1, has_times=bool(test.sign(SentTogether).rates), named=True)
+    table = sharing.avoidance(market, test.participation, np.array(members))
+    odds = table.ties[np.triu_indices(len(members), 1)].sum()
+    if not group.grade and odds >= AT_1_PERCENT:
+        apart = sharing.describe(list(range(len(members))), odds, table, market, test)
+        return replace(result, groups=(apart,))
+    if tested.conduct.measured or group.grade:
+        return result
+    if len(test.participation.separate(test.participation.meetings(members))) < FEWEST_MEETINGS:
+        return replace(
+            result, reason=f"they met on fewer than {FEWEST_MEETINGS} separate occasions"
+        )
+    return replace(result, reason="too few of their bids have a price or time to compare")

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.special import gammaln, kl_div
 
 from bidscreen.analyses.causes import likeliest
-from bidscreen.analyses.firms import evidence
+from bidscreen.analyses.firms import describing
 from bidscreen.analyses.firms.conduct import ConductTest
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.firms.result import Group, some_of
@@ -151,7 +151,7 @@ def describe(
     """`places` are positions in the table's firms."""
     participation, members = test.participation, tuple(table.firms[places].tolist())
     tenders = participation.entered_by(members)
-    firms = evidence.firm_table(members, tenders, participation)
+    firms = describing.firm_table(members, tenders, participation)
     first, second = np.array(places)[np.array(np.triu_indices(len(places), 1))]
     names = participation.names[table.firms]
     pairs = pd.DataFrame(
@@ -175,7 +175,7 @@ def describe(
         kind="sharing",
         grade="worth_a_look",
         p_value=1.0,
-        strength=evidence.attendance_strength(odds) + dear,
+        strength=describing.attendance_strength(odds) + dear,
         quorum=1,
         tenders=tenders,
         sign_names=tuple(signs),

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from bidscreen.analyses.leakage import eligibility, pursuit
+from bidscreen.analyses.leakage import eligibility, finishes
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
@@ -29,7 +29,9 @@ def hold(market: Market, reason: pd.Categorical, depth: int = 3) -> list[pd.Data
     levels, level_of = _price_levels(bids, market.tenders["n_bids"].to_numpy())
     bids["place"] = levels["place"].to_numpy()[level_of]
     real, *placebos = (_comparison(levels, bids, rank) for rank in range(1, depth + 1))
-    real = _with_context(real, market, bids).assign(undercut_before=pursuit.undercut_before(levels))
+    real = _with_context(real, market, bids).assign(
+        undercut_before=finishes.undercut_before(levels)
+    )
     real["tested"] = reason.isna()[real["tender"]]
     weight = np.zeros(len(market.tenders))
     weight[real["tender"]] = real["weight"]

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.leakage.finishes import CLOSE
-from bidscreen.analyses.leakage.pursuit import is_pursued
+from bidscreen.analyses.leakage.finishes import CLOSE, is_pursued
 from bidscreen.analyses.untested import (
     Untested,
-    first_obstacle,
+    first_obstacle
 )
 from bidscreen.bids import auctions, grouping
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED

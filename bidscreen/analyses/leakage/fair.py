@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from bidscreen.analyses.leakage import pursuit
+from bidscreen.analyses.leakage import finishes
 from bidscreen.analyses.leakage.finishes import CLOSE, LAST_HOUR, WIDE, outcomes
 
 # Prior deviations of the coefficients, in units of the market's own confounding. At every rank:
@@ -79,7 +79,7 @@ class FairModels:
     def counted(self, real: pd.DataFrame) -> pd.DataFrame:
         """Unless favourites are pursued, all but the last bids would only add noise."""
         if self.pursued:
-            return pursuit.without_pursuers(real)
+            return finishes.without_pursuers(real)
         return real[real["rivals_after"] == 0]
 
     def highest_odds(self, real: pd.DataFrame) -> np.ndarray:
@@ -91,9 +91,9 @@ def fit(real: pd.DataFrame, placebos: list[pd.DataFrame]) -> FairModels:
     usual = _usual_margin(earlier)
     # Where prices lie close together, a narrower win has to do, or there would be none.
     wide = max(float(np.fmin(earlier["margin"].quantile(0.8), WIDE)), CLOSE)
-    pursued = pursuit.is_pursued(real)
+    pursued = finishes.is_pursued(real)
     wins = real[real["margin"] >= CLOSE]
-    wins = pursuit.without_pursuers(wins) if pursued else wins
+    wins = finishes.without_pursuers(wins) if pursued else wins
     winners = np.column_stack([_terms(wins, usual, winners=True), outcomes(wins)])
     losers = np.vstack([_honest_losers(placebo, pursued) for placebo in placebos])
     is_wide = wins["margin"].to_numpy() >= wide

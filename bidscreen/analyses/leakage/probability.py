@@ -12,8 +12,7 @@ import pandas as pd
 from scipy.special import expit
 
 from bidscreen.analyses.leakage.fair import FairModels
-from bidscreen.analyses.leakage.finishes import CLOSE, outcomes
-from bidscreen.analyses.leakage.pursuit import without_pursuers
+from bidscreen.analyses.leakage.finishes import CLOSE, outcomes, without_pursuers
 from bidscreen.bids import grouping
 
 # Per feature: its knots, and the log-odds there that a small market starts from.

@@ -10,7 +10,7 @@ from bidscreen.analyses.leakage.finishes import CLOSE, LAST_HOUR, VERY_CLOSE
 # The lower limit is the best of five overlapping counts, which share its 2.5% risk.
 _Z_OF_FIVE = 2.5
 _IN_LAST_HOUR = [2, 3]
-_Z_OF_FADING = 3
+_Z_OF_LATE_CLOSE_WINS = 3
 # Beyond these fair odds a tender counts for less, or one runner-up would outweigh many winners.
 _STEEPEST_ODDS = 5
 
@@ -60,7 +60,7 @@ def _lateness_fades(comparisons: pd.DataFrame) -> bool:
     both = pd.DataFrame({"late": late, "close": apart["margin"] < VERY_CLOSE}, dtype=float)
     both -= both.groupby(apart["n_bids"]).transform("mean")
     together = np.bincount(apart["sitting"], both["late"] * both["close"])
-    return bool(together.sum() > _Z_OF_FADING * np.linalg.norm(together))
+    return bool(together.sum() > _Z_OF_LATE_CLOSE_WINS * np.linalg.norm(together))
 
 
 def _leaks(comparisons: pd.DataFrame, model: FairModel) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Dated breaks in one measure, apart from the changes that have an innocent cause."""
+"""Dated breaks in one measure, apart from those with an innocent cause, and the suspect period."""
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from bidscreen.analyses.market import floors, measures, sentences, steps
+from bidscreen.analyses.market import breaks, floors, measures, sentences, steps
 from bidscreen.analyses.market.measures import Columns
-from bidscreen.analyses.market.result import LEVEL, Break, Test
-from bidscreen.analyses.market.series import PRICE_LEVEL, YEAR, Measure, Series
+from bidscreen.analyses.market.result import LEVEL, Break, Overcharge, Test
+from bidscreen.analyses.market.series import PRICE_LEVEL, YEAR, Series, SeriesKind
 from bidscreen.analyses.market.steps import Level
 from bidscreen.bids.market import Market
 
@@ -17,6 +17,8 @@ from bidscreen.bids.market import Market
 _YEARS_FOR_PRICE = 3
 # A step this unusual is no evidence, but it can date a second sign.
 _TO_DATE = 0.05
+# Beside a break in the spread, a smaller move in prices is worth reporting.
+_LEAST_PRICE_STEP = np.log(1.02)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class History:
         return History(self.series, replace(self.test, sentence=steady), (), self.explained)
 
 
-def series_of(measure: Measure, columns: Columns, tenders: np.ndarray) -> Series:
+def series_of(measure: SeriesKind, columns: Columns, tenders: np.ndarray) -> Series:
     day, plain = columns["day"][tenders], columns[measure.name][tenders]
     known = np.flatnonzero(np.isfinite(day) & np.isfinite(plain))
     known = known[day[known].argsort(kind="stable")]
@@ -132,3 +134,60 @@ def _due_to_mix(series: Series) -> list[Break]:
         if np.log(alike.ratio) / np.log(seen.ratio) < 0.5
         and abs(np.log(alike.ratio)) < series.measure.least_step
     ]
+
+
+@dataclass(frozen=True, eq=False)
+class Period:
+    """`inside` is true for each of the assessed tenders that falls in it."""
+
+    inside: np.ndarray
+    spans: tuple[tuple[date, date], ...]
+    when: str
+    overcharge: Overcharge | None
+
+    @property
+    def dearer(self) -> bool:
+        return self.overcharge is not None and self.overcharge.low > 0
+
+
+def suspect_period(
+    market: Market, day: np.ndarray, found: History, prices: Series
+) -> Period | None:
+    """None without a break, or where bids were close while prices were clearly lower."""
+    if found.cut_days is None or found.suspect is None:
+        return None
+    overcharge = _overcharge(market, prices, found.cut_days, found.suspect)
+    if overcharge and overcharge.high < 0:
+        return None
+    stretch = found.cut_days.searchsorted(day, side="right")
+    inside = np.isfinite(day) & found.suspect[stretch]
+    run = np.append(0, np.cumsum(np.diff(found.suspect)))[stretch]
+    spans = tuple(span(day[inside & (run == number)]) for number in np.unique(run[inside]))
+    return Period(inside, spans, sentences.during(spans, found.series.day), overcharge)
+
+
+def span(day: np.ndarray) -> tuple[date, date]:
+    return breaks.as_date(day.min()), breaks.as_date(day.max())
+
+
+def price_steps_beside(spread: History, prices: Series) -> list[Break]:
+    """How the price level moved on the days of the breaks in the spread."""
+    if spread.cut_days is None:
+        return []
+    edges = [0, *prices.day.searchsorted(spread.cut_days).tolist(), len(prices.day)]
+    return [
+        breaks.describe(prices, start, cut, end)
+        for start, cut, end in zip(edges, edges[1:], edges[2:], strict=False)
+        if steps.differ(prices.values[start:cut], prices.values[cut:end], _LEAST_PRICE_STEP)
+    ]
+
+
+def _overcharge(
+    market: Market, prices: Series, cut_days: np.ndarray, suspect: np.ndarray
+) -> Overcharge | None:
+    inside = suspect[prices.stretch(cut_days)]
+    if min(inside.sum(), (~inside).sum()) < steps.FEWEST:
+        return None
+    contrast = prices.contrast(cut_days, suspect)
+    share, low, high = (-np.expm1(-np.array([contrast.difference, *contrast.limits]))).tolist()
+    return Overcharge(share, low, high, market.value_of(prices.tenders[inside]))

@@ -3,6 +3,7 @@
 A firm that is really competing cannot know where the lowest bid will be, so it often loses by a
 hair. A cover bid keeps a safe distance. The runner-up's place between the lowest bid (0) and the
 third (1) shows this whatever the size of the tender or the spread of its bids.
+The idea is that of Chassang, Kawai, Nakabayashi and Ortner (2022).
 """
 
 import numpy as np

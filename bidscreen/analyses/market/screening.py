@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.causes import likeliest
-from bidscreen.analyses.market import bid_order, breaks, missing_bids, periods, sentences
-from bidscreen.analyses.market.breaks import History
+from bidscreen.analyses.market import bid_order, breaks, missing_bids, sentences
+from bidscreen.analyses.market.breaks import History, Period
 from bidscreen.analyses.market.measures import Columns, measure
-from bidscreen.analyses.market.periods import Period
 from bidscreen.analyses.market.result import Assessment, Break, MarketResult, Suspicion, Test
 from bidscreen.analyses.market.series import PRICE_LEVEL, SPREAD
 from bidscreen.bids.market import Market
@@ -76,12 +75,12 @@ def _assess(market: Market, columns: Columns, tenders: np.ndarray, explain: bool
         for one in (SPREAD, PRICE_LEVEL)
     )
     day, place = columns["day"][tenders], columns["runner_up_place"][tenders]
-    period = periods.suspect_period(market, day, spread, prices.series)
+    period = breaks.suspect_period(market, day, spread, prices.series)
     confirmed = period and missing_bids.confirm(place, period.inside)
     if spread.test.verdict != "evidence" and not confirmed:
         period, spread = None, spread.only_evidence()
     harmless, prices = bool(spread.breaks) and period is None, prices.only_evidence()
-    period = period or periods.suspect_period(market, day, prices, prices.series)
+    period = period or breaks.suspect_period(market, day, prices, prices.series)
     # Other times that lack close bids too, at much the same prices, are no competitive contrast.
     if period and not period.dearer and missing_bids.confirm(place, ~period.inside):
         period = None
@@ -116,7 +115,7 @@ def _assess(market: Market, columns: Columns, tenders: np.ndarray, explain: bool
 
 
 def _all_breaks(spread: History, prices: History) -> tuple[Break, ...]:
-    beside = _apart_from(prices.breaks, periods.price_steps_beside(spread, prices.series))
+    beside = _apart_from(prices.breaks, breaks.price_steps_beside(spread, prices.series))
     return tuple(sorted([*spread.breaks, *prices.breaks, *beside], key=lambda one: one.date))
 
 
@@ -145,7 +144,7 @@ def _suspicion(
     found: tuple[Break, ...],
 ) -> Suspicion:
     dated = np.sort(day[np.isfinite(day)])
-    spans = period.spans if period else (periods.span(dated),) if len(dated) else ()
+    spans = period.spans if period else (breaks.span(dated),) if len(dated) else ()
     suspects = tenders[period.inside] if period else tenders
     signs = [test.sentence for test in evidence.values()] + [one.sentence for one in found]
     return Suspicion(

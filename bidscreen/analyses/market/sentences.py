@@ -9,7 +9,7 @@ import numpy as np
 from bidscreen.analyses.causes import Explanations
 from bidscreen.analyses.market import steps
 from bidscreen.analyses.market.result import MeasureName, Test
-from bidscreen.analyses.market.series import Measure
+from bidscreen.analyses.market.series import SeriesKind
 from bidscreen.text.wording import count, listing, percent
 
 Excuse = Literal["mix", "floor"]
@@ -78,12 +78,12 @@ def change(measure: MeasureName, when: str, before: float, after: float) -> str:
     )
 
 
-def steady(measure: Measure, explained: bool) -> str:
+def steady(measure: SeriesKind, explained: bool) -> str:
     other = "other " if explained else ""
     return f"The {measure.label} shows no {other}sudden change beyond its usual ups and downs."
 
 
-def too_short(measure: Measure, years: int) -> str:
+def too_short(measure: SeriesKind, years: int) -> str:
     need = "two bids, over half a year"
     if measure.name == "price_level":
         need = f"a reserve price, over {years} years"

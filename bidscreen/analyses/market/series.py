@@ -18,7 +18,7 @@ _MEDIAN_SQUARE = 0.455  # of a standard normal
 
 
 @dataclass(frozen=True)
-class Measure:
+class SeriesKind:
     """What is taken for granted of honest markets, on a logarithmic scale.
 
     least_step: smaller changes are everyday.
@@ -35,8 +35,8 @@ class Measure:
     suspect_sign: int
 
 
-SPREAD = Measure("spread", "spread of bids", np.log(1.5), 0.12, 50, -1)
-PRICE_LEVEL = Measure("price_level", "price level", np.log(1.05), 0.005, 1, 1)
+SPREAD = SeriesKind("spread", "spread of bids", np.log(1.5), 0.12, 50, -1)
+PRICE_LEVEL = SeriesKind("price_level", "price level", np.log(1.05), 0.005, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Contrast:
 class Series:
     """Tenders by date. `plain` is the measure, and `values` its logarithm for like tenders."""
 
-    measure: Measure
+    measure: SeriesKind
     tenders: np.ndarray
     day: np.ndarray
     plain: np.ndarray

@@ -9,7 +9,7 @@ from bidscreen.analyses.indexing import wilson
 # A group with fewer tested tenders is listed, but never ranked, coloured or said to stand out.
 FEWEST = 10
 # Ranks and colours count each group as if it had this many more tenders of the average kind.
-PULL = 50
+SHRINKAGE = 50
 # Half the usual level: related tenders are flagged together, which the test does not know.
 _FALSE_ALARMS = 0.025
 # Nearly constant probabilities would otherwise make any difference look certain.
@@ -41,7 +41,7 @@ def breakdown(
     table["mean"] = table["total"] / table["tested"].where(table["tested"] > 0)
     table["low"], table["high"] = wilson(table["mean"], size)
     table["too_few"] = table["tested"] < FEWEST
-    pulled = (table["total"] + PULL * numbers.mean()) / (table["tested"] + PULL)
+    pulled = (table["total"] + SHRINKAGE * numbers.mean()) / (table["tested"] + SHRINKAGE)
     table["steadied"] = np.minimum(pulled, table["mean"]).mask(table["too_few"])
     table["p_value"] = _p_values(table, size, numbers, weight.sum())
     table["stands_out"] = table["p_value"] < _FALSE_ALARMS

@@ -1,21 +1,43 @@
 """Which region a spelling means, and which map a column of them. A tie is never broken by luck."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
 
 from bidscreen.analyses.regions import atlas
 from bidscreen.analyses.regions.atlas import Map, Region
-from bidscreen.analyses.regions.spelling import core, plain
+from bidscreen.text.languages import fold, listed
 
-# Some country has a region of each of these names, and so has every firm's sales plan.
+_APOSTROPHES = re.compile("['’‘`´ʻʼ]")
+_BETWEEN_WORDS = re.compile(r"[\s!-/:-@\[-`{-~‐-―«»“”·]+")
+_SHORT_FOR = listed("places.short_for")
+
+_GENERIC = frozenset(listed("places.kinds") + listed("places.joiners"))
+
+
+def words(name: str) -> list[str]:
+    bare = _APOSTROPHES.sub("", fold(name)).replace("&", " and ")
+    return [_SHORT_FOR.get(word, word) for word in _BETWEEN_WORDS.split(bare) if word]
+
+
+def plain(name: str) -> str:
+    """Equal for Zürich, zurich and ZURICH."""
+    return "".join(words(name))
+
+
+def core(name: str) -> str:
+    """Equal for Kanton Zürich and Zurich Canton too."""
+    return "".join(sorted(word for word in words(name) if word not in _GENERIC))
+
+
 _ANYWHERE = frozenset(
     core(f"{first}{gap}{second}{ending}")
-    for first in ("", "north", "south", "nord", "sud")
+    for first in ("", *listed("places.north_or_south"))
     for gap in ("", " ")
-    for second in ("", "east", "west", "est", "ouest", "ost", "central", "centre", "center")
+    for second in ("", *listed("places.east_or_west"))
     for ending in ("", "ern")
-) | {"norte", "sur", "sul", "este", "oeste", "centro", "mitte", "capital", "coast", "national"}
+).union(listed("places.anywhere"))
 
 
 class Matcher:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.leakage import LeakageResult
-from bidscreen.analyses.regions.breakdowns import FEWEST, PULL
+from bidscreen.analyses.regions.breakdowns import FEWEST, SHRINKAGE
 from bidscreen.text import wording
 
 # What tenders can be grouped by, and its plural.
@@ -34,8 +34,8 @@ TENDERS = Measure("Tenders", "Tenders")
 HOW_TO_READ = (
     "Shares count only the tenders that could be tested. Scores come from the whole dataset.",
     f"A group with under {FEWEST} tested tenders gets no colour, dot or rank, whatever its share.",
-    f"For colour and rank, a high share is toned down as if the group had {PULL} more tenders of "
-    "the average kind. Dots and printed figures are the group's own.",
+    f"For colour and rank, a high share is toned down as if the group had {SHRINKAGE} more "
+    "tenders of the average kind. Dots and printed figures are the group's own.",
     "A group stands out when chance would seldom give it so much, allowing for the number of "
     "groups compared.",
     "A group can stand out for innocent reasons, such as standard work at list prices. That is a "

@@ -1,18 +1,19 @@
-"""A market's spellings of regions, gathered into groups and placed on a map."""
+"""A market's spellings of regions, gathered into groups and placed on the chosen map."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from bidscreen.analyses.regions import atlas, geojson, placing
 from bidscreen.analyses.regions.atlas import Map
-from bidscreen.analyses.regions.matching import Matcher, likely_maps, matcher
-from bidscreen.analyses.regions.spelling import words
+from bidscreen.analyses.regions.matching import Matcher, likely_maps, matcher, words
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
 
 OFF_THE_MAP = ""
+FROM_THE_DATA, NO_MAP = "auto", "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,3 +121,34 @@ def _groups(regions: pd.Series, lookup: Matcher, names: Mapping[str, str]) -> pd
         return shown.get(id) or (f"{name} (on the map)" if name in regions.index else name)
 
     return pd.Series([group(*pair) for pair in regions.items()], regions.index, "str")
+
+
+@dataclass(frozen=True)
+class MapChoice:
+    """`assigned` has, for each map, a region's id per spelling. `upload` tells uploads apart."""
+
+    map: str = FROM_THE_DATA
+    assigned: dict[str, dict[str, str]] = field(default_factory=dict)
+    upload: str = ""
+    name_property: str = ""
+
+    def place(
+        self,
+        tenders: pd.DataFrame,
+        fitting_keys: Sequence[str],
+        own_areas: Sequence[geojson.Area] = (),
+    ) -> Placement:
+        """`fitting_keys` are from `fitting_maps`."""
+        if tenders["region"].isna().all():
+            return placing.place(tenders, None)
+        fitting, map = [atlas.maps()[key] for key in fitting_keys], atlas.maps().get(self.map)
+        if self.map == geojson.OWN:
+            map = geojson.as_map(list(own_areas), self.name_property)
+        elif self.map == FROM_THE_DATA and len(fitting) == 1:
+            map = fitting[0]
+        return placing.place(tenders, map, self.assigned.get(map.key) if map else None, fitting)
+
+
+def fitting_maps(tenders: pd.DataFrame) -> list[str]:
+    """The keys of the maps that the regions point to. It goes through all the world's names."""
+    return [map.key for map in placing.find_maps(tenders)] if tenders["region"].count() else []

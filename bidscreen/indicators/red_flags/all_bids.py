@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids import grouping
 from bidscreen.bids.exclusions import Exclusion

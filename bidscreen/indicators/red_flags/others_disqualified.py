@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids

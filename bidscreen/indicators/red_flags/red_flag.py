@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from bidscreen.analyses.untested import (
     Untested,
     first_obstacle,
-    problems,
+    problems
 )
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError

@@ -5,7 +5,7 @@ import pandas as pd
 
 from bidscreen.analyses.leakage import eligibility
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market

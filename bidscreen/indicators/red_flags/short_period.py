@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bidscreen.analyses.untested import (
-    Untested,
+    Untested
 )
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags.red_flag import CutOff, RedFlag, table

@@ -15,7 +15,7 @@ from bidscreen.analyses.market import MarketResult
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text import wording
-from bidscreen.triage import out_of_line
+from bidscreen.triage import flag_tables
 from bidscreen.triage.leads import sources
 from bidscreen.triage.leads.lead import MOST_FACTS, Kind, Lead, corroborated
 
@@ -35,8 +35,8 @@ def seek(screenings: Sequence[Screening], tests: MarketResult, groups: GroupResu
         *sources.of_groups(groups, market),
         *sources.of_leakage(by_name[LEAKAGE.name]),
     ]
-    for party in out_of_line.PARTIES:
-        rows = out_of_line.table(market, screenings, party, np.ones(len(market.tenders), bool))
+    for party in flag_tables.PARTIES:
+        rows = flag_tables.by_party(market, screenings, party, np.ones(len(market.tenders), bool))
         found += sources.of_flags(rows, party, market, by_name)
     return listed(found, market)
 

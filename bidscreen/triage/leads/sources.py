@@ -20,9 +20,9 @@ from bidscreen.analyses.market.result import Assessment
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text import wording
+from bidscreen.triage.flag_tables import PARTIES
 from bidscreen.triage.leads.lead import CONDUCT, Fact, Lead, corroborated
 from bidscreen.triage.leads.overcharge import LikeTenders
-from bidscreen.triage.out_of_line import PARTIES
 
 WHOLE_MARKET = "The whole market"
 _RISK = {"market": 0.015, "parts": 0.005, "groups": 0.015, "leakage": 0.0025, "flags": 0.0025}

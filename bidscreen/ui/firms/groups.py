@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from bidscreen.analyses.firms import Group, GroupResult, history
-from bidscreen.analyses.firms.named import known_firms
+from bidscreen.analyses.firms.groups import known_firms
 from bidscreen.analyses.firms.profiles import all_firms
 from bidscreen.analyses.firms.result import GRADES
 from bidscreen.errors import InputError

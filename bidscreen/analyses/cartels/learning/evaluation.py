@@ -101,7 +101,7 @@ def error_rates(rigged: np.ndarray, probability: np.ndarray) -> dict[str, list[f
 
 
 def calibration(rigged: np.ndarray, unseen: np.ndarray) -> dict[str, float]:
-    """Platt's line from predicted to observed log-odds. It never turns the ranking over."""
+    """Platt's (1999) line from predicted to observed log-odds. It never turns the ranking over."""
     from scipy.optimize import minimize
 
     odds = predictors.log_odds(unseen)
@@ -112,7 +112,10 @@ def calibration(rigged: np.ndarray, unseen: np.ndarray) -> dict[str, float]:
         fitted = line[0] * odds + line[1]
         return float(np.mean(np.logaddexp(0, fitted) - target * fitted))
 
-    slope, bias = minimize(loss, [1, 0], bounds=[(0.05, 10), (None, None)]).x
+    fit = minimize(loss, [1, 0], bounds=[(0.05, 10), (None, None)])
+    if not fit.success:
+        raise ArithmeticError("The calibration of the model did not converge.")
+    slope, bias = fit.x
     return {"slope": round(float(slope), 4), "bias": round(float(bias), 4)}
 
 

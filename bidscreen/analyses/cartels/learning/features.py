@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from bidscreen.analyses.cartels import screens
-from bidscreen.analyses.cartels.context import Surroundings
+from bidscreen.analyses.cartels.context import RelatedTenders
 from bidscreen.analyses.cartels.learning.predictors import Inputs
 
 LABELS = screens.LABELS | {
@@ -86,9 +86,9 @@ def quantiles_of(values: pd.Series) -> Quantiles:
     return {"values": shares.index.tolist(), "shares": shares.round(4).tolist()}
 
 
-def with_context(surroundings: Surroundings, scales: Scales, market_size: int) -> pd.DataFrame:
+def with_context(related: RelatedTenders, scales: Scales, market_size: int) -> pd.DataFrame:
     """Add the features that come from other tenders. None of them uses a label."""
-    tenders, firms, pairs = surroundings.tenders, surroundings.firms, surroundings.pairs
+    tenders, firms, pairs = related.tenders, related.firms, related.pairs
     normal = {name: scales.normal(tenders, name) for name in ("cv", "skew", "diffp", "n_bids")}
     # As shares of the market, so that they do not drift as a dataset grows.
     activity, meetings = (np.log((links.others() + 1) / market_size) for links in (firms, pairs))
@@ -101,5 +101,5 @@ def with_context(surroundings: Surroundings, scales: Scales, market_size: int) -
         meetings=pairs.per_tender(meetings),
         most_meetings=pairs.per_tender(meetings, "max"),
         has_record=firms.per_tender(firms.others(), "max") > 0,
-        period_cv=surroundings.of_period(normal["cv"]),
+        period_cv=related.of_period(normal["cv"]),
     )

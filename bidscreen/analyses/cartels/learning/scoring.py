@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import reasons
-from bidscreen.analyses.cartels.context import Surroundings
+from bidscreen.analyses.cartels.context import RelatedTenders
 from bidscreen.analyses.cartels.learning import features, predictors
 from bidscreen.analyses.cartels.learning.features import Scales
 from bidscreen.analyses.cartels.learning.model import Model
@@ -33,10 +33,10 @@ def scales_of(model: Model) -> Scales:
     return Scales(model.document["features"], model.screens)
 
 
-def with_features(model: Model, surroundings: Surroundings, market_size: int) -> pd.DataFrame:
+def with_features(model: Model, related: RelatedTenders, market_size: int) -> pd.DataFrame:
     if model.card["features"] == "screens":
-        return surroundings.tenders
-    return features.with_context(surroundings, scales_of(model), market_size)
+        return related.tenders
+    return features.with_context(related, scales_of(model), market_size)
 
 
 def score(model: Model, tenders: pd.DataFrame, progress: Progress = silent) -> pd.DataFrame:

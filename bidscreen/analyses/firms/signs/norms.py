@@ -13,7 +13,7 @@ from bidscreen.bids.market import Market
 
 # Prices closer than a thousandth are equal for this purpose.
 LEAST_SPREAD = 0.001
-# A tender with this many bids is its own baseline, unless the group makes up half of it.
+# A tender with this many bids sets its own usual spread, unless the group makes up half of it.
 CROWDED = 25
 _SETS_DRAWN = 20_000
 _FEWEST_TENDERS = 30

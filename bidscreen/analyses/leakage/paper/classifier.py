@@ -20,17 +20,17 @@ _ROWS_FOR_THREADS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Predictions:
     winners: np.ndarray
     runners_up: np.ndarray
 
 
 def cross_validate(
     samples: list[LeadingBids], fold: np.ndarray, kind: Classifier, seed: int, progress: Progress
-) -> list[Scores]:
+) -> list[Predictions]:
     """Train on the first sample and score them all. `fold` is per tender, because a real
     runner-up is also the placebo's winner."""
-    scores = [Scores(*np.empty((2, len(sample.tender)))) for sample in samples]
+    scores = [Predictions(*np.empty((2, len(sample.tender)))) for sample in samples]
     real = samples[0]
     for held_out in range(FOLDS):
         progress(held_out / FOLDS, "Training the classifier")

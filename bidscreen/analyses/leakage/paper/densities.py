@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
-from bidscreen.analyses.leakage.paper.classifier import Scores
+from bidscreen.analyses.leakage.paper.classifier import Predictions
 
 # The density of a sample at some points.
 Density = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -28,7 +28,7 @@ def binned_density(sample: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def posteriors(
-    real: Scores, placebo: Scores | None, density: Density = binned_density
+    real: Predictions, placebo: Predictions | None, density: Density = binned_density
 ) -> np.ndarray:
     """Each real winner's probability; their mean is the share. With a placebo this assumes
     parity, and without one independence."""

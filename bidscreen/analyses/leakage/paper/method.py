@@ -10,8 +10,8 @@ import pandas as pd
 from bidscreen.analyses.indexing import Z_95
 from bidscreen.analyses.leakage import comparisons, eligibility, sentences
 from bidscreen.analyses.leakage.eligibility import Obstacle
-from bidscreen.analyses.leakage.paper import classifier, densities, neighbours, sample, validation
-from bidscreen.analyses.leakage.paper.classifier import Classifier, Scores
+from bidscreen.analyses.leakage.paper import classifier, densities, sample, validation
+from bidscreen.analyses.leakage.paper.classifier import Classifier, Predictions
 from bidscreen.analyses.leakage.paper.sample import LeadingBids
 from bidscreen.analyses.leakage.result import Estimate
 from bidscreen.analyses.untested import Untested
@@ -80,7 +80,7 @@ class _Inputs:
     group: np.ndarray
     extend: list[Callable[[np.ndarray], np.ndarray]]
 
-    def second_stage(self, real: Scores, placebo: Scores) -> np.ndarray:
+    def second_stage(self, real: Predictions, placebo: Predictions) -> np.ndarray:
         return densities.posteriors(real, placebo if self.settings.assumption == "parity" else None)
 
 
@@ -88,7 +88,7 @@ class _Inputs:
 class _Run:
     probability: np.ndarray
     figures: dict[str, float]
-    scores: list[Scores]
+    scores: list[Predictions]
 
 
 def estimate(
@@ -103,7 +103,7 @@ def estimate(
         return _untestable(market, fate, obstacle)
     two_bids, two_bid_features = sample.two_bid_winners(bids)
     extend = [
-        neighbours.matcher(samples[dropped].winners, sample.two_bid_winners(bids, dropped)[1])
+        sample.nearest_winner(samples[dropped].winners, sample.two_bid_winners(bids, dropped)[1])
         for dropped in range(2)
     ]
     inputs = _Inputs(settings, samples, sample.lots_together(market, bids), extend)
@@ -178,12 +178,12 @@ def _without_margin(
     return validation.without_margin(scores)
 
 
-def _sampling_error(inputs: _Inputs, scores: list[Scores], rng: np.random.Generator) -> float:
+def _sampling_error(inputs: _Inputs, scores: list[Predictions], rng: np.random.Generator) -> float:
     """Of the second stage, by resampling tenders."""
 
-    def resampled(score: Scores) -> Scores:
+    def resampled(score: Predictions) -> Predictions:
         rows = rng.integers(max(len(score.winners), 1), size=len(score.winners))
-        return Scores(score.winners[rows], score.runners_up[rows])
+        return Predictions(score.winners[rows], score.runners_up[rows])
 
     shares = [inputs.second_stage(*map(resampled, scores[:2])).mean() for _ in range(_RESAMPLES)]
     return float(np.std(shares, ddof=1))

@@ -1,5 +1,6 @@
-"""The paper's preprocessing, its five features, and its two placebo samples."""
+"""The paper's preprocessing, five features, placebo samples and extension to two bids."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from bidscreen.analyses.leakage import eligibility
 from bidscreen.analyses.untested import (
     Untested,
-    first_obstacle,
+    first_obstacle
 )
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
@@ -135,3 +136,19 @@ def _features(bids: pd.DataFrame) -> np.ndarray:
         margin=bids["margin"].clip(upper=WIDEST_MARGIN),
     )
     return table[FEATURES].to_numpy(np.float32)
+
+
+def nearest_winner(known: np.ndarray, others: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """A function from the probabilities of the `known` winners to those of the `others`."""
+    from scipy.spatial import KDTree
+
+    if not len(known):
+        return lambda probability: probability
+    # The last feature is the number of bids, which is left out.
+    known, others = known[:, :-1], others[:, :-1]
+    # Clipping makes many winners equal. They count as one, with their mean probability.
+    kind = pd.DataFrame(known).groupby(list(range(known.shape[1]))).ngroup().to_numpy()
+    _, first, size = np.unique(kind, return_index=True, return_counts=True)
+    scale = np.where(known.std(axis=0) > 0, known.std(axis=0), 1)
+    _, nearest = KDTree(known[first] / scale).query(others / scale)
+    return lambda probability: (np.bincount(kind, probability) / size)[nearest]

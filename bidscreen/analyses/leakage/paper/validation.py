@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.indexing import wilson
-from bidscreen.analyses.leakage.paper.classifier import Scores
+from bidscreen.analyses.leakage.paper.classifier import Predictions
 from bidscreen.analyses.leakage.paper.sample import is_last
 
 SAMPLES = ("real", "placebo_23", "placebo_34")
@@ -14,7 +14,7 @@ _NEIGHBOURS = {1: "1st and 2nd lowest", 2: "2nd and 3rd lowest", 3: "3rd and 4th
 _KOROVKIN = "The last and any other, without winning last bids"
 
 
-def checks(scores: list[Scores]) -> dict[str, float]:
+def checks(scores: list[Predictions]) -> dict[str, float]:
     """NaN where a placebo is too small."""
     real, first, second = (score if len(score.winners) >= FEWEST else None for score in scores)
     figures = {}
@@ -27,7 +27,7 @@ def checks(scores: list[Scores]) -> dict[str, float]:
     }
 
 
-def without_margin(scores: list[Scores]) -> dict[str, float]:
+def without_margin(scores: list[Predictions]) -> dict[str, float]:
     """From a classifier that saw no margin: timing alone should tell no honest bids apart."""
     return {
         f"auc_without_margin_{name}": _auc(score) if len(score.winners) >= FEWEST else np.nan
@@ -56,24 +56,24 @@ def _last_against_the_rest(bids: pd.DataFrame) -> pd.Series:
     return dearer[is_last(left)].groupby(left["tender"]).mean().dropna()
 
 
-def _accuracy(score: Scores) -> float:
+def _accuracy(score: Predictions) -> float:
     return float((score.winners > 0.5).mean() + (score.runners_up <= 0.5).mean()) / 2
 
 
-def _auc(score: Scores) -> float:
+def _auc(score: Predictions) -> float:
     from sklearn.metrics import roc_auc_score
 
     won = np.repeat([1, 0], len(score.winners))
     return roc_auc_score(won, np.concatenate([score.winners, score.runners_up]))
 
 
-def _independence(placebo: Scores) -> float:
+def _independence(placebo: Predictions) -> float:
     from scipy.stats import ks_2samp
 
     return float(ks_2samp(placebo.winners, placebo.runners_up, method="asymp").pvalue)
 
 
-def _parity(first: Scores, second: Scores) -> float:
+def _parity(first: Predictions, second: Predictions) -> float:
     """Kolmogorov and Smirnov's test on the difference of the two placebos' differences."""
     from scipy.special import kolmogorov
 
@@ -84,7 +84,7 @@ def _parity(first: Scores, second: Scores) -> float:
     return float(kolmogorov(distance / np.sqrt(sum(1 / len(sample) for sample in samples))))
 
 
-def histograms(scores: list[Scores]) -> pd.DataFrame:
+def histograms(scores: list[Predictions]) -> pd.DataFrame:
     """Densities of the scores in bins of 0.01: `sample`, `score`, `winners`, `runners_up`."""
     tables = [
         pd.DataFrame(

@@ -1,16 +1,32 @@
-"""How many tenders each of a model's learners would flag, as in the cartel paper's comparison."""
+"""How a screening agrees with the outcomes that the user knows, and with other learners."""
 
 import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import context
-from bidscreen.analyses.cartels.learning import predictors, scoring
+from bidscreen.analyses.cartels.learning import evaluation, predictors, scoring
 from bidscreen.analyses.cartels.learning.model import LEARNERS, Model
 from bidscreen.analyses.cartels.result import CartelResult
 from bidscreen.bids.market import Market
+from bidscreen.text import wording
 
 
-def counts(
+def with_labels(result: CartelResult, market: Market, selected: np.ndarray) -> str:
+    """Empty unless both rigged and honest tenders are known."""
+    label = market.tenders["collusive"]
+    known = result.tenders[["score", "flagged"]][label.notna() & selected].dropna()
+    rigged = label[known.index].to_numpy(bool)
+    if rigged.all() or not rigged.any():
+        return ""
+    above = wording.percent(evaluation.auc(rigged, known["score"].to_numpy()), 0)
+    return (
+        f"The ranking marks {known['flagged'][rigged].sum():,} of {rigged.sum():,} known rigged "
+        f"tenders, and {known['flagged'][~rigged].sum():,} of {(~rigged).sum():,} known honest "
+        f"ones. It puts a rigged tender above an honest one {above} of the time; chance gives 50%."
+    )
+
+
+def with_other_learners(
     model: Model, result: CartelResult, market: Market, selected: np.ndarray
 ) -> pd.DataFrame:
     """A row per `learner` and `threshold`: the tenders `flagged`, their `share` of those tested,
