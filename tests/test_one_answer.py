@@ -147,7 +147,9 @@ def crowded(market, settings, progress):
 
 
 def test_a_further_indicator_shows_everywhere(bids, monkeypatch, tmp_path, downloads):
-    crowd = Indicator("crowd", "Crowded", "crowding", crowded, Crowd(), ("Times are hard.",))
+    crowd = Indicator(
+        "crowd", "Crowded", "crowding", crowded, Crowd(), {"costs": "Times are hard."}
+    )
     monkeypatch.setattr(indicators, "ALL", [*indicators.ALL, crowd])
     dataset = stored(bids)
     tender_id = bids["tender_id"].value_counts().index[0]

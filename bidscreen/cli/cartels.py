@@ -42,7 +42,7 @@ def cartels(
     with file_flags.screened(source, read_options) as screened:
         result = screened.scoring(model, **given).cartels
     if out:
-        output.write_table(result.tenders.drop(columns="flagged"), out)
+        output.write_table(result.tenders.drop(columns=["flagged", "obstacle"]), out)
     if as_json:
         output.print_json(_summary(result))
         return

@@ -104,24 +104,23 @@ class Screening(Generic[Result]):
     @cached_property
     def tenders(self) -> pd.DataFrame:
         """`value`, `flagged`, `reason` and `obstacle`, row for row with `market.tenders`."""
-        rows, tenders = self.indicator.rows(self.result), self.market.tenders
+        rows, market = self.indicator.rows(self.result), self.market
         if "obstacle" not in rows:
-            rows = rows.assign(
-                obstacle=first_obstacle({Untested.NOT_COMPARABLE: rows["value"].isna()}, len(rows))
-            )
-        lacking = {Untested.LACKS_FIELD: bool(self.market.lacks(*self.indicator.needs))}
-        obstacle = pd.Series(
-            first_obstacle({**lacking, **other_rules(tenders, self.indicator.rules)}, len(rows))
-        )
+            unsaid = {Untested.NOT_COMPARABLE: rows["value"].isna()}
+            rows = rows.assign(obstacle=first_obstacle(unsaid, len(rows)))
+        declared: dict = {Untested.LACKS_FIELD: bool(market.lacks(*self.indicator.needs))}
+        declared |= other_rules(market.tenders, self.indicator.rules)
+        obstacle = pd.Series(first_obstacle(declared, len(rows)))
         if not (spared := obstacle.notna()).any():
             return rows
-        reason = obstacle.cat.rename_categories(lambda code: f"Not tested: {self.why_not(code)}.")
+        used = obstacle.cat.remove_unused_categories()
+        reason = used.cat.rename_categories(lambda code: f"Not tested: {self.why_not(code)}.")
+        if not spared.all():
+            reason = reason.astype("str").fillna(rows["reason"].astype("str"))
         return rows.assign(
             value=rows["value"].mask(spared),
             flagged=rows["flagged"] & ~spared,
-            reason=reason
-            if spared.all()
-            else reason.astype("str").fillna(rows["reason"].astype("str")),
+            reason=reason,
             obstacle=obstacle.fillna(rows["obstacle"]),
         )
 

@@ -355,7 +355,7 @@ def round_winner(market, settings, progress):
 
 @pytest.mark.parametrize("dataset", [(), ("--dataset", "bids")])
 def test_a_further_indicator_shows_in_the_check_its_note_and_its_json(monkeypatch, dataset):
-    third = indicators.Indicator("round", "Round", "a round price", round_winner, NoSettings(), ())
+    third = indicators.Indicator("round", "Round", "a round price", round_winner, NoSettings(), {})
     monkeypatch.setattr(indicators, "ALL", [*indicators.ALL, third])
     stored(pd.DataFrame({"tender_id": "T", "price": [10, 20]}))
     found = by_command(1000, 1200, 1400, *dataset)

@@ -4,7 +4,7 @@ import pytest
 
 from bidscreen.analyses.leakage import eligibility, paper
 from bidscreen.analyses.leakage.paper import classifier, densities, differences, sample, validation
-from bidscreen.analyses.leakage.paper.classifier import Scores
+from bidscreen.analyses.leakage.paper.classifier import Predictions
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.errors import InputError
@@ -72,7 +72,7 @@ def test_em_finds_the_mixture_and_parity_removes_an_honest_difference():
 @pytest.mark.parametrize("seed", range(5))
 def test_em_does_not_run_away_on_noise(seed):
     real, placebo = (
-        Scores(*pair) for pair in np.random.default_rng(seed).beta(9, 9, (2, 2, 20_000))
+        Predictions(*pair) for pair in np.random.default_rng(seed).beta(9, 9, (2, 2, 20_000))
     )
     assert densities.posteriors(real, placebo).mean() < 0.1
 
@@ -81,7 +81,7 @@ def test_ks_tests_tell_parity_from_independence():
     rng = np.random.default_rng(1)
 
     def shifted(by):
-        return Scores(rng.normal(0.5 + by, 0.05, 5_000), rng.normal(0.5, 0.05, 5_000))
+        return Predictions(rng.normal(0.5 + by, 0.05, 5_000), rng.normal(0.5, 0.05, 5_000))
 
     alike, unlike = (validation.checks([shifted(0), shifted(0.01), shifted(s)]) for s in (0.01, 0))
     assert alike["independence_p"] < 1e-6 < 0.05 < alike["parity_p"]
@@ -140,7 +140,7 @@ def test_differences_mark_only_what_the_placebos_leave_unexplained():
 
     def scores(leaked):
         winners, runners_up = rng.normal([[0.51], [0.49]], 0.05, (2, 20_000))
-        return Scores(np.where(rng.random(20_000) < leaked, 0.8, winners), runners_up)
+        return Predictions(np.where(rng.random(20_000) < leaked, 0.8, winners), runners_up)
 
     for leaked in (0, 0.1):
         found = differences.of(validation.histograms([scores(leaked), scores(0), scores(0)]))

@@ -10,6 +10,7 @@ from bidscreen.analyses.untested import (
     Untested
 )
 from bidscreen.bids.exclusions import OF_WHOLE_TENDER
+from bidscreen.bids.market import Market
 from bidscreen.text import wording
 
 UNLIKE = " The model was fitted on a different kind of market."
@@ -26,8 +27,10 @@ _PEERS = "comparable tenders"
 _TRAINING = "the model's tenders"
 
 
-def not_testable(obstacle: pd.Series) -> pd.Series:
-    return obstacle.dropna().cat.rename_categories(_SENTENCES).astype("str")
+def not_testable(market: Market) -> pd.Series:
+    """For each tender that cannot be tested, by its number."""
+    obstacle = pd.Series(descriptors.obstacles(market)).dropna()
+    return obstacle.cat.rename_categories(_SENTENCES).astype("str")
 
 
 def market_too_small(testable: int) -> str:

@@ -104,7 +104,7 @@ def _table(
     table["score"] = scored["score"].reindex(table.index)
     table["verdict"] = _verdicts(table["score"].to_numpy(), settings)
     obstacle = pd.Series(descriptors.obstacles(market))
-    table["reason"] = pd.concat([reason.astype("str"), reasons.not_testable(obstacle)])
+    table["reason"] = pd.concat([reason.astype("str"), reasons.not_testable(market)])
     unscored = Untested.MODEL_NEEDS_FIELD if settings.model else Untested.SMALL_MARKET
     table["obstacle"] = obstacle.mask(obstacle.isna() & table["score"].isna(), unscored)
     table["flagged"] = table["verdict"].isin(FLAGS)
