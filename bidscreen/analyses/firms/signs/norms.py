@@ -15,6 +15,7 @@ from bidscreen.bids.market import Market
 LEAST_SPREAD = 0.001
 # A tender with this many bids sets its own usual spread, unless the group makes up half of it.
 CROWDED = 25
+_MOST_ROUNDS, _SETTLED, _DAMPING = 1_000, 0.003, 0.8
 _SETS_DRAWN = 20_000
 _FEWEST_TENDERS = 30
 # Where few tenders have more bids than this, they may all be one ring's, and set no standard.
@@ -161,11 +162,15 @@ def _cost_levels(
     limit = 5 * np.median(np.abs(deviation[share > 0]))
     deviation, weight = deviation.clip(-limit, limit), np.bincount(firm, share)
     level = np.zeros(len(weight))
-    for _ in range(6):
+    for _ in range(_MOST_ROUNDS):
         rest = _centred(deviation - level[firm], tender, size) * (share > 0)
         total = np.bincount(firm, rest) + weight * level
-        level = total / (weight + shrinkage(total, weight, rest @ rest / share.sum()))
-    return level[firm] * (share > 0)
+        step = total / (weight + shrinkage(total, weight, rest @ rest / share.sum())) - level
+        # Whole steps would swing to and fro between two firms that meet only each other.
+        level += _DAMPING * step
+        if np.abs(step).max() <= _SETTLED * limit:
+            return level[firm] * (share > 0)
+    raise ArithmeticError("The fit of the firms' cost levels did not converge.")
 
 
 def _draw_sets(
