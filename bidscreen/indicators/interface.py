@@ -10,11 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.causes import Explanations
-from bidscreen.analyses.untested import (
-    Untested,
-    first_obstacle,
-    other_rules
-)
+from bidscreen.analyses.untested import Untested, first_obstacle, other_rules
 from bidscreen.bids import award_rules
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, silent

@@ -14,9 +14,7 @@ from bidscreen.analyses.leakage import (
     sentences,
 )
 from bidscreen.analyses.leakage.eligibility import RULES
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.market import Market
 from bidscreen.indicators.interface import Indicator, Screening, not_tested
 from bidscreen.text import wording

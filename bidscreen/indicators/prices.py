@@ -7,9 +7,7 @@ import pandas as pd
 
 from bidscreen.analyses.cartels import CartelResult, CartelSettings, score_new, screen
 from bidscreen.analyses.cartels.descriptors import RULES
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.market import Market
 from bidscreen.indicators.interface import Indicator, Screening, not_tested
 from bidscreen.text import wording

@@ -3,9 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from bidscreen.analyses.cartels import descriptives
+from bidscreen.analyses.cartels import agreement, descriptives, screens
 from bidscreen.analyses.cartels.learning.model import LEARNERS, Model
-from bidscreen.analyses.cartels import agreement, screens
 from bidscreen.analyses.cartels.result import VERDICTS, CartelResult
 from bidscreen.figures import cartels as figures
 from bidscreen.text import wording
@@ -209,7 +208,9 @@ def _learners(view: ScreenedDataset, result: CartelResult, model: Model) -> None
         else f"This model holds only its {own}. Train it again to compare all learners.",
     )
     table = memory.remember(
-        view, "learners", lambda: agreement.with_other_learners(model, result, view.market, view.selected)
+        view,
+        "learners",
+        lambda: agreement.with_other_learners(model, result, view.market, view.selected),
     )
     columns = {
         "learner": tables.words("Learner"),

@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 
 from bidscreen.analyses import leakage
 from bidscreen.analyses.leakage import comparisons, eligibility, finishes, paper
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import simulate_market

@@ -4,12 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import screens
-from bidscreen.analyses.untested import (
-    Untested,
-    first_obstacle,
-    other_rules,
-    problems
-)
+from bidscreen.analyses.untested import Untested, first_obstacle, other_rules, problems
 from bidscreen.bids import grouping
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market

@@ -6,9 +6,7 @@ import pandas as pd
 from bidscreen.analyses.cartels import descriptors, phrases, ranking
 from bidscreen.analyses.cartels.learning.features import Scales
 from bidscreen.analyses.cartels.phrases import Sentences, against, either, join, percent, whole
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.exclusions import OF_WHOLE_TENDER
 from bidscreen.bids.market import Market
 from bidscreen.text import wording

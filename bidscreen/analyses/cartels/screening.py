@@ -7,9 +7,7 @@ from bidscreen.analyses.cartels import context, descriptors, ranking, reasons
 from bidscreen.analyses.cartels.learning import applicability, scoring
 from bidscreen.analyses.cartels.learning.model import Model
 from bidscreen.analyses.cartels.result import FLAGS, VERDICTS, CartelResult, CartelSettings, Scored
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, part, silent
 

@@ -9,9 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from bidscreen.analyses.leakage import eligibility, finishes
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 

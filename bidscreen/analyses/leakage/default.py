@@ -17,9 +17,7 @@ from bidscreen.analyses.leakage import (
 from bidscreen.analyses.leakage.eligibility import Obstacle
 from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.analyses.leakage.result import Fit, LeakageResult, LeakageSettings
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 from bidscreen.progress import Progress, silent

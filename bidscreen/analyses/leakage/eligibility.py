@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.leakage.finishes import CLOSE, is_pursued
-from bidscreen.analyses.untested import (
-    Untested,
-    first_obstacle
-)
+from bidscreen.analyses.untested import Untested, first_obstacle
 from bidscreen.bids import auctions, grouping
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market

@@ -10,9 +10,7 @@ import pandas as pd
 from bidscreen.analyses.leakage.eligibility import Obstacle
 from bidscreen.analyses.leakage.finishes import CLOSE, outcomes
 from bidscreen.analyses.leakage.suspects import FEWEST_FINISHES
-from bidscreen.analyses.untested import (
-    as_sentences
-)
+from bidscreen.analyses.untested import as_sentences
 from bidscreen.bids.market import Market
 from bidscreen.bids.schema import OF_BASE
 from bidscreen.text.wording import count, listing, percent, sums

@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids import grouping
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import Market

@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids import floors
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
 from bidscreen.bids.market import Market

@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from bidscreen.analyses.untested import (
-    Untested
-)
+from bidscreen.analyses.untested import Untested
 from bidscreen.bids.market import Market
 from bidscreen.indicators.red_flags import all_bids
 from bidscreen.indicators.red_flags.red_flag import CutOff, RedFlag, table

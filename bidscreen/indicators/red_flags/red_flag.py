@@ -8,11 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bidscreen.analyses.untested import (
-    Untested,
-    first_obstacle,
-    problems
-)
+from bidscreen.analyses.untested import Untested, first_obstacle, problems
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
 from bidscreen.indicators.interface import Indicator

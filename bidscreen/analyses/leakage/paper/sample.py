@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.leakage import eligibility
-from bidscreen.analyses.untested import (
-    Untested,
-    first_obstacle
-)
+from bidscreen.analyses.untested import Untested, first_obstacle
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
 
