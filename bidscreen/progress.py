@@ -11,5 +11,5 @@ def silent(done: float, step: str) -> None:
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:
-    """Give a step its own 0 to 1 within a stretch of the whole."""
+    """For one step: maps its 0 to 1 onto the range from `start` to `end` of the whole."""
     return lambda done, step: progress(start + done * (end - start), step)

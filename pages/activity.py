@@ -9,8 +9,9 @@ shell.open_page("Activity")
 fields = ["at", "who", "account", "event", "subject"]
 entries = pd.DataFrame(reversed(access.logged()), columns=fields)
 if entries.empty:
-    text.answer("Nothing has been logged.", "Only a team's server keeps a log of who did what.")
-    st.stop()
+    text.stop(
+        "Nothing has been logged.", "Only a team's server keeps a log of who did what.", "plain"
+    )
 
 people = wording.count(entries["who"].nunique(), "person", "people")
 text.answer(

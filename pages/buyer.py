@@ -4,7 +4,7 @@ from bidscreen.analyses.firms.profiles import buyer_profile
 from bidscreen.store.evidence import Subject
 from bidscreen.text import wording
 from bidscreen.triage import buyers
-from bidscreen.ui import background, kept, links, memory, search, shell, tables, text
+from bidscreen.ui import background, links, memory, search, shell, tables, text
 from bidscreen.ui.firms import groups, profile_parts
 from bidscreen.workflows.screened import ScreenedDataset
 
@@ -53,8 +53,7 @@ if not its_own.any():
     list_buyers(view, name)
     st.stop()
 if not (its_own & view.selected).any():
-    text.answer(f"No tender of {name} passes these filters.", "Widen or clear them.", "untested")
-    st.stop()
+    text.stop(f"No tender of {name} passes these filters.", "Widen or clear them.")
 
 background.wait(view)
 buyer = memory.remember(
@@ -94,20 +93,4 @@ with st.container():
     if leads is not None:
         groups.show_for_profile(view, view.groups, view.groups.among(its_own & view.selected))
 
-sections = ["Tenders", "Firms"] if len(buyer.bidders) else ["Tenders"]
-section, tab = kept.tabs(sections)
-if section == "Tenders":
-    with tab:
-        profile_parts.show_tenders(queue)
-else:
-    columns = {
-        "firm": tables.name("Firm"),
-        "tenders": tables.whole("Tenders"),
-        "wins": tables.whole("Wins"),
-        "share": tables.share("Share of the awards"),
-        "flagged": tables.whole("Flagged for cartel prices"),
-    }
-    with tab:
-        tables.show(
-            buyer.bidders, columns, "bidders", link=links.to_profile("firm"), download="firms"
-        )
+profile_parts.show_tabs(queue, {"Firms": buyer.bidders}, share="Share of the awards")

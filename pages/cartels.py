@@ -85,12 +85,6 @@ shown = {
     "Method": cartel_tabs.method,
 }
 if not tested:
-    shown = {
-        label: draw
-        for label, draw in shown.items()
-        if draw not in (cartel_tabs.first, cartel_tabs.patterns, cartel_tabs.statistics)
-    }
-section, tab = kept.tabs(shown)
-with tab:
-    shown[section](view, screening.result)
+    shown = {label: shown[label] for label in ("All tenders", "Not tested", "Method")}
+kept.draw_tab(shown, view, screening.result)
 text.caution()

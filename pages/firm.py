@@ -3,7 +3,7 @@ import streamlit as st
 from bidscreen.analyses.firms.profiles import firm_profile
 from bidscreen.store.evidence import Subject
 from bidscreen.text import wording
-from bidscreen.ui import background, kept, links, memory, search, shell, tables, text
+from bidscreen.ui import background, memory, search, shell, text
 from bidscreen.ui.firms import groups, profile_parts
 
 _LISTS = "Lists of approved suppliers, in which most bidders win, are not counted."
@@ -14,8 +14,7 @@ asked = st.query_params.get("name", "")
 name = merged.get(asked, asked)
 if name not in everyone.names:
     if not len(everyone.names):
-        text.answer("These tenders name no firm.", tone="untested")
-        st.stop()
+        text.stop("These tenders name no firm.")
     text.answer(f"There is no firm “{asked}” in this dataset." if asked else "Which firm?")
     search.show(view, asked)
     st.stop()
@@ -27,8 +26,7 @@ firm = memory.remember(
     lambda: firm_profile(view.market, everyone, name, view.selected, view.prices.flagged),
 )
 if not len(firm.tenders):
-    text.answer(f"{name} competed in none of these tenders.", _LISTS, "untested")
-    st.stop()
+    text.stop(f"{name} competed in none of these tenders.", _LISTS)
 
 opening = st.container()
 queue = view.queue.numbered(firm.tenders)
@@ -75,29 +73,5 @@ cautions += [" ".join(loser.facts) for loser in losers if loser.name == name]
 with opening:
     profile_parts.answer(firm.headline, queue, leads or [], alerts, cautions)
 
-others = {
-    "Rivals": (firm.rivals, links.to_profile("firm")),
-    "Buyers": (firm.buyers, links.to_profile("buyer")),
-    "Joint bids": (firm.partners, links.to_profile("firm")),
-}
-columns = {
-    "firm": tables.name("Firm"),
-    "buyer": tables.name("Buyer"),
-    "meetings": tables.whole("Meetings"),
-    "joint_bids": tables.whole("Joint bids"),
-    "tenders": tables.whole("Tenders"),
-    "own_wins": tables.whole("This firm won"),
-    "their_wins": tables.whole("The rival won"),
-    "wins": tables.whole("Wins"),
-    "share": tables.share("Share won"),
-    "flagged": tables.whole("Flagged for cartel prices"),
-}
-sections = ["Tenders", *(label for label, (rows, _) in others.items() if len(rows))]
-section, tab = kept.tabs(sections)
-with tab:
-    if section == "Tenders":
-        profile_parts.show_tenders(queue)
-    else:
-        rows, link = others[section]
-        shown = {column: columns[column] for column in rows}
-        tables.show(rows, shown, section, link=link, download=section.lower())
+others = {"Rivals": firm.rivals, "Buyers": firm.buyers, "Joint bids": firm.partners}
+profile_parts.show_tabs(queue, others, share="Share won")

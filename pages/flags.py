@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -107,11 +108,10 @@ def _keep(view: ScreenedDataset, name: str, cut_off: float) -> None:
 view = background.wait(shell.open_view("Red flags"))
 text.finding(flag_tables.finding(view.queue))
 
-section, tab = kept.tabs(["Each flag", "By buyer", "By firm", "Cut-offs"])
-with tab:
-    if section == "Each flag":
-        each_flag(view)
-    elif section == "Cut-offs":
-        cut_offs(view)
-    else:
-        by_party(view, section.removeprefix("By "))
+sections: dict[str, Callable[..., None]] = {
+    "Each flag": each_flag,
+    "By buyer": partial(by_party, party="buyer"),
+    "By firm": partial(by_party, party="firm"),
+    "Cut-offs": cut_offs,
+}
+kept.draw_tab(sections, view)

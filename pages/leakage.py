@@ -28,6 +28,4 @@ sections = {
     "Density differences": classifier.show,
     "Cost": costs.show,
 }
-section, tab = kept.tabs(sections)
-with tab:
-    sections[section](leaks)
+kept.draw_tab(sections, leaks)

@@ -22,9 +22,7 @@ def show_card(model: Model) -> None:
         "Simple rule": _rule,
         "Source and terms": _source,
     }
-    section, tab = kept.tabs(sections)
-    with tab:
-        sections[section](model)
+    kept.draw_tab(sections, model)
 
 
 def _accuracy(model: Model) -> None:

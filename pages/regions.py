@@ -26,13 +26,7 @@ _ROWS_IN_CHART = 14
 def show_map(compared: Comparison, placement: Placement) -> None:
     assert placement.map is not None
     text.heading(placement.map.title)
-    _clickable(
-        compared,
-        figures.region_map(
-            compared.table, placement, compared.measure, compared.overall, compared.chosen
-        ),
-        "map",
-    )
+    _clickable(compared, figures.region_map(compared, placement), "map")
     shades = f"Grey: under {FEWEST} tested. Small regions' shades are toned down. "
     text.hint(
         "Click a region to look into it. "
@@ -47,11 +41,7 @@ def show_ranking(compared: Comparison, wide: bool = False) -> None:
     text.heading(
         f"By {compared.by}" if len(rows) == len(compared.table) else f"{len(rows)} of {everyone}"
     )
-    _clickable(
-        compared,
-        figures.ranked(rows, compared.measure, compared.overall, compared.chosen, wide),
-        "ranking",
-    )
+    _clickable(compared, figures.ranked(compared, _ROWS_IN_CHART, wide), "ranking")
     reading = "Lines are 95% intervals. A red diamond stands out from chance. "
     left_out = f" {wording.count(compared.ungrouped, 'tender')} without a {compared.by} left out."
     text.hint(
@@ -73,8 +63,7 @@ def show_table(compared: Comparison) -> None:
             "tested": tables.whole("Tested"),
             **({} if compared.measure.averaged else {"flagged": tables.whole("Flagged")}),
             "mean": tables.share(compared.measure.axis),
-            "low": tables.share("95% from"),
-            "high": tables.share("95% to"),
+            **tables.INTERVAL,
             "verdict": tables.words("Against the others"),
         }
     tables.show(
@@ -109,12 +98,10 @@ view = shell.open_view("Map")
 fields = view.market.fields | ({"year"} if "date" in view.market.fields else set())
 groupings = [by for by in measures.GROUPINGS if by in fields]
 if not groupings:
-    text.answer(
+    text.stop(
         "These tenders cannot be grouped.",
         "The data has no region, procedure, date, category or buyer. Upload one of them.",
-        "untested",
     )
-    st.stop()
 values = values_by_measure(background.wait(view).screenings)
 by_label = {measure.label: measure for measure in values}
 
@@ -175,12 +162,10 @@ if compared.chosen:
     text.heading("Its tenders to look at first")
     queue_table.show(view.queue.in_order(), "there")
 
-sections = [f"All {measures.GROUPINGS[by]}", "How to read this", "Map and names"]
-section, tab = kept.tabs(sections[: 3 if by == "region" else 2])
-with tab:
-    if section == "How to read this":
-        text.bullets(measures.HOW_TO_READ)
-    elif section == "Map and names":
-        map_settings.show(view)
-    else:
-        show_table(compared)
+sections = {
+    f"All {measures.GROUPINGS[by]}": lambda: show_table(compared),
+    "How to read this": lambda: text.bullets(measures.HOW_TO_READ),
+}
+if by == "region":
+    sections["Map and names"] = lambda: map_settings.show(view)
+kept.draw_tab(sections)

@@ -1,4 +1,4 @@
 from bidscreen import parallel
 
 # As the commands do, and before anything imports NumPy.
-parallel.spare_the_cores()
+parallel.limit_blas_threads()

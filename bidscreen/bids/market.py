@@ -116,7 +116,7 @@ def prepare(
     bids = firm_names.merged(firm_names.by_id(compact(bids)), merges or {})
     fields = frozenset(name for name in FIELDS if bids[name].notna().any())
     firms = bids["bidder"].cat.categories
-    with parallel.meanwhile(_fingerprint, bids, fields) as fingerprint:
+    with parallel.in_thread(_fingerprint, bids, fields) as fingerprint:
         bids = bids.assign(tender=_number_tenders(bids), firm=bids["bidder"].cat.codes.astype(int))
         bids = _in_order(bids.reset_index(drop=True))
     tenders, bids = _under_their_rules(bids)
@@ -198,7 +198,7 @@ def _in_order(bids: pd.DataFrame) -> pd.DataFrame:
     places = np.isin(tender, tender[1:][tied], kind="table")
     keys = bids[["tender", "price", "submitted_at", "firm", "won"]].take(order[places])
     order[places] = keys.sort_values(list(keys), ascending=[True] * 4 + [False]).index
-    columns = parallel.for_each(lambda name: bids[name].array.take(order), bids)
+    columns = parallel.each_by_key(lambda name: bids[name].array.take(order), bids)
     return pd.DataFrame(columns, copy=False)
 
 
@@ -237,7 +237,9 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
         return _names(bids[name].cat.categories, least)
 
     texts = [*TENDER_KEY, "title", "buyer", "region", "category", "procedure", "award_rule"]
-    tenders = pd.DataFrame(parallel.for_each(first_in_alphabet, [*texts, "currency"]), copy=False)
+    tenders = pd.DataFrame(
+        parallel.each_by_key(first_in_alphabet, [*texts, "currency"]), copy=False
+    )
     tenders["deadline"] = of_bids("deadline", "max")
     closing_day = tenders["deadline"].dt.tz_localize(None).dt.normalize()
     tenders["date"] = of_bids("date", "min").fillna(closing_day)

@@ -112,11 +112,11 @@ def _guarded(command: click.Command) -> click.Command:
 def main(context: click.Context) -> None:
     """Screen public tenders for bid leakage and cartels. With no command, open the dashboard."""
     os.umask(0o077)
-    # Searching the libraries for garbage would take a fifth of a short command.
+    # Garbage collection over the libraries' objects would take a fifth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    parallel.spare_the_cores()
+    parallel.limit_blas_threads()
     parallel.share_one_heap()
-    output.speak_unicode()
+    output.write_utf8()
     if context.invoked_subcommand is None:
         context.invoke(app)

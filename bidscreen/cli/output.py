@@ -1,4 +1,4 @@
-"""How commands speak: results on standard output, progress and notes on standard error."""
+"""What commands print: results on standard output, progress and notes on standard error."""
 
 import io
 import json
@@ -22,7 +22,7 @@ out_option = click.option("--out", type=OUT, help="Write the table to this .csv 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def speak_unicode() -> None:
+def write_utf8() -> None:
     """On Windows, redirected output is in a local code page that lacks most of Europe's letters."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -41,7 +41,7 @@ def piped_text() -> str:
 
 
 def say(text: str, err: bool = False) -> None:
-    """Names from a file must not be able to steer the terminal."""
+    """Control characters are blanked: a name from a file could hold terminal escape codes."""
     click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in text), err=err)
 
 

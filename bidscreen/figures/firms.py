@@ -22,7 +22,7 @@ _LINE_WIDTHS, _FAINT = 8, "#c5ccd4"
 _COLOURS = {"significant": theme.RED, "worth_a_look": theme.AMBER, None: theme.BLUE}
 # From this shade on, a cell is dark enough for white text.
 _DARK = 0.7
-# Beyond this many firms a cell has room for its share only, and beyond the second for nothing.
+# The most firms at which a cell still has room for its counts, and for its share.
 _ROOM_FOR_COUNTS, _ROOM_FOR_SHARE = 16, 24
 
 
@@ -92,7 +92,7 @@ def _lines(firms: pd.DataFrame, pairs: pd.DataFrame, colour: str, width: float) 
 
 def interaction_matrix(matrix: Matrix) -> go.Figure:
     size = len(matrix.names)
-    # As if each cell had three more unflagged tenders, so that one of one is no hot spot.
+    # As if each cell had three more unflagged tenders, so that one flag in one tender is not dark.
     shade = matrix.flagged / np.where(matrix.tenders, matrix.tenders + 3, np.nan)
     heat = go.Heatmap(
         z=shade, zmin=0, zmax=0.9, colorscale=theme.HEAT, showscale=False, xgap=2, ygap=2,
@@ -114,11 +114,8 @@ def interaction_matrix(matrix: Matrix) -> go.Figure:
 
 
 def _words(matrix: Matrix, row: int, column: int) -> str:
-    size, flagged, tenders = (
-        len(matrix.names),
-        matrix.flagged[row, column],
-        matrix.tenders[row, column],
-    )
+    size = len(matrix.names)
+    flagged, tenders = matrix.flagged[row, column], matrix.tenders[row, column]
     if size > _ROOM_FOR_SHARE:
         return ""
     share = wording.percent(flagged / tenders, 0)
@@ -127,7 +124,7 @@ def _words(matrix: Matrix, row: int, column: int) -> str:
 
 
 def _cells(matrix: Matrix, shade: np.ndarray, height: int) -> go.Scatter:
-    """A heat map takes no clicks and picks its own text colours, so unseen markers lie over it."""
+    """A heat map takes no clicks and picks its own text colours, so clear markers lie over it."""
     row, column = np.nonzero(matrix.tenders)
     pairs = [[a, b] for a, b in zip(matrix.names[row], matrix.names[column], strict=True)]
     counts = zip(pairs, matrix.flagged[row, column], matrix.tenders[row, column], strict=True)

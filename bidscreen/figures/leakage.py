@@ -153,10 +153,8 @@ def profile(table: pd.DataFrame, characteristic: str, overall: float) -> go.Figu
     """From `characteristics.by_characteristic`. The dashed line is the mean of all tenders."""
     title, axis = CHARACTERISTICS[characteristic]
     x = table["value"].clip(lower=0.5) if axis.get("type") == "log" else table["value"]
-    edge = {"mode": "lines", "line_width": 0, "hoverinfo": "skip"}
     figure = theme.figure(
-        go.Scatter(x=x, y=table["low"], **edge),
-        go.Scatter(x=x, y=table["high"], fill="tonexty", fillcolor=theme.BAND, **edge),
+        *theme.band(x, table["low"], table["high"]),
         go.Scatter(
             x=x,
             y=table["mean"],

@@ -1,6 +1,6 @@
 """A breakdown as a map and as a ranked chart. A click gives the group as `customdata[0]`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from bidscreen.analyses.regions.shapes import Polygon, flattened
 from bidscreen.figures import theme
 from bidscreen.figures.theme import short_label
 from bidscreen.text import wording
+from bidscreen.triage.comparison import Comparison
 
 _BLUES = [[0, "#e6f1f8"], [1, theme.BLUE]]
 _TOO_FEW = "#cfd5dc"
@@ -21,17 +22,11 @@ _HALO = ", ".join(f"{x}px {y}px 0 white" for x in (-1.5, 0, 1.5) for y in (-1.5,
 _LONGEST_LABEL = 34
 
 
-def region_map(
-    table: pd.DataFrame,
-    placement: Placement,
-    measure: Measure,
-    overall: float,
-    chosen: Collection[str] = (),
-    height: int = 470,
-) -> go.Figure:
+def region_map(compared: Comparison, placement: Placement) -> go.Figure:
+    table, measure, overall = compared.table, compared.measure, compared.overall
     assert placement.map is not None
     rows = table.assign(id=table["group"].map(placement.region_of_group)).dropna(subset="id")
-    rows["marked"] = rows["group"].isin(chosen)
+    rows["marked"] = rows["group"].isin(compared.chosen)
     rows["named"] = rows["marked"] | rows["stands_out"] & (rows.index < 3) & (measure != TENDERS)
     # A later region is drawn over its neighbours' borders.
     rows = rows.sort_values(["marked", "named"], kind="stable")
@@ -62,7 +57,7 @@ def region_map(
         _groups(rows[grey], shapes, measure, **_flat(_TOO_FEW)),
         _groups(rows[~grey], shapes, measure, **_shading(rows[~grey], measure, overall)),
         labels,
-        height=height,
+        height=470,
         geo=_frame(shapes),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         showlegend=False,
@@ -96,7 +91,7 @@ def _groups(
             "color": np.where(rows["named"], theme.INK, theme.GREY).tolist(),
             "width": np.where(rows["marked"], 3, np.where(rows["named"], 1.5, 0.6)).tolist(),
         },
-        **_pointing(rows, measure),
+        **_hover_and_click(rows, measure),
         **look,
     )
 
@@ -122,7 +117,7 @@ def _shading(rows: pd.DataFrame, measure: Measure, overall: float) -> dict[str, 
 
 
 def _frame(shapes: Mapping[str, list[Polygon]]) -> dict[str, Any]:
-    """The shapes are flat already, and need only to fill the chart."""
+    """The shapes are projected already, so the axes need only span them."""
     points = np.concatenate([polygon[0] for shape in shapes.values() for polygon in shape])
     (west, south), (east, north) = points.min(axis=0) - 0.1, points.max(axis=0) + 0.1
     ranges = {"lonaxis": {"range": [west, east]}, "lataxis": {"range": [south, north]}}
@@ -134,23 +129,18 @@ def _middle(shape: list[Polygon]) -> np.ndarray:
     return (outline.min(axis=0) + outline.max(axis=0)) / 2
 
 
-def ranked(
-    rows: pd.DataFrame,
-    measure: Measure,
-    overall: float,
-    chosen: Collection[str] = (),
-    wide: bool = False,
-) -> go.Figure:
-    """`rows` are those to show, from the top down."""
-    rows = rows.reset_index(drop=True)
+def ranked(compared: Comparison, most: int, wide: bool = False) -> go.Figure:
+    """The `most` leading groups, from the top down."""
+    rows = compared.leading(most).reset_index(drop=True)
+    measure, chosen = compared.measure, compared.chosen
     labels = {name: short_label(name, _LONGEST_LABEL * (1 + wide)) for name in rows["group"]}
     names = [f"<b>{label}</b>" if name in chosen else label for name, label in labels.items()]
-    down = {"range": [len(rows) - 0.5, -0.5], "tickvals": list(rows.index), "fixedrange": True}
-    down |= {"showgrid": False, "zeroline": False, "ticklabelstandoff": 8}
+    y_axis = {"range": [len(rows) - 0.5, -0.5], "tickvals": list(rows.index), "fixedrange": True}
+    y_axis |= {"showgrid": False, "zeroline": False, "ticklabelstandoff": 8}
     figure = theme.figure(
         x=measure.axis,
         height=90 + 27 * len(rows),
-        yaxis=down | {"ticktext": names},
+        yaxis=y_axis | {"ticktext": names},
         xaxis={"fixedrange": True, "rangemode": "tozero"},
         showlegend=False,
         hovermode="y",
@@ -159,12 +149,12 @@ def ranked(
     if measure == TENDERS:
         bars = go.Bar(x=rows["tenders"], y=rows.index, orientation="h", marker_color=theme.BLUE)
         bars.update(text=[f"{n:,}" for n in rows["tenders"]], hovertemplate=_HOVER)
-        return figure.add_trace(bars.update(**_pointing(rows, measure)))
-    return _with_intervals(figure, rows, measure, overall, down)
+        return figure.add_trace(bars.update(**_hover_and_click(rows, measure)))
+    return _with_intervals(figure, rows, measure, compared.overall, y_axis)
 
 
 def _with_intervals(
-    figure: go.Figure, rows: pd.DataFrame, measure: Measure, overall: float, down: dict[str, Any]
+    figure: go.Figure, rows: pd.DataFrame, measure: Measure, overall: float, y_axis: dict[str, Any]
 ) -> go.Figure:
     judged = rows[~rows["too_few"]]
     end = max([0.02, np.nan_to_num(overall), *judged["high"]]) * 1.05
@@ -193,7 +183,7 @@ def _with_intervals(
         insidetextanchor="start",
         textfont={"color": theme.GREY, "style": "italic"},
         hovertemplate=_HOVER,
-        **_pointing(rows, measure),
+        **_hover_and_click(rows, measure),
     )
     if len(judged):
         figure.add_vline(overall, line={"color": theme.GREY, "dash": "dash", "width": 1})
@@ -202,11 +192,12 @@ def _with_intervals(
     counts = [measures.counts(row, measure) for _, row in rows.iterrows()]
     return figure.update_annotations(showarrow=False).update_layout(
         xaxis={"range": [0, end], "tickformat": ".0%" if end > 0.06 else ".1%"},
-        yaxis2=down | {"ticktext": counts, "overlaying": "y", "side": "right", "automargin": True},
+        yaxis2=y_axis
+        | {"ticktext": counts, "overlaying": "y", "side": "right", "automargin": True},
     )
 
 
-def _pointing(rows: pd.DataFrame, measure: Measure) -> dict[str, list]:
+def _hover_and_click(rows: pd.DataFrame, measure: Measure) -> dict[str, list]:
     return {
         "customdata": [[name] for name in rows["group"]],
         "hovertext": [_hover(row, measure) for _, row in rows.iterrows()],

@@ -16,7 +16,7 @@ GREEN = "#009e73"
 AMBER = "#e69f00"
 RED = "#d55e00"  # something flagged
 PINK = "#cc79a7"
-BAND = "rgba(0, 114, 178, 0.18)"
+_BAND = "rgba(0, 114, 178, 0.18)"
 SERIES = [BLUE, AMBER, GREEN, PINK, SKY, RED]
 HEAT = [[0, "#fff5e6"], [0.5, "#f2a34a"], [1, "#9c3a00"]]
 
@@ -70,3 +70,12 @@ def literal(text: object) -> str:
 
 def short_label(name: str, longest: int) -> str:
     return literal(wording.shortened(name, longest))
+
+
+def band(x: Any, low: Any, high: Any, name: str | None = None) -> list[go.Scatter]:
+    """The shaded range around a line."""
+    edge = {"x": x, "mode": "lines", "line_width": 0, "hoverinfo": "skip"}
+    return [
+        go.Scatter(y=low, showlegend=False, **edge),
+        go.Scatter(y=high, fill="tonexty", fillcolor=_BAND, name=name, **edge),
+    ]

@@ -45,12 +45,8 @@ def over_time(result: MarketResult, selected: np.ndarray) -> list[CaptionedChart
 
 
 def _timeline(table: pd.DataFrame, found: Assessment, measure: MeasureName, y: str) -> go.Figure:
-    edge = {"x": table["date"], "mode": "lines", "line_width": 0, "hoverinfo": "skip"}
     figure = theme.figure(
-        go.Scatter(y=table["low"], showlegend=False, **edge),
-        go.Scatter(
-            y=table["high"], fill="tonexty", fillcolor=theme.BAND, name="Middle half", **edge
-        ),
+        *theme.band(table["date"], table["low"], table["high"], "Middle half"),
         go.Scatter(
             x=table["date"],
             y=table["median"],

@@ -88,8 +88,8 @@ def by_region(screened: Screened) -> list[Block]:
     compared = comparison.compare(screened.market, screened.filters, "region", measure, values)
     if (~compared.table["too_few"]).sum() < 2:
         return []
-    shown, finding = compared.leading(_REGIONS_SHOWN), compared.finding
-    figure = region_figures.ranked(shown, measure, compared.overall, compared.chosen, wide=True)
+    finding = compared.finding
+    figure = region_figures.ranked(compared, _REGIONS_SHOWN, wide=True)
     return [
         Heading("By region"),
         Paragraph(f"{finding.headline} {finding.detail}"),

@@ -20,7 +20,7 @@ from bidscreen.store.database import OFFLINE
 EXCEL_ROWS = 1_048_575
 _BATCH = 30_000
 _QUOTED = ',"\r\n'
-# Text that a spreadsheet would run, also behind apostrophes, so that the guard can be undone.
+# What a spreadsheet would run. Apostrophes before it match too, so a reader can always strip one.
 _FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"
 
 
@@ -40,7 +40,7 @@ def _csv_parts(table: pd.DataFrame) -> Iterator[bytes]:
         yield codecs.BOM_UTF8
     batches = [(batch, line) for cells, line in parts for batch in cells.to_batches(_BATCH)]
     with duckdb.connect(config={**OFFLINE, "temp_directory": "", "threads": 1}) as database:
-        yield from parallel.in_turn(lambda batch: _lines(database, *batch), batches)
+        yield from parallel.each_lazily(lambda batch: _lines(database, *batch), batches)
 
 
 def _prepared(table: pd.DataFrame) -> tuple[pa.Table, str]:
@@ -71,7 +71,7 @@ def _writable(column: pd.Series) -> pa.Array:
 
 
 def _cell(name: str, column: pd.Series) -> str:
-    """SQL. Text that starts like a formula gets an apostrophe, and then quotes if it needs them."""
+    """SQL for one cell. Text that starts like a formula gets an apostrophe, and then CSV quotes."""
     if column.dtype.kind != "O":
         return f"{name}::TEXT"
     # No letter or digit starts a formula, which spares nearly every cell the pattern.

@@ -21,7 +21,7 @@ class Done:
 
 
 @dataclass
-class _Last:
+class _LastAction:
     """A second click starts a new run of the page beside the first, which Streamlit stops at its
     next call. So an action writes here and not to the session, and the new run waits for it."""
 
@@ -31,8 +31,8 @@ class _Last:
     shown_at: object = None
 
 
-def _last() -> _Last:
-    return st.session_state.setdefault("last_action", _Last())
+def _last() -> _LastAction:
+    return st.session_state.setdefault("last_action", _LastAction())
 
 
 def once(token: object, act: Callable[[], Done]) -> None:
@@ -49,13 +49,13 @@ def once(token: object, act: Callable[[], Done]) -> None:
 
 
 def report(finding: Finding) -> None:
-    """On the page that is opened next."""
+    """Shows a result on the page that is opened next."""
     last = _last()
     last.done, last.shown_at = Done(finding), None
 
 
 def show_result(title: str) -> None:
-    """It stays until the user moves on."""
+    """The last action's result, until the page or its URL parameters change."""
     last = _last()
     with last.lock:
         done = last.done
@@ -67,7 +67,7 @@ def show_result(title: str) -> None:
     place = (title, {name: value for name, value in st.query_params.items() if name != "dataset"})
     if last.shown_at in (None, place):
         last.shown_at = place
-        # By this key it stays in sight for a while, wherever the page is scrolled to.
+        # style.css pins a container with this key to the top of the window for five seconds.
         with st.container(key=f"result_{id(done)}"):
             text.finding(done.finding)
     else:
@@ -75,7 +75,7 @@ def show_result(title: str) -> None:
 
 
 def confirmed(label: str, question: str, yes: str, token: object, act: Callable[[], Done]) -> None:
-    """A button that asks first. The question closes when `token` changes, as acting makes it."""
+    """A button that asks first. Acting must change `token`, which closes the question."""
 
     def ask(about: object) -> None:
         st.session_state["confirming"] = about

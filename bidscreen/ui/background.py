@@ -14,11 +14,11 @@ from bidscreen.text import wording
 from bidscreen.ui import text
 from bidscreen.workflows.screened import ScreenedDataset
 
-# In pairs of bids. Up to here, starting a process would take longer than most of the work.
+# The sum of squared bids per tender. Up to here, starting a process takes longer than the work.
 _SMALL = 150_000
 
 
-def analysed(
+def result_from_job(
     view: ScreenedDataset, analysis: Analysis[Settings, Result], settings: Settings, label: str
 ) -> Result | None:
     """The stored result. Until there is one, shows progress in its place and returns None."""
@@ -26,13 +26,13 @@ def analysed(
     return view.run(analysis, settings) if _done(job, label, *request) else None
 
 
-def soon(
+def result(
     view: ScreenedDataset, analysis: Analysis[Settings, Result], settings: Settings, label: str
 ) -> Result | None:
-    """Like `analysed`, for work that is brief in a small market."""
+    """Like `result_from_job`, but a small market is analysed in the page itself."""
     tenders = view.market.tenders
     if len(tenders) > _SMALL or ((tenders["n_bids"] + tenders["n_excluded"]) ** 2.0).sum() > _SMALL:
-        return analysed(view, analysis, settings, label)
+        return result_from_job(view, analysis, settings, label)
     try:
         with st.spinner(label):
             return view.run(analysis, settings)
@@ -44,13 +44,13 @@ def soon(
 def screening(view: ScreenedDataset, name: str) -> Screening | None:
     one = view.indicators[name]
     label = f"{one.label} before the batch" if view.without_batch else one.label
-    if one.slow and soon(view, one.analysis, one.settings, label) is None:
+    if one.slow and result(view, one.analysis, one.settings, label) is None:
         return None
     return view.screening(name)
 
 
 def groups(view: ScreenedDataset) -> GroupResult | None:
-    return soon(view, find_groups, view.group_settings, "Groups of firms")
+    return result(view, find_groups, view.group_settings, "Groups of firms")
 
 
 def screenings_ready(view: ScreenedDataset) -> bool:
@@ -60,7 +60,7 @@ def screenings_ready(view: ScreenedDataset) -> bool:
 
 
 def market_tests(view: ScreenedDataset) -> MarketResult | None:
-    return soon(view, screen_market, MarketSettings(), "Tests of the whole market")
+    return result(view, screen_market, MarketSettings(), "Tests of the whole market")
 
 
 def leads_ready(view: ScreenedDataset) -> bool:
@@ -76,8 +76,10 @@ def wait(view: ScreenedDataset) -> ScreenedDataset:
     return view
 
 
-def outcome(job: Job, label: str, task: Callable[..., Result], *arguments: object) -> Result | None:
-    """Like `analysed`, for any function of the package that takes `progress`."""
+def task_result(
+    job: Job, label: str, task: Callable[..., Result], *arguments: object
+) -> Result | None:
+    """Like `result_from_job`, for any function of the package that takes `progress`."""
     return job.result() if _done(job, label, task, *arguments) else None
 
 

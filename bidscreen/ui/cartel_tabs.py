@@ -48,11 +48,7 @@ def first(view: ScreenedDataset, result: CartelResult) -> None:
     if point:
         links.go("tender", tender=tenders["tender_id"][point[0]], lot=tenders["lot"][point[0]])
     text.heading(wording.count(len(flagged), "flagged tender"))
-    columns = {
-        "buyer": tables.name("Buyer"),
-        "winner": tables.name("Winner"),
-        "reason": tables.below("Why"),
-    }
+    columns = {**tables.PARTIES, "reason": tables.below("Why")}
     # At the top of a ranking, the verdicts and scores are all alike.
     scores = _scores(result) if result.settings.model else {}
     _table(view, flagged, result, scores | columns, "flagged-tenders")
@@ -108,12 +104,7 @@ def _table(
     more: tables.Columns,
     name: str,
 ) -> None:
-    columns = {
-        "tender_id": tables.words("Tender"),
-        "lot": tables.words("Lot"),
-        "n_bids": tables.whole("Bids"),
-        **more,
-    }
+    columns = {**tables.TENDER, "n_bids": tables.whole("Bids"), **more}
     tables.show(
         table,
         columns,

@@ -4,7 +4,7 @@
 offer gives the default. Links leave these parameters behind, and carry only the filters.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -45,7 +45,7 @@ def first_pages() -> dict[str, Any]:
 
 
 def address(**changes: object) -> str:
-    """Of this page as it is, but for these parameters. None takes one off."""
+    """The current URL query with these parameters changed. None removes one."""
     query = {name: st.query_params.get_all(name) for name in st.query_params} | changes
     return "?" + urlencode({name: one for name, one in query.items() if one is not None}, True)
 
@@ -113,17 +113,24 @@ def words(label: str, name: str, default: str = "", **looks: Any) -> str:
     return value.strip()
 
 
-def tabs(
-    sections: Iterable[str], name: str = "tab", default: str | None = None
-) -> tuple[str, DeltaGenerator]:
+def tabs(sections: Iterable[str], default: str | None = None) -> tuple[str, DeltaGenerator]:
     """The open tab's label, and the place to draw in."""
     labels = list(sections)
-    opened = next(iter(_chosen(name, labels)), default or labels[0])
-    return opened, _in_url(st.tabs, labels, name, opened)[labels.index(opened)]
+    opened = next(iter(_chosen("tab", labels)), default or labels[0])
+    return opened, _in_url(st.tabs, labels, "tab", opened)[labels.index(opened)]
+
+
+def draw_tab(
+    sections: Mapping[str, Callable[..., object]], *arguments: object, default: str | None = None
+) -> None:
+    """Tabs with these labels. Only the open one's function is called, with the `arguments`."""
+    label, place = tabs(sections, default=default)
+    with place:
+        sections[label](*arguments)
 
 
 def folded(label: str, draw: Callable[[], object]) -> None:
-    """Detail that is a click away, and costs nothing until then. `label` is our own text."""
+    """An expander that calls `draw` only while open. `label` is Markdown, so never users' text."""
     opened = st.query_params.get_all("open")
     others = [one for one in opened if one != label]
 

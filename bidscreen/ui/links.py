@@ -16,7 +16,7 @@ FILTERS = ("start", "end", *BY_VALUE, "firm")
 _CARRIED = ("dataset", *FILTERS)
 
 
-def mend_history() -> None:
+def install_history_script() -> None:
     """Make links stay in the session, and Back undo one action at a time."""
     script = Path(__file__).with_name("history.js").read_text("utf-8")
     st.html(f'<div class="bs-script"></div><script>{script}</script>', unsafe_allow_javascript=True)

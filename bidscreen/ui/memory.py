@@ -21,7 +21,7 @@ def remember(view: ScreenedDataset, name: object, compute: Callable[[], Value]) 
 
 
 def key(view: ScreenedDataset, name: object) -> str:
-    """A widget keeps its selection under its key, so the key changes with what is on show."""
+    """A key that changes with the data, filters and settings, so a widget under it is reset."""
     return codec.key(view.key, name)
 
 

@@ -40,12 +40,10 @@ def show(view: ScreenedDataset, begun: str = "") -> None:
         if len(names):
             _parties(kind, names)
     columns = {
-        "tender_id": tables.words("Tender"),
-        "lot": tables.words("Lot"),
+        **tables.TENDER,
         "title": tables.words("Title"),
         "date": tables.day("Date"),
-        "buyer": tables.name("Buyer"),
-        "winner": tables.name("Winner"),
+        **tables.PARTIES,
         "n_bids": tables.whole("Valid bids"),
     }
     if len(found):

@@ -50,7 +50,7 @@ def open_page(title: str) -> Dataset | None:
     """Set up a page that works without data. Returns the open dataset, if there is one."""
     st.set_page_config(page_title=f"{title} · bidscreen", layout="wide", initial_sidebar_state=240)
     st.html(Path(__file__).with_name("style.css"))
-    links.mend_history()
+    links.install_history_script()
     text.title(title)
     with st.sidebar.container(key="brand"):
         links.link("start" if access.may_open("start") else "check", "bidscreen", "home")
@@ -81,8 +81,7 @@ def _admit() -> None:
         return
     if page == "start" and access.may_open("check"):
         links.go("check")
-    text.answer("Your role does not include this page.", "Ask an administrator.", "untested")
-    st.stop()
+    text.stop("Your role does not include this page.", "Ask an administrator.")
 
 
 def open_view(title: str, filters: bool = True, needs_bids: bool = True) -> ScreenedDataset:
@@ -110,8 +109,7 @@ def open_view(title: str, filters: bool = True, needs_bids: bool = True) -> Scre
                     text.bullets(notes)
             filter_bar.show(view.market, view.filters)
     if view.filtered and not view.selected.any():
-        text.answer("No tender passes these filters.", "Widen or clear them.", "untested")
-        st.stop()
+        text.stop("No tender passes these filters.", "Widen or clear them.")
     return view
 
 

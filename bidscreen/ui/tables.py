@@ -15,7 +15,7 @@ from bidscreen.text import wording
 from bidscreen.ui import kept, links, text
 
 EXCEL_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-# In letters. Text wraps only beyond the first, and is cut in its middle beyond the others.
+# In characters: the length from which a cell wraps, and those from which it is shortened.
 _UNWRAPPED, _LONGEST_NAME, _LONGEST_TEXT = 24, 120, 2_000
 
 
@@ -84,6 +84,11 @@ def moment(label: str) -> Column:
     return day(label, "%Y-%m-%d %H:%M")
 
 
+TENDER = {"tender_id": words("Tender"), "lot": words("Lot")}
+PARTIES = {"buyer": name("Buyer"), "winner": name("Winner")}
+INTERVAL = {"low": share("95% from"), "high": share("95% to")}
+
+
 def show(
     table: pd.DataFrame,
     columns: Columns,
@@ -99,7 +104,7 @@ def show(
 
     `download` is a file name without ending. The file has every row, with `columns` and those
     that have `labels`.
-    `completed` adds what is dear to work out, to just the rows that are shown or downloaded.
+    `completed` adds slow columns, to just the rows that are shown or downloaded.
     """
     pages = math.ceil(len(table) / rows)
     number = kept.page(key, pages)

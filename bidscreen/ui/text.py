@@ -4,6 +4,7 @@ in a firm's name, so anything that may hold users' text goes through here as esc
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
+from typing import NoReturn
 
 import streamlit as st
 
@@ -63,15 +64,21 @@ def drawing(heading: str, markup: str) -> None:
 
 
 def answer(headline: str, detail: str = "", tone: Tone = "plain", more: str = "") -> None:
-    """The sentence that a page opens with. `more` is a click away."""
+    """The sentence that a page opens with. `more` is folded away under it."""
     body = f"<p>{escape(detail)}</p>" if detail else ""
     if more:
         body += f"<details><summary>More</summary><p>{escape(more)}</p></details>"
     st.html(f'<div class="bs-answer bs-{tone}" role="status"><b>{escape(headline)}</b>{body}</div>')
 
 
+def stop(headline: str, detail: str = "", tone: Tone = "untested") -> NoReturn:
+    """An answer that is all that the page can show."""
+    answer(headline, detail, tone)
+    st.stop()
+
+
 def finding(found: Finding, sentences: int | None = None) -> None:
-    """With only so many `sentences` of its detail in sight, if that is given."""
+    """If `sentences` is given, the detail after that many is folded away."""
     ends = [0, *(end.end() for end in _SENTENCE_END.finditer(found.detail))]
     cut = ends[sentences] if sentences is not None and sentences < len(ends) else len(found.detail)
     answer(found.headline, found.detail[:cut].strip(), found.tone, found.detail[cut:].strip())

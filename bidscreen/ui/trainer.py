@@ -19,7 +19,7 @@ _REQUEST = "training"
 
 
 def is_under_way(dataset: Dataset | None) -> bool:
-    """Also where it has finished unseen."""
+    """True also once it has finished, until its result has been shown."""
     if dataset is None or (request := settings.get(dataset, _REQUEST)) is None:
         return False
     return Job(results.folder(dataset, request)).status().state in ("starting", "running", "done")
@@ -53,7 +53,7 @@ def _follow(dataset: Dataset) -> bool:
     if (request := settings.get(dataset, _REQUEST)) is None:
         return False
     job, chosen = Job(results.folder(dataset, request)), TrainSettings(**request["settings"])
-    done = background.outcome(job, "Training", screened.train, dataset, chosen)
+    done = background.task_result(job, "Training", screened.train, dataset, chosen)
     if done is None:
         return job.status().active
     settings.put(dataset, _REQUEST, None)

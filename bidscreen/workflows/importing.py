@@ -248,7 +248,7 @@ def read_batch(
         options = replace(options, time_zone=zone)
         notes = [*notes, f"Times without an offset are in the dataset's time zone, {zone}."]
     stored = (lambda: contents.bids(dataset)) if dataset else None
-    with parallel.meanwhile(_hashes, tables) as hashes:
+    with parallel.in_thread(_hashes, tables) as hashes:
         reading = intake.understand(tables, options, progress, stored)
     if dataset and not options.time_zone:
         _check_clock(reading, dataset, zone)

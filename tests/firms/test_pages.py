@@ -19,7 +19,7 @@ def results_at_once(monkeypatch):
             settings = replace(settings, most_tested=60)
         return view.run(analysis, settings)
 
-    monkeypatch.setattr(background, "analysed", at_once)
+    monkeypatch.setattr(background, "result_from_job", at_once)
 
 
 def opened(page, tab=None, **query):

@@ -6,6 +6,7 @@ from statsmodels.stats.proportion import proportion_confint
 from bidscreen.analyses.regions import atlas, breakdown, measures, place
 from bidscreen.analyses.regions.measures import Measure
 from bidscreen.figures import regions as figures
+from bidscreen.triage.comparison import Comparison
 
 CARTEL_FLAGS = Measure("Prices", "Share flagged", "cartels")
 
@@ -33,10 +34,11 @@ def test_three_flagged_of_three_is_no_hot_spot_in_words_on_the_map_or_in_the_cha
     headline, _ = measures.summary(table, CARTEL_FLAGS, "region", flags.mean())
     assert headline == "Bern has more flags for cartels than chance explains."
     placement = place(tenders, atlas.maps()["CH"])
-    _, grey, shaded, _ = figures.region_map(table, placement, CARTEL_FLAGS, flags.mean()).data
+    compared = Comparison("region", CARTEL_FLAGS, table, flags.mean(), [], 0)
+    _, grey, shaded, _ = figures.region_map(compared, placement).data
     assert grey.locations == ("CH-UR",)
     assert shaded.locations[np.argmax(shaded.z)] == "CH-BE"
-    chart = figures.ranked(table, CARTEL_FLAGS, flags.mean())
+    chart = figures.ranked(compared, len(table))
     assert max(x for trace in chart.select_traces({"type": "scatter"}) for x in trace.x) < 0.4
     assert chart.layout.yaxis2.ticktext[-1] == "3 of 3"
 
@@ -85,6 +87,7 @@ def test_flags_in_a_small_group_are_not_called_nothing():
 
 def test_names_stay_text_in_the_chart():
     tenders, flags = market(**{"<a href='x'>%{y}</a>": (1, 20)})
-    chart = figures.ranked(breakdown(tenders, flags, "region"), CARTEL_FLAGS, 0.05)
+    table = breakdown(tenders, flags, "region")
+    chart = figures.ranked(Comparison("region", CARTEL_FLAGS, table, 0.05, [], 0), len(table))
     shown = chart.layout.yaxis.ticktext[0] + chart.data[-1].hovertext[0]
     assert "<a" not in shown and "%{" not in shown

@@ -59,7 +59,7 @@ def find_groups(
     by_size = min(_FEWEST_TESTED + len(market.tenders) // _TENDERS_PER_TEST, _MOST_TESTED)
     most = settings.most_tested or by_size
     # Large sparse products leave the interpreter free for the search.
-    with parallel.meanwhile(find_sharing, market, test) as sharing:
+    with parallel.in_thread(find_sharing, market, test) as sharing:
         small = search.candidates(co_bidders, settings.largest, most, part(progress, 0.3, 0.4))
         large = communities(encounters, participation, settings.seed)
         tested = selection.judge(small, test, 1 - _FOR_COMMUNITIES, part(progress, 0.65, 0.85))
@@ -87,7 +87,7 @@ def survey(
     market: Market, participation: Participation, settings: GroupSettings
 ) -> tuple[Encounters, FirmPairs, ConductTest]:
     """Who meets whom, and what conduct is usual. The two are worked out side by side."""
-    with parallel.meanwhile(conduct_test, market, participation, settings) as test:
+    with parallel.in_thread(conduct_test, market, participation, settings) as test:
         encounters = encounters_of(participation)
         pairs = frequent_pairs(participation, market.tenders, encounters)
     return encounters, pairs, test.result()

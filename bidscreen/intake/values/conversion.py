@@ -51,7 +51,7 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
     }
     readers |= {"region": _regions} | dict.fromkeys(_NAMES, words.names)
     present = (name for name in readers if name in rows)
-    found |= parallel.for_each(lambda name: readers[name](rows[name]), present)
+    found |= parallel.each_by_key(lambda name: readers[name](rows[name]), present)
     if "currency" in found:
         found["currency"] = cells.on_distinct(found["currency"], _currency_codes)
     for name in _NAMES:
@@ -122,7 +122,7 @@ def _amounts(
     rows: pd.DataFrame, texts: Values, layout: Layout, options: ReadOptions, remarks: Remarks
 ) -> Values:
     present = (name for name in mapping.AMOUNTS if name in rows)
-    parsed = parallel.for_each(lambda name: numbers.parse(rows[name]), present)
+    parsed = parallel.each_by_key(lambda name: numbers.parse(rows[name]), present)
     mark = numbers.decimal_mark(parsed.values(), options.decimal)
     if layout.table.standard and not options.decimal:
         mark = mark or "point"

@@ -25,7 +25,7 @@ def understand(
     rows: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks
 ) -> dict[str, pd.Series]:
     present = (name for name in (*schema.MOMENTS, "date") if name in rows)
-    parsed = parallel.for_each(lambda name: _parse(rows, name), present)
+    parsed = parallel.each_by_key(lambda name: _parse(rows, name), present)
     order = moments.date_order(parsed.values(), options.date_order)
     if order is None and _ask_order(rows, parsed, layout, remarks):
         parsed = {name: one for name, one in parsed.items() if not moments.undecided(one).any()}

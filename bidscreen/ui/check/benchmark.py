@@ -73,7 +73,7 @@ class _Awaited(ScreenedDataset):
 
     def screening(self, name: str) -> Screening:
         one = self.indicators[name]
-        if one.slow and background.soon(self, one.analysis, one.settings, one.label) is None:
+        if one.slow and background.result(self, one.analysis, one.settings, one.label) is None:
             st.stop()
         return super().screening(name)
 

@@ -19,7 +19,6 @@ _COUNTED = {
     "flagged": tables.whole("Flagged"),
     "tenders": tables.whole("Tenders"),
 }
-_COUNTS = (1, 1_000_000)
 _COUNTING = {"Two members met": False, "Any member bid": True}
 
 
@@ -27,16 +26,16 @@ def _tested(view: ScreenedDataset) -> np.ndarray:
     return view.selected & view.prices.tested
 
 
+def _count(label: str, name: str, default: int, **looks: str) -> int:
+    return kept.number(st.number_input, label, name, default, (1, 1_000_000), width=220, **looks)
+
+
 def _included(view: ScreenedDataset) -> np.ndarray:
-    fewest = kept.number(
-        st.number_input,
+    label, hint = (
         "Flagged tenders per firm, at least",
-        "flagged",
-        matrix.FEWEST_FLAGGED,
-        _COUNTS,
-        width=220,
-        help="A firm must also have met another such firm.",
+        "A firm must also have met another such firm.",
     )
+    fewest = _count(label, "flagged", matrix.FEWEST_FLAGGED, help=hint)
     return memory.remember(
         view,
         ("included", fewest),
@@ -100,18 +99,7 @@ def show_clusters(view: ScreenedDataset) -> None:
             help="The first leaves out the diagonal of the matrix, and the second includes it.",
         )
         diagonal = _COUNTING[counting]
-        fewest = (
-            1
-            if diagonal
-            else kept.number(
-                st.number_input,
-                "Meetings per member, at least",
-                "meetings",
-                3,
-                _COUNTS,
-                width=220,
-            )
-        )
+        fewest = 1 if diagonal else _count("Meetings per member, at least", "meetings", 3)
     if not len(firms):
         _nobody(view)
         return

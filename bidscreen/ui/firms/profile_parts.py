@@ -1,6 +1,7 @@
 """What the pages of a firm and of a buyer share."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from bidscreen.figures import overview
@@ -10,9 +11,21 @@ from bidscreen.text import wording
 from bidscreen.triage import coverage
 from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
-from bidscreen.ui import background, elements, links, queue_table, text
+from bidscreen.ui import background, elements, kept, links, queue_table, tables, text
 from bidscreen.ui.cases import adding
 from bidscreen.workflows.screened import ScreenedDataset
+
+_COLUMNS = {
+    "firm": tables.name("Firm"),
+    "buyer": tables.name("Buyer"),
+    "meetings": tables.whole("Meetings"),
+    "joint_bids": tables.whole("Joint bids"),
+    "tenders": tables.whole("Tenders"),
+    "own_wins": tables.whole("This firm won"),
+    "their_wins": tables.whole("The rival won"),
+    "wins": tables.whole("Wins"),
+    "flagged": tables.whole("Flagged for cartel prices"),
+}
 
 
 def leads_on(view: ScreenedDataset, name: str) -> list[Lead] | None:
@@ -57,7 +70,16 @@ def list_tenders(view: ScreenedDataset, tenders: np.ndarray, key: str) -> None:
     queue_table.show(view.queue.numbered(tenders).in_order(PRICES.score), key)
 
 
-def show_tenders(queue: Queue) -> None:
-    queue_table.show(queue.in_order(), "own")
-    if figure := overview.over_time(queue):
-        elements.chart(figure, "over_time", "Over time", overview.READING)
+def show_tabs(queue: Queue, others: dict[str, pd.DataFrame], share: str) -> None:
+    """Its tenders, and a tab for each of the `others` that has rows. `share` labels that column."""
+    label, place = kept.tabs(["Tenders", *(label for label, rows in others.items() if len(rows))])
+    with place:
+        if label == "Tenders":
+            queue_table.show(queue.in_order(), "own")
+            if figure := overview.over_time(queue):
+                elements.chart(figure, "over_time", "Over time", overview.READING)
+            return
+        rows, known = others[label], _COLUMNS | {"share": tables.share(share)}
+        link = links.to_profile("buyer" if "buyer" in rows else "firm")
+        columns = {name: known[name] for name in rows if name in known}
+        tables.show(rows, columns, label, link=link, download=label.lower())

@@ -19,7 +19,7 @@ _NAMED_FROM = 1.5
 
 
 def _scores(view: ScreenedDataset) -> Scores | None:
-    return background.soon(view, score_firms, view.group_settings, "Scores of firms")
+    return background.result(view, score_firms, view.group_settings, "Scores of firms")
 
 
 def show_firms(view: ScreenedDataset) -> None:

@@ -99,8 +99,8 @@ def _merging(
 
 
 def _by_hand(view: ScreenedDataset) -> None:
-    seats = view.participation
-    names = seats.names
+    participation = view.participation
+    names = participation.names
     text.heading("Merge two names yourself")
     many = len(names) > memory.MOST_OPTIONS
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -113,8 +113,8 @@ def _by_hand(view: ScreenedDataset) -> None:
         )
         known = spelling in names and firm in names
         ready = known and spelling != firm
-        pair = seats.numbers_of(filter(None, [spelling, firm]))
-        met = len(seats.meetings(list(pair))) if ready else 0
+        pair = participation.numbers_of(filter(None, [spelling, firm]))
+        met = len(participation.meetings(list(pair))) if ready else 0
         chosen = {spelling or "": firm or ""}
         _merging("Merge these", view, chosen, disabled=not ready or met > 0)
     if met:

@@ -108,8 +108,8 @@ def classifier_options() -> PaperSettings:
 
 
 def second_opinion(view: ScreenedDataset, settings: PaperSettings) -> PaperResult | None:
-    """Starts the classifier, and shows its figure, which never appears without its bias."""
-    result = background.analysed(view, paper.estimate, settings, "The classifier")
+    """Starts the classifier, and shows its estimate together with the notes on its bias."""
+    result = background.result_from_job(view, paper.estimate, settings, "The classifier")
     if result is not None:
         whole = "In the whole dataset: " if view.filtered else ""
         text.hint(" ".join([whole + result.headline, result.detail, *result.notes]))

@@ -95,8 +95,7 @@ def _order(order: pd.DataFrame) -> None:
     columns = {
         "pair": tables.words("Bids compared"),
         "share": tables.share("The later is cheaper"),
-        "low": tables.share("95% from"),
-        "high": tables.share("95% to"),
+        **tables.INTERVAL,
         "tenders": tables.whole("Tenders"),
     }
     tables.show(order, columns, "checks order")

@@ -22,11 +22,7 @@ def show(leaks: LeakageView) -> None:
 
 
 def _assessed(leaks: LeakageView) -> cost.Cost | None:
-    view, fit, probability = (
-        leaks.view,
-        leaks.default.fit,
-        leaks.shown.tenders["probability"],
-    )
+    view, fit, probability = leaks.view, leaks.default.fit, leaks.shown.tenders["probability"]
     assert fit is not None
     found = leaks.remember(
         "cost", lambda: cost.assess(view.market, probability, fit, view.selected)

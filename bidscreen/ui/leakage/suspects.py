@@ -124,11 +124,10 @@ def _by_region(leaks: LeakageView) -> None:
     )
     if found.table.empty:
         return
-    common = (LEAK_PROBABILITY, found.overall, found.chosen)
     if view.placement.map:
-        figure = region_figures.region_map(found.table, view.placement, *common)
+        figure = region_figures.region_map(found, view.placement)
     else:
-        figure = region_figures.ranked(found.leading(_REGIONS_SHOWN), *common, wide=True)
+        figure = region_figures.ranked(found, _REGIONS_SHOWN, wide=True)
     elements.chart(figure, "leakage_regions", "Average probability of a leak by region")
 
 
@@ -172,11 +171,9 @@ def _tender_table(leaks: LeakageView, rows: np.ndarray, key: str) -> None:
     """Most likely leaks first, and untested tenders last."""
     table = leaks.remember(f"table {key}", lambda: _ranked(leaks, rows))
     columns = {
-        "tender_id": tables.words("Tender"),
-        "lot": tables.words("Lot"),
+        **tables.TENDER,
         "probability": tables.share("By the classifier" if leaks.by_paper else "Probability"),
-        "buyer": tables.name("Buyer"),
-        "winner": tables.name("Winner"),
+        **tables.PARTIES,
         "reason": tables.below("Why"),
     }
     tables.show(table, columns, f"leakage_{key}", link=links.to_tender, download="leakage")

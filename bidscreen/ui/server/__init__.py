@@ -67,5 +67,5 @@ class Gate:
         return origin.partition("://")[2] == request.headers.get("host")
 
     async def admit(self, request: HTTPConnection) -> ASGIApp:
-        """Who answers this request: `self.app`, or a response in its place."""
+        """`self.app` to let the request through, or a response that refuses it."""
         raise NotImplementedError

@@ -20,7 +20,7 @@ from bidscreen.ui.server import Gate, notice
 from bidscreen.workflows import uploads
 
 Address = tuple[str, int]
-# Streamlit's own scripts, which hold no data. A page takes dozens, and each look costs time.
+# Streamlit's own scripts, which hold no data. A page takes dozens, and each lookup is slow.
 _SCRIPTS = ("/static/js/", "/static/css/", "/static/media/")
 
 
@@ -89,7 +89,7 @@ def _is_script(path: str) -> bool:
 
 def _is_the_owners(request: HTTPConnection) -> bool:
     client, server = request.scope.get("client"), request.scope.get("server")
-    # The server believes this header, so with it the client's port is a claim and not a fact.
+    # Uvicorn takes the client's address from this header, so a caller could forge it.
     if "x-forwarded-for" in request.headers or not client or not server:
         return False
     with suppress(psutil.Error):

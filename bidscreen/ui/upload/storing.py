@@ -69,7 +69,7 @@ def _free_name(draft: Draft, taken: list[str]) -> str:
 
 
 def run(draft: Draft) -> None:
-    result = background.outcome(draft.job, "Importing", uploads.run_import, draft)
+    result = background.task_result(draft.job, "Importing", uploads.run_import, draft)
     if result is None:
         if not draft.job.status().active:
             _ways_back(draft)

@@ -48,7 +48,7 @@ def all_held_out(trials: list[tuple], progress: Progress, label: str) -> list[di
     results: list[dict[str, float]] = []
     # Set around all threads, since each restores whichever warning filters it found.
     with learners.ignoring_early_stops():
-        for result in parallel.in_turn(lambda trial: held_out(*trial), trials):
+        for result in parallel.each_lazily(lambda trial: held_out(*trial), trials):
             progress(len(results) / len(trials), label)
             results.append(result)
     return results
