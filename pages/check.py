@@ -1,7 +1,7 @@
 import streamlit as st
 
 from bidscreen.errors import InputError
-from bidscreen.ui import kept, shell, text
+from bidscreen.ui import shell, text
 from bidscreen.ui.check import benchmark, entry, keeping, sending, verdict
 
 opened = shell.open_page("Check one tender")
@@ -30,14 +30,15 @@ with result:
             ]
         )
         st.stop()
+    entry.ask_about_earlier_details(typed)
     check = entry.checked(typed, rule, known)
     verdict.light(check)
     entry.offer_confirming(check)
+    entry.offer_roles(check)
     verdict.pictures(check)
     text.bullets(check.next_steps, "What to do next")
     keeping.offer_note(check)
     sending.offer(check, opened)
     verdict.grounds(check)
     keeping.offer_saving(check, opened, lambda answered: entry.checked(answered, rule, known))
-    kept.folded("The bids as they were read", lambda: verdict.as_read(check))
     text.caution()

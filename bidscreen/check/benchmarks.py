@@ -81,6 +81,9 @@ class RuleBenchmark:
         name, about = f"the rule learnt with “{model.name}”", (*model.rule.sentences, origin)
         return cls(name, model.rule, about, _is_swiss(model), model)
 
+    def flags(self, one: Market) -> bool:
+        return self.rule.apply(screens.of_prices(one.bids["price"])).suspicious
+
     def judge(self, one: Market, values: Mapping[str, float], bought: str | None) -> Judgement:
         if values["n_bids"] < screens.FEWEST_BIDS or not self.rule.is_informative:
             return Judgement(self.name, "untestable", self.rule.sentences[0])
@@ -88,8 +91,6 @@ class RuleBenchmark:
             return Judgement(self.name, "untestable", reasons.not_testable(one)[0])
         flagging = [branch for branch in self.rule.branches if branch.suspicious]
         nearest = min(flagging, key=lambda branch: _unmet(branch, values))
-        count, spread = f"{values['n_bids']:,}", wording.percent(values["spd"])
-        reason = f"The highest of the {count} bids is {spread} above the lowest."
         outside, caveat = "", ""
         if self.for_construction:
             outside = buying.outside_construction(one, bought)
@@ -99,7 +100,7 @@ class RuleBenchmark:
         return Judgement(
             self.name,
             "suspicious" if self.rule.apply(values).suspicious else "not_flagged",
-            reason if values["cv"] else f"All {count} bids are identical.",
+            spread(one),
             self.about,
             tuple(_gauge(condition, values) for condition in nearest.conditions),
             misfit=outside or _unlike(self.model, one),
@@ -120,6 +121,13 @@ PAPER = RuleBenchmark(
     ),
     for_construction=True,
 )
+
+
+def spread(one: Market) -> str:
+    amounts = one.bids["amount"]
+    if not (above := amounts.max() / amounts.min() - 1):
+        return f"All {len(amounts):,} bids are identical."
+    return f"The highest of the {len(amounts):,} bids is {wording.percent(above)} above the lowest."
 
 
 def honest_share(bids: int, variation: float, limit: float = PAPER_CV) -> float:
@@ -165,15 +173,10 @@ def by_dataset(
     gauge = Gauge(label, row["value"], limit, flags_below=False, end=1)
     outside = buying.outside_construction(one, bought) if model and _is_swiss(model) else ""
     misfit = outside or (result.detail if result.unlike else _unlike(model, one))
-    told = (row["verdict"], row["reason"], (rule,), (gauge,), float(row["value"]))
-    # Its reasons alone could read like an alarm beside a green light.
-    caveat = (
-        f"It looks more coordinated than {wording.percent(row['value'], 0)} of them, and the "
-        f"flag starts at {wording.percent(limit, 0)}."
-        if model is None and not outcome.flagged
-        else ""
-    )
-    return Judgement(name, *told, misfit=misfit, outside=bool(outside), caveat=caveat)
+    # The reasons for a high score that stays under the flag would read like an alarm.
+    reason = row["reason"] if outcome.flagged else spread(one)
+    told = (row["verdict"], reason, (rule,), (gauge,), float(row["value"]))
+    return Judgement(name, *told, misfit=misfit, outside=bool(outside))
 
 
 def _is_swiss(model: Model) -> bool:

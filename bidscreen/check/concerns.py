@@ -1,10 +1,13 @@
 """All that keeps a tender's light from being green, and what to do about each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from bidscreen.analyses.cartels.result import FLAGS
+from bidscreen.analyses.leakage.finishes import LAST_HOUR, VERY_CLOSE
+from bidscreen.bids.market import Market
 from bidscreen.check.benchmarks import Judgement
 from bidscreen.indicators import LEAKAGE, Outcome
 from bidscreen.text import wording
@@ -20,9 +23,10 @@ _ABOUT_PRICES = (
     "Look for an innocent reason, such as list prices, a published estimate or one supplier.",
     "Compare the bids for the same layout, spelling mistakes or unit prices.",
 )
+ASK_FOR_THE_LOG = "Ask for the log of who could open the bids before the deadline."
 _ABOUT_A_LEAK = (
     "Show the note to someone outside the team that received the bids before you award.",
-    "Ask for the log of who could open the bids before the deadline.",
+    ASK_FOR_THE_LOG,
 )
 _ABOUT_A_MISFIT = (
     "Compare the prices with your own estimate or with earlier awards.",
@@ -42,33 +46,49 @@ WITHOUT_CONCERN = {
 
 @dataclass(frozen=True)
 class Concern:
-    """`finding` follows the light's colour in the headline, and `lines` explain it."""
+    """`finding` follows the light's colour in the headline, and `lines` explain it.
+
+    confidential: it tells of the dataset's firms or tenders, so a manager gets `for_review`.
+    query: it ends when the user confirms the rows.
+    """
 
     finding: str
     lines: tuple[str, ...]
     steps: tuple[str, ...]
     red: bool = False
+    confidential: bool = False
+    query: bool = False
 
 
-def of_prices(judgement: Judgement) -> Iterator[Concern]:
-    if judgement.verdict in ("not_flagged", "untestable"):
+def for_review(red: bool) -> Concern:
+    """The same words for every confidential concern, so that they give away only the light."""
+    line = "It was compared with the team's earlier tenders. Only analysts see what was found."
+    steps = ("Send it for review, and wait for the answer before you award.", _KEEP_QUIET)
+    return Concern("this tender needs a review", (line,), steps, red)
+
+
+def of_prices(judgement: Judgement, confidential: bool) -> Iterator[Concern]:
+    if judgement.verdict not in FLAGS:
         return
     if judgement.outside:
         finding = "the bids are close, but the rule is not made for what you are buying"
-        yield Concern(finding, (), _ABOUT_PRICES[2:])
+        yield Concern(finding, (), _ABOUT_PRICES[2:], confidential=confidential)
     else:
         finding = f"the bids are {judgement.verdict.replace('_', ' ')}"
-        yield Concern(finding, (), _ABOUT_PRICES, red=judgement.verdict != "unusual")
+        yield Concern(finding, (), _ABOUT_PRICES, judgement.verdict != "unusual", confidential)
 
 
-def of_reading(typos: tuple[str, ...], doubts: tuple[str, ...]) -> Iterator[Concern]:
-    if typos:
-        lines = (*typos, "One wrong price is enough to hide a cartel.")
-        step = "Compare the queried price with the bid itself, and correct it or confirm it."
-        yield Concern("a price may be mistyped", lines, (step, _NOT_YET))
-    if doubts:
-        step = "Correct or remove the queried lines, or confirm that they were read rightly."
-        yield Concern("a line may have been misread", doubts, (step, _NOT_YET))
+def of_queries(
+    typos: tuple[str, ...], doubts: tuple[str, ...], decisive: tuple[str, ...]
+) -> Iterator[Concern]:
+    step = "Compare the queried rows with the bids themselves. Correct them, or confirm them."
+    for finding, lines in (
+        ("a price may be mistyped", typos),
+        ("a line may have been misread", doubts),
+        ("confirm the rows on which a green light would rest", decisive),
+    ):
+        if lines:
+            yield Concern(finding, lines, (step, _NOT_YET), query=True)
 
 
 def of_ties(counted: pd.DataFrame) -> Iterator[Concern]:
@@ -88,21 +108,46 @@ def of_ties(counted: pd.DataFrame) -> Iterator[Concern]:
     yield Concern(f"{who} bid {same[0]} {price}", lines, (step, _KEEP_QUIET))
 
 
-def of_indicators(outcomes: Sequence[Outcome]) -> Iterator[Concern]:
+def of_indicators(outcomes: Sequence[Outcome], confidential: Collection[str]) -> Iterator[Concern]:
     for outcome in (outcome for outcome in outcomes if outcome.flagged):
-        indicator, finding = outcome.indicator, outcome.finding
-        lines = (f"{finding.headline}. {finding.detail}",)
+        indicator, lines = (
+            outcome.indicator,
+            (f"{outcome.finding.headline}. {outcome.finding.detail}",),
+        )
+        innocent = [f"Rule out an innocent cause. {cause}" for cause in indicator.innocent[:1]]
+        finding, steps = f"it is flagged for {indicator.subject}", (_SHOW_IT, *innocent)
         if indicator.name == LEAKAGE.name:
-            yield Concern("the winner may have seen the other bids", lines, _ABOUT_A_LEAK)
-        else:
-            innocent = [f"Rule out an innocent cause. {cause}" for cause in indicator.innocent[:1]]
-            yield Concern(f"it is flagged for {indicator.subject}", lines, (_SHOW_IT, *innocent))
+            finding, steps = "the winner may have seen the other bids", _ABOUT_A_LEAK
+        yield Concern(finding, lines, steps, confidential=indicator.name in confidential)
 
 
 def of_groups(lines: tuple[str, ...]) -> Iterator[Concern]:
     if lines:
         steps = (_SHOW_IT, _KEEP_QUIET, "Read the evidence on these firms, under Leads.")
-        yield Concern("some of these firms have bid unusually together before", lines, steps)
+        finding = "some of these firms have bid unusually together before"
+        yield Concern(finding, lines, steps, confidential=True)
+
+
+def late_and_close(one: Market) -> str:
+    """The finish that a leak gives, if this tender has it. Honest ones do too, so it is no flag."""
+    if len(one.bids) < 2 or one.tenders["award_rule"][0] not in LEAKAGE.rules:
+        return ""
+    prices, times = one.bids["price"], one.bids["submitted_at"]
+    margin = 1 - prices[0] / prices[1]
+    if not (times[0] > times[1] and 0 < margin < VERY_CLOSE):
+        return ""
+    if pd.isna(deadline := one.tenders["deadline"][0]):
+        late, when = times[0] == times.max(), "last"
+    else:
+        minutes = (deadline - times[0]).total_seconds() / 60
+        late, when = minutes <= LAST_HOUR, f"{wording.duration(minutes)} before the deadline"
+    lead = wording.percent(margin, 1 if margin >= 0.0005 else 3)
+    return (
+        f"The best bid came {when}, after the runner-up's, and beats it by only {lead}. "
+        "A leak looks like that, and so do some honest finishes."
+        if late
+        else ""
+    )
 
 
 def of_misfit(judgement: Judgement) -> Iterator[Concern]:

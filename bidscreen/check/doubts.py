@@ -1,34 +1,26 @@
 """What the reader may have misunderstood. A file can spare a listed row; one tender cannot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.cartels import screens
-from bidscreen.bids.firm_names import LEGAL_FORM, PLAINLY_A_FIRM
+from bidscreen.bids.market import Market
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
-from bidscreen.check.benchmarks import PAPER_CV
 from bidscreen.errors import InputError
 from bidscreen.intake import Reading, vocabulary
-from bidscreen.intake.shapes import formulas
 from bidscreen.intake.shapes.layout import Layout
-from bidscreen.intake.values import cells, numbers, words
+from bidscreen.intake.values import cells, numbers
 from bidscreen.text import wording
 
+FIGURES = (Rejection.TOTAL, Rejection.STATISTIC, Rejection.ESTIMATE)
 # A slipped digit makes a bid ten times too large or small. Honest bids seldom differ fourfold.
 _TYPO_FACTOR = 4
 _LARGEST_PRICE = 1e15
-_UNDERSTOOD = (Rejection.TOTAL, Rejection.STATISTIC, Rejection.ESTIMATE, Rejection.ABOVE_HEADER)
-_NAMES_A_FIGURE = (
-    rf"{words.COMPUTED}|(?i)\b(?:estimated?|budget|ceiling|limit|price|cost|target|benchmark"
-    r"|reference|previous|last year|maximum|minimum|lowest|highest|vat|award|amount|value|prix"
-    r"|montant|importo|importe|valor|precio|prezzo)\b|preis\b|betrag|summe|kosten|schätz|:$"
-    r"|^(?:engineer|owner|buyer|client|internal|in-house|ours?)\b(?:['’]s.*)?$"
-)
-# Spreadsheets and people round an average.
-_ABOUT_EQUAL = 2e-4
+_MOST_TRIED_SINGLY = 30
 
 
 def refuse_unread(reading: Reading, bids: pd.DataFrame, plan: Layout) -> None:
@@ -56,7 +48,9 @@ def _cell(plan: Layout, field: str, row: int) -> str | None:
     return cells.spelled(plan.table.cells.loc[row, column]) if column else None
 
 
-def remarks(reading: Reading, plan: Layout) -> tuple[str, ...]:
+def remarks(reading: Reading, plan: Layout, remarked: pd.DataFrame | None) -> tuple[str, ...]:
+    """Once the user has changed a role, `remarked` has the rows, and the reader's notes on their
+    roles no longer hold."""
     rejected = reading.rejected
     above = (rejected["reason"] == Rejection.ABOVE_HEADER).sum()
     lines = [f"Not used: {wording.count(above, 'line')} above the headers."] if above else []
@@ -67,6 +61,10 @@ def remarks(reading: Reading, plan: Layout) -> tuple[str, ...]:
         for row, text, reason in rejected[["row", "text", "reason"]].to_numpy()
         if reason in (Rejection.TOTAL, Rejection.STATISTIC)
     ]
+    if remarked is not None:
+        figures = remarked[remarked["role"] != "bid"]
+        quoted = tuple("“" + figures["bidder"].fillna(figures["written"]).str[:60])
+        lines = [line for line in lines if not line.startswith(quoted)]
     if firsts := [str(column.dropna().iloc[0]) for column in _unused(plan)]:
         columns = "column" if len(firsts) == 1 else "columns"
         lines.append(f"Not used: the {columns} with {wording.quoted(firsts, 6)}.")
@@ -92,73 +90,113 @@ def _unused(plan: Layout) -> list[pd.Series]:
     ]
 
 
-def about_lines(reading: Reading, bids: pd.DataFrame, plan: Layout) -> tuple[str, ...]:
-    lost = reading.rejected[~reading.rejected["reason"].isin(_UNDERSTOOD)]
+def about_lines(
+    reading: Reading, bids: pd.DataFrame, plan: Layout, unsure: Collection[str]
+) -> tuple[str, ...]:
+    """`unsure` are the names that the reader would ask about in a file."""
+    lost = reading.rejected[~reading.rejected["reason"].isin([*FIGURES, Rejection.ABOVE_HEADER])]
     standing = bids[bids["status"] == "valid"]
-    unpriced = standing["price"].isna() & ~cells.matches(standing["written"], numbers.NO_PRICE)
-    figures = cells.matches(standing["bidder"], _NAMES_A_FIGURE)
-    figures &= ~cells.matches(standing["bidder"], LEGAL_FORM) & standing["price"].notna().to_numpy()
-    marked = standing["written"][numbers.parse(standing["written"])["footnote"].astype(bool)]
-    named = standing["bidder"].notna()
-    nameless = ~named & (named.sum() == len(named) - 1 > 1)
+    labels, written = standing["label"], standing["written"]
+    unpriced = standing["price"].isna() & ~cells.matches(written, numbers.NO_PRICE)
+    marked = written[numbers.parse(written)["footnote"].astype(bool)]
     beside_some = (column[standing["row"]] for column in _unused(plan))
-    alike = standing[~figures]
     notes = [column.dropna() for column in beside_some if 0 < column.count() < len(column)]
+    priced = standing.dropna(subset="price")
+    lacking = [
+        f"{priced[shown][priced[field].isna()].iloc[0]} has no {what}, and was counted."
+        for field, what, shown in (
+            ("bidder", "name", "written"),
+            ("submitted_at", "time", "label"),
+            ("bidder_id", "id", "label"),
+        )
+        if priced[field].count() == len(priced) - 1 > 1
+    ]
     return (
         *(f"The line “{text.strip()}” was not understood, and left out." for text in lost["text"]),
-        *(f"{name} has no price, and was left out." for name in standing["label"][unpriced]),
-        *(f"“{name}” was counted as a bid. Is it one?" for name in standing["label"][figures]),
-        *_unlike_bids(alike[alike["price"] > 0]),
-        *(f"{price} has no name, and was counted." for price in standing["written"][nameless]),
+        *(f"{name} has no price, and was left out." for name in labels[unpriced]),
+        *(f"“{name}” was counted as a bid. Is it one?" for name in labels[labels.isin(unsure)]),
+        *lacking,
         *(f"{price} has a footnote mark, and was counted." for price in marked),
         *(f"“{note.iloc[0]}” stands beside some bids. They were counted." for note in notes),
         *(f"“{text}” was not understood, and left blank." for text in reading.blanked["text"]),
     )
 
 
-def _may_be_labels(standing: pd.DataFrame) -> np.ndarray:
-    """Neither a legal form, a time, nor a numbering such as “B” or “Firm 3” shows them as firms."""
-    firms = cells.matches(standing["bidder"], PLAINLY_A_FIRM)
-    return ~firms & standing[["submitted_at", "bidder_id"]].isna().all(axis=1).to_numpy()
+def decisive_rows(
+    one: Market,
+    counted: pd.DataFrame,
+    proven: np.ndarray,
+    is_flagged: Callable[[Market], bool],
+    try_all: bool,
+) -> tuple[str, ...]:
+    """A query for the rows without which the prices of `one` would not be green.
+
+    An estimate or a mistyped price looks like any bid, under any label. So rows are left out in
+    turn, and the rest is judged again. `counted` and `proven` follow `one.bids`, and `proven` is
+    true where a time, an id or the dataset shows that a row is a firm's.
+    """
+    names = ("“" + counted["label"] + "” (" + counted["written"] + ")").to_numpy()
+    prices, found, queries = one.bids["price"].to_numpy(), list[set[int]](), []
+    for suspects in _suspects(prices, proven, try_all):
+        if any(earlier <= set(suspects) for earlier in found):
+            continue
+        if is_flagged(_without(one, suspects)):
+            found.append(set(suspects))
+            two = len(prices) - len(suspects) < screens.FEWEST_BIDS
+            result = "only two bids are left, close together" if two else "the prices are flagged"
+            it = "Is it a firm's bid," if len(suspects) == 1 else "Are they firms' bids,"
+            queries.append(
+                f"Without {wording.listing(names[suspects])}, {result}. {it} and rightly typed?"
+            )
+    return tuple(queries)
 
 
-def _unlike_bids(standing: pd.DataFrame) -> Iterator[str]:
-    """Figures whose label is in a language that we lack, told by their amount or empty cells."""
-    prices, last = standing["price"].tolist(), len(standing) - 1
-    named, details = standing["bidder"].notna().to_numpy(), standing[["submitted_at", "bidder_id"]]
-    for place in np.flatnonzero(_may_be_labels(standing)):
-        label, others = standing["label"].iloc[place], np.delete(prices, place)
-        at_edge = place == last or (place == 0 and named[place])
-        fits = dict(formulas.fitting(prices, int(place), _ABOUT_EQUAL if at_edge else 0))
-        # Sorted bids, or bare ones, often have their average in the middle.
-        likely = [f for f, chance in fits.items() if chance < 0.01 or (at_edge and named[place])]
-        if likely:
-            yield f"“{label}” is the {likely[0]} of other prices, and was counted. Is it a bid?"
-        elif at_edge and named[place] and last > 1:
-            if prices[place] > 0.98 * others.sum() and others.max() < 1.5 * others.min():
-                yield f"“{label}” is as much as all the others, and was counted. Is it a bid?"
-            elif (details.count() == last).any():
-                yield f"“{label}” lacks a time or id that the others have. Is it a bid?"
+def needed_for_three(counted: pd.DataFrame, proven: np.ndarray) -> tuple[str, ...]:
+    """Two bids and an estimate get a light where the two alone get none, whatever their prices."""
+    names = counted["bidder"][~proven].dropna()
+    if len(counted) > screens.FEWEST_BIDS or names.empty:
+        return ()
+    which = wording.listing((f"“{name}”" for name in counted["label"][names.index]), "or")
+    it = "it" if len(names) == 1 else "each"
+    return (f"Without {which}, too few bids are left to judge. Is {it} a firm's bid?",)
 
 
-def decisive_lines(counted: pd.DataFrame) -> tuple[str, ...]:
-    """An estimate follows from nothing, and its label may be in any language. So a first or last
-    line that alone keeps the bids from being close, or too few, must be known to be a firm's."""
-    counted = counted.sort_values("row")
-    prices, unsure = counted["price"].to_numpy(), _may_be_labels(counted)
+def _suspects(prices: np.ndarray, proven: np.ndarray, try_all: bool) -> Iterator[list[int]]:
+    """Positions in the sorted `prices` to leave out: one row, and then the two or three at the
+    ends that leave the closest rest."""
+    count, logs = len(prices), np.log(prices)
+    if count > screens.FEWEST_BIDS:
+        inner = np.arange(1, count - 1)
+        odd = inner[~proven[inner]] if (~proven).sum() <= 2 else inner[:0]
+        yield from ([int(n)] for n in (inner if try_all and count <= _MOST_TRIED_SINGLY else odd))
+    for size in range(1, min(3, count - 2) + 1):
+        by_width = {}
+        for first in range(size + 1):
+            last = count - 1 - size + first
+            suspects, width = [*range(first), *range(last + 1, count)], logs[last] - logs[first]
+            gaps = np.diff(logs, prepend=-np.inf, append=np.inf)[[first, last + 1]]
+            apart = gaps.min() > 2 * width
+            # Most honest tenders hold some close pair, or some close run among many bids. So
+            # those count only if the other rows lie well apart from them.
+            worth_trying = (apart and size < 3) if last - first == 1 else (apart or size < 3)
+            if worth_trying and size == 1:
+                yield suspects
+            # Several rows that are all firms' would all have to be mistyped.
+            elif worth_trying and not proven[suspects].all():
+                by_width[width] = suspects
+        if by_width:
+            yield by_width[min(by_width)]
 
-    def decides(place: int) -> bool:
-        others = np.delete(prices, place)
-        if len(others) < screens.FEWEST_BIDS:
-            return unsure.sum() == 1
-        whole, rest = (some.std(ddof=1) / some.mean() for some in (prices, others))
-        return rest < PAPER_CV and whole > rest * (2 if whole >= PAPER_CV else 4)
 
-    return tuple(
-        f"“{name}” was counted as a bid, and the verdict rests on it. Is it a firm's bid?"
-        for place in (0, -1)
-        if unsure[place] and pd.notna(name := counted["bidder"].iloc[place]) and decides(place)
-    )
+def _without(one: Market, suspects: list[int]) -> Market:
+    """Two bids cannot be judged, so a third is put between them, where a true price might lie."""
+    bids = one.bids.drop(index=suspects)
+    if len(bids) < screens.FEWEST_BIDS:
+        third = one.bids.iloc[suspects[:1]].assign(price=bids["price"].mean())
+        bids = pd.concat([bids, third]).sort_values("price")
+    bids = bids.assign(rank=range(1, len(bids) + 1)).reset_index(drop=True)
+    tenders = one.tenders.assign(n_bids=len(bids), lowest_price=bids["price"].min())
+    return replace(one, tenders=tenders, bids=bids)
 
 
 def likely_typos(bids: pd.DataFrame) -> tuple[str, ...]:

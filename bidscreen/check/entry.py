@@ -3,11 +3,14 @@
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bidscreen import intake
+from bidscreen.bids.rejections import Rejection
+from bidscreen.bids.schema import FIELDS, TENDER_KEY
 from bidscreen.check import doubts
 from bidscreen.errors import InputError
 from bidscreen.intake import OpenQuestions, Question, RawTable, Reading, ReadOptions, mapping
@@ -15,7 +18,9 @@ from bidscreen.intake.formats import pasted
 from bidscreen.intake.shapes import layout
 from bidscreen.intake.values import cells, moments, numbers, words
 from bidscreen.text import wording
+from bidscreen.text.languages import fold
 
+ROLES = {"bid": "a bid", "estimate": "the estimate", "nothing": "no bid"}
 # The reader's other questions are answered by flags for files. Here the text itself is mended.
 _REMEDIES = {
     "columns": "Paste only the names and the totals, under Bidder and Price.",
@@ -36,6 +41,7 @@ _TYPED = {
 class Entry:
     """prices: pasted text, or a number or a line for each bid.
     details: fields of the tender that need no reading, such as its id, buyer and date.
+    roles: from a row's name or number to one of the ROLES, where the user has said so.
     """
 
     prices: str | tuple[object, ...]
@@ -47,11 +53,13 @@ class Entry:
     decimal: str | None = None
     date_order: str | None = None
     buying: str | None = None
+    roles: Mapping[int | str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
 class Tender:
-    """bids: the schema's columns, with each bid's `label` and its price as `written`.
+    """rows: the schema's columns, with each row's `label`, `role` and price as `written`. They
+        are numbered from 1.
     fields: those that were given.
     scale_known: if not, all amounts may be a thousand times larger, as 1.200 may be.
     remarks: what was made of the text, where that is not obvious.
@@ -59,11 +67,15 @@ class Tender:
     """
 
     entry: Entry
-    bids: pd.DataFrame
+    rows: pd.DataFrame
     fields: frozenset[str]
     scale_known: bool
     remarks: tuple[str, ...]
     doubts: tuple[str, ...]
+
+    @cached_property
+    def bids(self) -> pd.DataFrame:
+        return self.rows[self.rows["role"] == "bid"]
 
     @property
     def tender_id(self) -> str:
@@ -85,22 +97,37 @@ def read(entry: Entry, time_zone: str | None = None) -> Tender:
     columns = mapping.suggest(table, stated)
     key = {name: _only_value(table, columns.get(name)) for name in ("tender_id", "lot")}
     unused = dict.fromkeys([*key, *_open_days(table, columns, entry)], "")
-    options = replace(options, columns=stated | unused)
-    reading, scale_known = _understood(table, options)
+    reading, options, scale_known = _understood(table, replace(options, columns=stated | unused))
     (plan,) = layout.plan([table], options, needs_prices=True)
-    bids = _labelled(reading.bids, plan)
-    doubts.refuse_unread(reading, bids, plan)
+    as_read = _rows(reading, plan, options).assign(**key)
+    rows = as_read.assign(role=_roles(as_read, entry.roles))
+    doubts.refuse_unread(reading, rows[rows["role"] == "bid"], plan)
     _refuse_unread_details(entry, reading)
-    details = key | {name: value for name, value in entry.details.items() if value}
-    if "date" in details:
-        details["date"] = pd.Timestamp(details["date"])
+    marked = rows[rows["role"] != as_read["role"]]
+    estimate = rows["price"][(rows["role"] == "estimate") & (rows["price"] > 0)].max()
+    if len(marked) or "reserve_price" in stated:
+        # The reader took its own estimate rows for the reserve price, unless a column gave one.
+        others = as_read["reserve_price"][as_read["role"] == "estimate"]
+        column = (others if len(others) else rows["reserve_price"]).max()
+        rows["reserve_price"] = column if pd.isna(estimate) else estimate
+    in_rows = {name for name in FIELDS if name not in stated and _is_filled(rows[name])}
+    rows, overruled = _with_details(
+        rows, entry, in_rows | ({"reserve_price"} if estimate > 0 else set())
+    )
+    bids = rows[rows["role"] == "bid"]
     return Tender(
         entry,
-        bids.assign(**details).astype(bids.dtypes),
-        reading.fields | {name for name, value in details.items() if value},
+        rows.astype(as_read.dtypes),
+        frozenset(name for name in FIELDS if _is_filled(bids[name])),
         scale_known,
-        doubts.remarks(reading, plan),
-        doubts.about_lines(reading, bids, plan),
+        (
+            *doubts.remarks(reading, plan, as_read if len(marked) else None),
+            *(
+                f"“{n}” was marked as {ROLES[role]}."
+                for n, role in marked[["label", "role"]].values
+            ),
+        ),
+        (*overruled, *doubts.about_lines(reading, bids, plan, options.bidders)),
     )
 
 
@@ -116,9 +143,78 @@ def _table(entry: Entry) -> tuple[RawTable, dict[str, str]]:
         _TYPED, (entry.firms, entry.times, entry.deadline, entry.reserve_price), strict=True
     )
     typed = {name: pd.Series(value, rows, object) for name, value in given if value is not None}
-    typed = {name: column for name, column in typed.items() if cells.filled(column).any()}
+    pasted_too = {"deadline", "reserve_price"} & set(mapping.suggest(table, {}) if typed else ())
+    typed = {n: one for n, one in typed.items() if cells.filled(one).any() and n not in pasted_too}
     joined = table.cells.assign(**{_TYPED[name]: column for name, column in typed.items()})
     return replace(table, cells=joined), {name: _TYPED[name] for name in typed}
+
+
+def _rows(reading: Reading, plan: layout.Layout, options: ReadOptions) -> pd.DataFrame:
+    """The bids, and the estimates and totals that the reader left out."""
+    rows, table = reading.bids.assign(role="bid"), plan.table.cells
+    written = table.get(plan.columns.get("price"))
+    # A bid that was added up from pay items is written nowhere.
+    as_typed = written is not None and not {"item", "quantity"} & set(plan.columns)
+    reasons = reading.rejected.set_index("row")["reason"]
+    if as_typed and len(reasons := reasons[reasons.isin(doubts.FIGURES)]):
+        # With no name and no rivals, a row cannot be taken for a figure again.
+        apart = replace(plan.table, cells=table.assign(tender_id=table.index.astype("str")))
+        columns = {**options.columns, **plan.columns, "tender_id": "tender_id", "bidder": ""}
+        stated = replace(options, columns=columns, tender=None, shape="bids")
+        alone = _understood(apart, stated)[0].bids
+        alone = alone[alone["row"].isin(reasons.index)]
+        if name := plan.columns.get("bidder"):
+            alone["bidder"] = words.names(table[name][alone["row"]]).array
+        alone["role"] = np.where(reasons[alone["row"]] == Rejection.ESTIMATE, "estimate", "nothing")
+        rows = pd.concat([rows, alone]).sort_values("row", kind="stable")
+    rows = rows.set_axis(range(1, len(rows) + 1))
+    return rows.assign(
+        label=rows["bidder"].fillna("Bid " + rows.index.to_series().astype("str")),
+        written=cells.as_text(written[rows["row"]] if as_typed else rows["price"]).array,
+    )
+
+
+def _roles(rows: pd.DataFrame, stated: Mapping[int | str, str]) -> pd.Series:
+    roles = rows["role"].copy()
+    for row, role in stated.items():
+        if role not in ROLES:
+            raise InputError(f"A row cannot be “{role}”.", f"Use {wording.listing(ROLES, 'or')}.")
+        named = rows["label"].map(fold) == fold(str(row))
+        meant = (
+            named if isinstance(row, str) and named.any() else rows.index.astype("str") == str(row)
+        )
+        if not meant.any():
+            remedy = f"Give its number, or one of {wording.quoted(rows['label'], 8)}."
+            raise InputError(f"There is no row “{row}”.", remedy)
+        roles[meant] = role
+    if not (roles == "bid").any():
+        raise InputError(pasted.NO_BIDS)
+    return roles
+
+
+def _is_filled(column: pd.Series) -> bool:
+    return bool((column != "").any() if column.name in TENDER_KEY else column.count())
+
+
+def _with_details(
+    rows: pd.DataFrame, entry: Entry, in_rows: set[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """What was pasted wins over what was given beside it, with a query where the two differ."""
+    details = {name: value for name, value in entry.details.items() if value}
+    if "date" in details:
+        details["date"] = pd.Timestamp(details["date"])
+    given = details | {"deadline": entry.deadline, "reserve_price": entry.reserve_price}
+    queries = []
+    for name in (name for name in given if name in in_rows and given[name]):
+        value, typed = rows[name].dropna().iloc[0], str(given[name]).strip()
+        amounts = numbers.parse(pd.Series([typed], dtype="str"))[["point", "comma"]].iloc[0]
+        if str(value) != typed and value not in amounts.tolist():
+            shown = wording.money(value) if name == "reserve_price" else value
+            queries.append(
+                f"{FIELDS[name].label}: the pasted {shown} is used, and not the {typed} "
+                "that was given beside it. Is that right?"
+            )
+    return rows.assign(**{n: value for n, value in details.items() if n not in in_rows}), queries
 
 
 def _only_value(table: RawTable, column: str | None) -> object:
@@ -149,10 +245,10 @@ def _open_days(table: RawTable, columns: Mapping[str, str], entry: Entry) -> lis
     ]
 
 
-def _understood(table: RawTable, options: ReadOptions) -> tuple[Reading, bool]:
-    """With whether the amounts' scale is known."""
+def _understood(table: RawTable, options: ReadOptions) -> tuple[Reading, ReadOptions, bool]:
+    """With the options that it took, and whether the amounts' scale is known."""
     try:
-        return intake.understand([table], options), True
+        return intake.understand([table], options), options, True
     except OpenQuestions as unsettled:
         question = unsettled.questions[-1]
     if question.option == "bidders":
@@ -166,29 +262,22 @@ def _understood(table: RawTable, options: ReadOptions) -> tuple[Reading, bool]:
         raise InputError(f"{question.text[0].upper()}{question.text[1:]}", remedy)
     if options.decimal:
         raise OpenQuestions(question)
-    point, comma = (_understood(table, replace(options, decimal=m))[0] for m in ("point", "comma"))
-    one, other = (way.bids[["price", "reserve_price"]].stack().dropna() for way in (point, comma))
+    point, comma = (_understood(table, replace(options, decimal=m)) for m in ("point", "comma"))
+    one, other = (
+        way[0].bids[["price", "reserve_price"]].stack().dropna() for way in (point, comma)
+    )
     # Where both readings differ by the same factor throughout, they give the same verdict.
     if not one.index.equals(other.index) or not np.allclose(
         one / one.max(), other / other.max(), atol=0
     ):
         written = table.cells.stack().dropna().reset_index(drop=True)
         raise OpenQuestions(_which_mark(written[numbers.undecided(numbers.parse(written))].iloc[0]))
-    return (point if one.max() > other.max() else comma), False
+    return *(point if one.max() > other.max() else comma)[:2], False
 
 
 def _which_mark(example: str) -> Question:
     text = f"“{example}” can be read in two ways. Is the decimal mark a point or a comma?"
     return Question("decimal", text, "--decimal point or --decimal comma")
-
-
-def _labelled(bids: pd.DataFrame, plan: layout.Layout) -> pd.DataFrame:
-    places = pd.Series([f"Bid {n}" for n in range(1, len(bids) + 1)], dtype="str")
-    column = plan.table.cells.get(plan.columns.get("price"))
-    # A bid that was added up from pay items is written nowhere.
-    as_typed = column is not None and not {"item", "quantity"} & set(plan.columns)
-    written = cells.as_text(column[bids["row"]] if as_typed else bids["price"])
-    return bids.assign(label=bids["bidder"].fillna(places), written=written.array)
 
 
 def _refuse_unread_details(entry: Entry, reading: Reading) -> None:

@@ -1,7 +1,9 @@
 """How the firms of a checked tender have met before."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -10,11 +12,52 @@ from bidscreen.analyses import firms
 from bidscreen.analyses.firms import GroupResult
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.bids.filters import entered
+from bidscreen.bids.firm_names import LEGAL_FORM
 from bidscreen.bids.market import Market
+from bidscreen.intake.values import cells
 from bidscreen.text import wording
+from bidscreen.text.languages import fold
 
 _MOST_PAIRS = 6
 _MOST_FIRMS = 30
+_NO_LETTER = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)")
+_firms_by_letters: WeakKeyDictionary[Market, dict[str, str]] = WeakKeyDictionary()
+
+
+def spellings(rows: pd.DataFrame, market: Market, merged: Mapping[str, str]) -> dict[str, dict]:
+    """By field, the dataset's spelling of names that were typed with other capitals, accents or
+    punctuation, or without their legal form. They would pass for names with no past."""
+    found = {}
+    for field in ("bidder", "buyer", "category"):
+        if not len(typed := rows[field].dropna().unique()):
+            continue
+        names = market.firms if field == "bidder" else market.tenders[field].dropna().unique()
+        if new := [name for name in typed if name not in names and name not in merged]:
+            known = _firms(market, merged) if field == "bidder" else _by_letters(names)
+            found[field] = {name: known[key] for name in new if (key := _letters(name)) in known}
+    return found
+
+
+def _firms(market: Market, merged: Mapping[str, str]) -> dict[str, str]:
+    """Of firms with the same letters, the busiest."""
+    if market not in _firms_by_letters:
+        firm = market.bids["firm"]
+        bids = np.bincount(firm[firm >= 0], minlength=len(market.firms))
+        names = pd.Series(market.firms[np.argsort(bids, kind="stable")])
+        short = cells.replaced(names, LEGAL_FORM, "").map(_letters)
+        alone = names.map(_letters).groupby(short).transform("nunique") == 1
+        known = dict(zip(short[alone], names[alone], strict=True))
+        known |= _by_letters([*merged, *names.tolist()])
+        _firms_by_letters[market] = {key: name for key, name in known.items() if key}
+    return _firms_by_letters[market]
+
+
+def _by_letters(names: Iterable[str]) -> dict[str, str]:
+    return {_letters(name): name for name in names}
+
+
+def _letters(name: str) -> str:
+    return _NO_LETTER.sub("", fold(name))
 
 
 def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
@@ -31,10 +74,14 @@ def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
     lines = [_pair_in_words(pair) for _, pair in met.head(_MOST_PAIRS).iterrows()]
     if len(met) > _MOST_PAIRS:
         lines.append(f"{wording.count(len(met) - _MOST_PAIRS, 'more pair')} met no more often.")
-    lines = lines or [f"None of these firms have met in {dataset}."]
+    new = [name for name in names if name not in market.firms]
+    if not lines and len(names) - len(new) > 1:
+        lines = [f"None of {'the other' if new else 'these'} firms have met in {dataset}."]
+    if new:
+        lines.insert(0, f"Not in {dataset} under this spelling: {wording.listing(new)}.")
     if len(bidders) > _MOST_FIRMS:
         lines.insert(0, f"Only the {_MOST_FIRMS} lowest bidders were looked up.")
-    return (*lines, *_unknown(names, market.firms, dataset))
+    return tuple(lines)
 
 
 def _only(market: Market, chosen: np.ndarray) -> Market:
@@ -69,17 +116,6 @@ def in_groups(one: Market, market: Market, search: Callable[[], GroupResult]) ->
         for group, names in here
         if group.grade and group.kind == "meeting" and len(names) >= max(group.quorum, 2)
     )[:1]
-
-
-def _unknown(names: list[str], known: pd.Index, dataset: str) -> list[str]:
-    """A name spelled otherwise than in the dataset would pass for a firm with no past."""
-    new = [name for name in names if name not in known]
-    if not new:
-        return []
-    lower = known.str.lower()
-    near = {name: known[lower.str.startswith(name.lower())] for name in new}
-    hints = [f" Is {name} “{like[0]}”?" for name, like in near.items() if len(like) == 1]
-    return [f"Not in {dataset} under this spelling: {wording.listing(new)}." + "".join(hints)]
 
 
 def _pair_in_words(pair: pd.Series) -> str:

@@ -1,7 +1,7 @@
 """A checked tender: its light, and why, in a category manager's words."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -9,11 +9,11 @@ import pandas as pd
 
 from bidscreen.bids import exclusions
 from bidscreen.bids.market import Market
-from bidscreen.check import concerns, doubts
+from bidscreen.check import benchmarks, concerns, doubts
 from bidscreen.check.benchmarks import Judgement
 from bidscreen.check.concerns import Concern
 from bidscreen.check.entry import Tender
-from bidscreen.indicators import IDENTICAL_BIDS, LEAKAGE, Outcome
+from bidscreen.indicators import IDENTICAL_BIDS, LEAKAGE, PRICES, Outcome
 from bidscreen.indicators.interface import in_brief
 from bidscreen.text import wording
 
@@ -34,7 +34,10 @@ class Check:
     outcomes: of every indicator but the prices, by name.
     confirmed: the user has said that what was queried is right.
     history: how these firms have met before, in sentences.
-    groups: a group of firms that stands out in the dataset and meets here again, in words.
+    further: concerns that come from neither the prices nor an indicator.
+    confidential: the indicators, with the prices, whose results tell of the dataset's contents.
+    decisive, needed: queries about rows without which the prices are flagged, or too few.
+    for_analysts: the whole check, if this is what a manager may see of it.
     simulated: whether it rests on a simulated dataset.
     """
 
@@ -45,8 +48,39 @@ class Check:
     outcomes: Mapping[str, Outcome]
     confirmed: bool = False
     history: tuple[str, ...] = ()
-    groups: tuple[str, ...] = ()
+    further: tuple[Concern, ...] = ()
+    confidential: frozenset[str] = frozenset()
+    decisive: tuple[str, ...] = ()
+    needed: tuple[str, ...] = ()
     simulated: bool = False
+    for_analysts: "Check | None" = None
+
+    def confirm(self) -> "Check":
+        whole = self.for_analysts and self.for_analysts.confirm()
+        return replace(self, confirmed=True, for_analysts=whole)
+
+    def for_a_manager(self, as_typed: Tender) -> "Check":
+        """The same light, with no word or figure that depends on which firms bid."""
+        hidden = [concern for concern in self.concerns if concern.confidential]
+        further = [concerns.for_review(hidden[0].red)] if hidden else []
+        judgement = self.judgement
+        if PRICES.name in self.confidential and self.verdict != "untestable":
+            told = benchmarks.spread(self.market)
+            judgement = Judgement(self.benchmark, "withheld", told, misfit=judgement.misfit)
+        outcomes = {
+            name: one
+            for name, one in self.outcomes.items()
+            if not (one.tested and name in self.confidential)
+        }
+        return replace(
+            self,
+            tender=as_typed,
+            judgement=judgement,
+            outcomes=outcomes,
+            history=(),
+            further=(*further, *(one for one in self.further if not one.confidential)),
+            for_analysts=self,
+        )
 
     @property
     def verdict(self) -> str:
@@ -57,10 +91,14 @@ class Check:
         return self.judgement.benchmark
 
     @cached_property
-    def bids(self) -> pd.DataFrame:
-        """The tender's bids, with why each is `left_out`, if it is."""
+    def rows(self) -> pd.DataFrame:
+        """The tender's rows, with why a bid is `left_out`, if it is."""
         reasons = exclusions.in_words(self.market.excluded.set_index("row")["reason"])
-        return self.tender.bids.assign(left_out=lambda bids: bids["row"].map(reasons))
+        return self.tender.rows.assign(left_out=lambda rows: rows["row"].map(reasons))
+
+    @property
+    def bids(self) -> pd.DataFrame:
+        return self.rows[self.rows["role"] == "bid"]
 
     @cached_property
     def counted(self) -> pd.DataFrame:
@@ -71,36 +109,37 @@ class Check:
     def typos(self) -> tuple[str, ...]:
         return doubts.likely_typos(self.tender.bids)
 
-    @cached_property
-    def queried_lines(self) -> tuple[str, ...]:
-        if self.tender.doubts or self.typos or self.verdict != "not_flagged":
-            return self.tender.doubts
-        return doubts.decisive_lines(self.counted)
-
     @property
     def queries(self) -> tuple[str, ...]:
         """What the user has to correct or confirm."""
-        return (*self.typos, *self.queried_lines)
+        return (*self.typos, *self.tender.doubts, *self.decisive, *self.needed)
 
     @cached_property
-    def _concerns(self) -> list[Concern]:
+    def concerns(self) -> list[Concern]:
         """The gravest first."""
         at_floor = self.market.bids["amount"][self.market.bids["at_floor"]]
         ties = list(concerns.of_ties(self.counted[~self.counted["price"].isin(at_floor)]))
         told = IDENTICAL_BIDS.name if ties else None
-        return [
-            *concerns.of_prices(self.judgement),
-            *(() if self.confirmed else concerns.of_reading(self.typos, self.queried_lines)),
+        outcomes = [one for name, one in self.outcomes.items() if name != told]
+        found = [
+            *concerns.of_prices(self.judgement, PRICES.name in self.confidential),
+            *concerns.of_queries(self.typos, self.tender.doubts, self.decisive + self.needed),
             *ties,
-            *concerns.of_indicators([one for name, one in self.outcomes.items() if name != told]),
-            *concerns.of_groups(self.groups),
+            *concerns.of_indicators(outcomes, self.confidential),
+            *self.further,
             *concerns.of_misfit(self.judgement),
         ]
+        found = [concern for concern in found if not (concern.query and self.confirmed)]
+        return sorted(found, key=lambda concern: not concern.red)
+
+    @cached_property
+    def finish(self) -> str:
+        return concerns.late_and_close(self.market)
 
     @property
     def light(self) -> Light:
-        if self._concerns:
-            return "red" if self._concerns[0].red else "amber"
+        if self.concerns:
+            return "red" if self.concerns[0].red else "amber"
         return "grey" if self.verdict == "untestable" else "green"
 
     @property
@@ -109,15 +148,16 @@ class Check:
 
     @property
     def headline(self) -> str:
-        finding = self._concerns[0].finding if self._concerns else _FINDINGS[self.light]
+        finding = self.concerns[0].finding if self.concerns else _FINDINGS[self.light]
         return f"{_LIGHTS[self.light]}: {finding}."
 
     @property
     def reasons(self) -> list[str]:
         """Why the light is what it is, beginning with what the headline says."""
-        lines = [line for concern in self._concerns for line in concern.lines]
-        prices_last = bool(self._concerns and self._concerns[0].lines)
+        lines = [line for concern in self.concerns for line in concern.lines]
+        prices_last = bool(self.concerns and self.concerns[0].lines)
         lines.insert(len(lines) if prices_last else 0, self.judgement.reason)
+        lines += [self.finish] if self.finish else []
         if self.confirmed:
             lines += [f"Queried, and confirmed as right: {query}" for query in self.queries]
         return lines
@@ -129,6 +169,19 @@ class Check:
     @property
     def detail(self) -> str:
         return f"{' '.join(self.reasons)}\n{self.against}"
+
+    @property
+    def details(self) -> str:
+        """Those in use. A manager is shown none that come from a stored tender."""
+        known = (self.bids if self.for_analysts else self.market.tenders).iloc[0].dropna()
+        shown = {"Tender": wording.tender_name(self.tender.tender_id, self.tender.lot)}
+        shown |= {name.capitalize(): known.get(name) for name in ("buyer", "category", "region")}
+        shown["Bought"] = self.tender.entry.buying or ""
+        if "deadline" in known:
+            shown["Deadline"] = f"{known['deadline']:%Y-%m-%d %H:%M}"
+        if "reserve_price" in known and self.tender.scale_known:
+            shown["Estimate"] = wording.money(known["reserve_price"])
+        return " · ".join(f"{label}: {value}" for label, value in shown.items() if value)
 
     @property
     def remarks(self) -> list[str]:
@@ -143,11 +196,16 @@ class Check:
         quiet = [outcome for outcome in self.outcomes.values() if not outcome.flagged]
         scored = [one.finding for one in quiet if one.tested and one.indicator.score]
         lines = [f"{finding.headline}. {finding.detail}" for finding in scored]
-        return lines + in_brief(one for one in quiet if not (one.tested and one.indicator.score))
+        lines += in_brief(one for one in quiet if not (one.tested and one.indicator.score))
+        whole = self.for_analysts.outcomes if self.for_analysts else {}
+        if hidden := [one.indicator.subject for n, one in whole.items() if n not in self.outcomes]:
+            lines.append(f"Tested for {wording.listing(hidden)}. Only analysts see the figures.")
+        return lines
 
     @property
     def next_steps(self) -> tuple[str, ...]:
-        steps = [step for concern in self._concerns for step in concern.steps]
+        steps = [step for concern in self.concerns for step in concern.steps]
+        steps += [concerns.ASK_FOR_THE_LOG] if self.finish else []
         if self.verdict == "untestable" or not steps:
             steps += concerns.WITHOUT_CONCERN["grey" if self.verdict == "untestable" else "green"]
         return tuple(dict.fromkeys(steps))
@@ -164,8 +222,10 @@ class Check:
             "light": self.light,
             "headline": self.headline,
             "detail": self.detail,
+            "tender": self.details,
             "likely_typos": self.typos,
-            "queried_lines": self.queried_lines,
+            "queried_lines": (*self.tender.doubts, *self.decisive, *self.needed),
+            "rows": self.rows[["label", "written", "price", "role", "left_out"]].to_dict("records"),
             "remarks": self.remarks,
             "next_steps": self.next_steps,
             "history": self.history,

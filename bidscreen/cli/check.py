@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bidscreen import paths
-from bidscreen.cli import output
+from bidscreen.cli import file_flags, output
 from bidscreen.errors import InputError
 
 if TYPE_CHECKING:
     from bidscreen.check.outcome import Check
+
+_HOW_TO_ANSWER = (
+    "If the queried rows are right, add --confirm. If one is no bid, add --row NAME=estimate or "
+    "--row NAME=nothing, with its name or number."
+)
 
 
 @click.command()
@@ -38,8 +43,14 @@ if TYPE_CHECKING:
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]))
 @click.option(
-    "--confirm", "confirmed", is_flag=True, help="The queried prices and lines are right."
+    "--row",
+    "rows",
+    metavar="NAME=ROLE",
+    multiple=True,
+    callback=file_flags.pairs,
+    help="Make the row of this name or number a bid, the estimate or nothing.",
 )
+@click.option("--confirm", "confirmed", is_flag=True, help="The queried rows are right.")
 @click.option("--note", type=output.OUT, help="Write a one-page note to this .html file.")
 @click.option("--save", metavar="DATASET", help="Add the tender to this dataset.")
 @output.json_option
@@ -67,12 +78,14 @@ def check(
 
         paths.write_whole(note, render(checked).encode())
         output.note(f"Wrote the note to {note}.")
+    asked = () if checked.confirmed else checked.queries
+    steps = [*checked.next_steps, *([_HOW_TO_ANSWER] if asked else [])]
     if as_json:
-        for query in () if checked.confirmed else checked.queries:
+        for query in asked:
             output.note(f"Likely typo: {query}" if query in checked.typos else query)
-        output.print_json(checked.summary())
+        output.print_json(checked.summary() | {"next_steps": steps})
     else:
-        output.say(_in_words(checked))
+        output.say(_in_words(checked, steps))
 
 
 def _save(checked: "Check", name: str) -> None:
@@ -88,14 +101,16 @@ def _save(checked: "Check", name: str) -> None:
     output.note(outcome.summary)
 
 
-def _in_words(checked: "Check") -> str:
+def _in_words(checked: "Check", steps: list[str]) -> str:
     judgement = checked.judgement
+    rows = checked.rows[["label", "written", "role"]].fillna("no price").itertuples()
     sections = {
+        "The rows": [f"{n}. {label}, {price}: {role}" for n, label, price, role in rows],
         "The rule": [*(gauge.sentence for gauge in judgement.gauges), *judgement.rule],
         "How the bids were read": checked.remarks,
         "These firms before": checked.history,
         "Other tests": checked.other_tests,
-        "What to do next": checked.next_steps,
+        "What to do next": steps,
     }
     listed = (
         "\n".join([f"{title}:", *(f"- {line}" for line in lines)])

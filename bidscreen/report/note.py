@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from bidscreen.bids.schema import FIELDS
 from bidscreen.check.outcome import Check
 from bidscreen.figures import check as figures
 from bidscreen.report import page
@@ -14,8 +13,8 @@ _MOST_LINES = 3
 def render(check: Check) -> str:
     tender, judgement = check.tender, check.judgement
     blocks: list[page.Block] = [wording.Finding(check.headline, check.detail, check.tone)]
-    if details := _details(check):
-        blocks.append(page.Paragraph(details))
+    if check.details:
+        blocks.append(page.Paragraph(check.details))
     if len(check.counted):
         # Beyond this the line cannot name every bid, and a list is the better record.
         few = len(check.counted) <= figures.MOST_NAMED
@@ -38,17 +37,6 @@ def render(check: Check) -> str:
 def _first(lines: Sequence[str]) -> list[str]:
     rest = len(lines) - _MOST_LINES
     return [*lines[:_MOST_LINES], f"({rest:,} more in bidscreen.)"] if rest > 1 else list(lines)
-
-
-def _details(check: Check) -> str:
-    tender = check.market.tenders.iloc[0].dropna()
-    known = {FIELDS[name].label: tender.get(name) for name in ("buyer", "category", "region")}
-    known["Bought"] = check.tender.entry.buying
-    if "deadline" in tender:
-        known["Deadline"] = f"{tender['deadline']:%Y-%m-%d %H:%M}"
-    if "reserve_price" in tender and check.tender.scale_known:
-        known["Estimate"] = wording.money(tender["reserve_price"])
-    return " · ".join(f"{label}: {value}" for label, value in known.items() if value)
 
 
 def _listed(check: Check) -> page.Paragraph:

@@ -127,7 +127,8 @@ def begin(dataset: Dataset, title: str, first: Evidence, owner: str) -> int:
 
 def add(dataset: Dataset, number: int, found: Evidence) -> None:
     """Evidence that was kept on the same subject before stays in the history."""
-    access.require("decide")
+    own_check = (found.subject.kind, found.subject.name) == ("check", access.user().account)
+    access.require("check" if own_check else "decide")
     with dataset.connect() as database:
         _keep(database, number, found)
 

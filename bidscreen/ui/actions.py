@@ -54,6 +54,11 @@ def report(finding: Finding) -> None:
     last.done, last.shown_at = Done(finding), None
 
 
+def forget() -> None:
+    """For a page that goes on to another subject at the same address."""
+    _last().done = _last().token = None
+
+
 def show_result(title: str) -> None:
     """The last action's result, until the page or its URL parameters change."""
     last = _last()

@@ -13,7 +13,6 @@ from bidscreen.analyses.regions.placing import MapChoice, fitting_maps
 from bidscreen.bids.filters import Filters
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
-from bidscreen.indicators import Outcome
 from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part, silent
@@ -95,11 +94,6 @@ def of_dataset(dataset: Dataset, without_batch: int | None = None) -> ScreenedDa
     )
 
 
-def outcomes_alone(one: Market) -> dict[str, Outcome]:
-    """What each indicator says of a market of one tender, with no dataset to compare with."""
-    return {each.name: Outcome(each, each.row_of_new(one, None), one) for each in indicators.ALL}
-
-
 def analyse(
     dataset: Dataset,
     without_batch: int | None,
@@ -117,9 +111,9 @@ def analyse(
 
 
 def screen(dataset: Dataset, progress: Progress) -> int:
-    """The work of a job that leaves every indicator's result stored. Returns how many."""
+    """The work of a job that leaves stored all that a check needs. Returns how many results."""
     view = of_dataset(dataset)
-    return len(view.screenings) if len(view.market.tenders) else 0
+    return len([*view.screenings, view.groups]) if len(view.market.tenders) else 0
 
 
 def train(dataset: Dataset, settings: TrainSettings, progress: Progress = silent) -> Training:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from bidscreen.bids import award_notes
 from bidscreen.bids.filters import BY_VALUE, Filters, entered
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
-from bidscreen.indicators import LEAKAGE, PRICES, Indicator, Outcome, RedFlag, Screening
+from bidscreen.indicators import LEAKAGE, PRICES, Indicator, RedFlag, Screening
 from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.progress import Progress, silent
 from bidscreen.store import codec
@@ -260,11 +260,3 @@ class Screened:
 
     def summary_of(self, number: int) -> tender.TenderSummary:
         return tender.summary_of(self.market, number, self.screenings)
-
-    def outcomes_of_new(self, one: Market) -> dict[str, Outcome]:
-        """What each indicator says of a market of one tender, as if it were part of this one."""
-        one = self.placement.joined(one)
-        return {
-            name: Outcome(indicator, indicator.row_of_new(one, partial(self.screening, name)), one)
-            for name, indicator in self.indicators.items()
-        }

@@ -133,7 +133,7 @@ def test_a_check_joins_an_open_case_and_waits_for_no_answer():
     assert "Case 1 now holds this check." in click(app, "Send")
     (case,) = cases.list_all(dataset)
     assert [subject.kind for subject in case.held] == ["firm", "check"]
-    assert sending.waiting(dataset) == [] == sending.sent_by_user(dataset)
+    assert sending.waiting(dataset) == [] == sending.sent_by_user()
 
 
 def test_a_batch_is_no_news_to_a_case_that_was_opened_after_it():

@@ -116,7 +116,8 @@ def test_it_agrees_exactly_with_the_batch():
         check = recheck(bids, row["tender_id"])
         assert check.verdict == row["verdict"]
         if check.verdict != "untestable":
-            assert (check.judgement.score, check.judgement.reason) == (row["score"], row["reason"])
+            assert check.judgement.score == row["score"]
+            assert (check.judgement.reason == row["reason"]) == row["flagged"]
         assert check.summary()["leak_probability"] == pytest.approx(leak["probability"], abs=1e-12)
         assert check.outcomes["leakage"].flagged == leak["flagged"]
         assert check.light != "green" or not leak["flagged"]
@@ -140,7 +141,10 @@ def test_a_models_tree_is_a_benchmark():
     tree = [cv, 0.04, [gap, 0.01, 0.3, 0.9], 0.1]
     MODELS.put("cases", model_library.load("swiss-construction").document | {"tree": tree})
     tenders = ([100, 103, 104], [100, 100.5, 104], [100, 120, 130])
-    checks = [check_tender(np.array(prices) * 3e3, benchmark="cases") for prices in tenders]
+    checks = [
+        check_tender(np.array(prices) * 3e3, benchmark="cases", confirmed=True)
+        for prices in tenders
+    ]
     assert [check.light for check in checks] == ["red", "green", "green"]
     assert "“cases”" in checks[1].benchmark
     assert checks[1].judgement.gauges[1].sentence.endswith("0.5%. The flag is over 1.0%.")
@@ -154,16 +158,34 @@ def test_the_firms_past_counts_the_meetings_that_their_profiles_count():
     )
 
 
-def test_the_firms_past_leaves_out_the_tender_itself_and_names_unknown_spellings():
+def test_the_firms_past_leaves_out_the_tender_itself_and_names_unknown_firms():
     rows = [
         (t, f, p) for t in "123" for f, p in (("Alder AG", 100), ("Birch", 110), ("Cedar", 120))
     ]
     stored(pd.DataFrame(rows, columns=["tender_id", "bidder", "price"]))
-    check = check_tender("Alder AG;100\nBirch;110\ncedar;120", dataset="bids", tender_id="3")
+    check = check_tender("Alder AG;100\nBirch;110\nCeder;120", dataset="bids", tender_id="3")
     assert check.history == (
+        "Not in “bids” under this spelling: Ceder.",
         "Alder AG and Birch met in 2 other tenders: the first won 2, the second 0.",
-        "Not in “bids” under this spelling: cedar. Is cedar “Cedar”?",
     )
+    assert check_tender("Alder AG;100\nElm;110", dataset="bids").history == (
+        "Not in “bids” under this spelling: Elm.",
+    )
+
+
+def test_names_are_found_whatever_their_capitals_and_are_saved_as_the_dataset_spells_them():
+    firms = ["Straßenbau Müller AG", "Birch, Inc.", "Cedar Ltd", "Elm AG", "Elm SA"]
+    bids = {"tender_id": "T", "buyer": "City of Oz", "bidder": firms, "price": range(100, 150, 10)}
+    dataset = stored(pd.DataFrame(bids))
+    typed = ["STRASSENBAU MULLER AG=100", "birch inc=115", "Cedar=130", "Elm=150"]
+    found = by_command(
+        *typed, "--dataset", "bids", "--buyer", "CITY OF OZ", "--tender", "U", "--save", "bids"
+    )
+    assert found["history"][0] == "Not in “bids” under this spelling: Elm."
+    assert sum("met in 1 other tender" in line for line in found["history"]) == 3
+    assert "“Cedar” is taken to be “Cedar Ltd” of “bids”." in found["remarks"]
+    saved = contents.bids(dataset)
+    assert (set(saved["bidder"]), set(saved["buyer"])) == ({*firms, "Elm"}, {"City of Oz"})
 
 
 def test_firms_that_stand_out_as_a_group_get_no_green_for_ordinary_prices():
@@ -176,6 +198,13 @@ def test_firms_that_stand_out_as_a_group_get_no_green_for_ordinary_prices():
     )
     assert (ring.verdict, ring.light, others.light) == ("not_flagged", "amber", "green")
     assert "unusually together before" in ring.headline and made.ring[0] in ring.detail
+    shouted = [name.upper() for name in made.ring]
+    assert check_tender([100, 111, 119, 134], firms=shouted, dataset="bids").detail == ring.detail
+    # Their record lifts the score, which once read as an alarm under a green light.
+    some = check_tender(
+        [100, 107, 113, 121], firms=[*made.ring[:2], *strangers[:2]], dataset="bids"
+    )
+    assert some.verdict == "not_flagged" and "more coordinated" not in str(some.summary())
 
 
 def test_the_firms_past_says_when_it_skips_bidders():
@@ -188,9 +217,12 @@ def test_saving_adds_once_and_never_changes_a_stored_tender_unasked():
     keeping = ("--tender", "T1", "--save", "ours")
     assert run("check", "A=100", "B=102", "C=104", *keeping).exit_code == 0
     assert "already holds all" in run("check", "C=104", "A=100", "B=102", *keeping).stderr
-    assert run("check", "A=100", "B=102", "C=130", *keeping).exit_code == 2
+    other = run("check", "A=100", "B=115", "C=130", *keeping)
+    assert other.exit_code == 2 and "holds this tender with other bids" in other.stderr
     assert sorted(contents.bids(datasets.get("ours"))["price"]) == [100, 102, 104]
-    saving.save(check_tender("A=100\nB=102\nC=130", tender_id="T1"), "ours", "replace")
+    saving.save(
+        check_tender("A=100\nB=102\nC=130", tender_id="T1", confirmed=True), "ours", "replace"
+    )
     assert sorted(contents.bids(datasets.get("ours"))["price"]) == [100, 102, 130]
 
 
@@ -199,7 +231,8 @@ def test_saving_adds_once_and_never_changes_a_stored_tender_unasked():
     [
         ("100 102 104", "", "needs its number"),
         ("1.200 1.250 1.300", "T", "two ways"),
-        ("100 102 1040", "T", "Correct or confirm"),
+        ("100 102 1040", "T", "or confirm it"),
+        ("100 102 104 130", "T", "or confirm it"),
     ],
 )
 def test_nothing_doubtful_is_saved(text, tender_id, cause, workspace):
@@ -246,7 +279,7 @@ def pasted(text, *arguments):
             0.0196,
             "“Ceiling” in row 4 is an estimate, and serves as the reserve",
         ),
-        ("average_row", "green", 3, 0.0567, "“Average 106333” was left out"),
+        ("average_row", "amber", 3, 0.0567, "“Average 106333” was left out"),
         ("typo_with_status", "amber", 4, 1.3939, "Is 1030000 (Elm) right?"),
         ("tie", "amber", 3, 0.0666, "Amber: two firms bid the same lowest price"),
         ("tied_ranks", "red", 3, 0.0058, "Alder and Birch bid the same price"),
@@ -273,13 +306,12 @@ WIDE = "Alder\t100000\nBirch\t115000\nCedar\t130000"
     [
         (f"{WIDE}\nDogwood", "“Dogwood” was not understood"),
         (f"{WIDE}\nDogwood\t?", "Dogwood has no price"),
-        (f"{WIDE}\nLast year's price\t90000", "Is it one?"),
+        (f"{WIDE}\nCounty Estimate\t90000", "Is it one?"),
         (f"{WIDE}\n\t150000", "150000 has no name"),
         (f"{WIDE}\nTogether\t345100", "the sum of the other prices"),
         (f"{WIDE}\nElm\t90000\tcame late", "“came late” stands beside some bids"),
         ("see annex\n100000\n115000\n130000", "“see annex” was not understood"),
         (f"Elm\t101000\nBidder\tPrice\n{WIDE}", "“Elm 101000” was not understood"),
-        (f"{WIDE}\nEngineer\t125000", "Is it one?"),
         (f"{WIDE}\nElm\t125000*", "125000* has a footnote mark"),
         ("412000\n419500\n423000\n418167\n1254500", "the sum of the other prices"),
         ("412000\n419500\n831500", "the sum of the other prices"),

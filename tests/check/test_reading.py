@@ -104,7 +104,7 @@ def test_times(text):
 
 
 def test_a_deadline_without_a_time_lasts_the_whole_day():
-    assert read("100", deadline="13.03.2024").bids["deadline"][0] == datetime(
+    assert read("100", deadline="13.03.2024").bids["deadline"].iloc[0] == datetime(
         2024, 3, 13, 23, 59, 59
     )
 
@@ -123,7 +123,7 @@ def test_an_open_date_order_is_asked_about():
     text = "A;100;03/04/2024 10:00"
     with pytest.raises(OpenQuestions, match="date order"):
         read(text)
-    assert read(text, date_order="dmy").bids["submitted_at"][0].month == 4
+    assert read(text, date_order="dmy").bids["submitted_at"].iloc[0].month == 4
 
 
 @pytest.mark.parametrize(
@@ -221,8 +221,7 @@ def test_figures_in_other_languages_are_left_out(line):
         "Alder AG\t100000\nBirch SA\t102000\nMakadirio\t140000",
         "Alder\t100000\nBirch\t130000\nWastani\t115000",
         "Alder\t100000\nBirch\t130000\nJumla\t230000",
-        "Alder\t100310\nBirch\t114020\nCedar\t135570\nWastani\t116630",
-        BIDS + "Makadirio:\t140000",
+        CLOSE + "Makadirio Ltd\t1400000",
         "Alder\t100\t2024-03-13 09:15\nBirch\t115\t2024-03-13 10:15\nMakadirio\t140\t",
     ],
 )
@@ -233,7 +232,7 @@ def test_a_line_that_may_be_a_figure_in_any_language_is_queried(text):
     assert check_tender(text, confirmed=True).light == "green"
 
 
-@pytest.mark.parametrize("text", [BIDS + "Elm\t150000", CLOSE + "Elm Ltd\t1400000"])
+@pytest.mark.parametrize("text", [BIDS + "Elm\t150000", "100\n110\n120"])
 def test_plain_bids_are_not_queried(text):
     assert check_tender(text).light == "green"
 
@@ -325,7 +324,9 @@ def test_the_same_cells_give_the_same_bids_pasted_and_in_a_file(
     file = tmp_path_factory.mktemp("cells") / "bids.tsv"
     file.write_text("\n".join(lines), encoding="utf-8")
     filed = intake.read([file], intake.ReadOptions(tender="T")).bids
-    pasted = read("\n".join(lines if headed else lines[1:]), details={"tender_id": "T"}).bids
+    pasted = read(
+        "\n".join(lines if headed else lines[1:]), details={"tender_id": "T"}
+    ).bids.reset_index()
     pd.testing.assert_frame_equal(pasted[list(schema.FIELDS)], filed[list(schema.FIELDS)])
 
 

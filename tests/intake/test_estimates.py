@@ -72,7 +72,7 @@ def test_the_answer_holds_for_the_next_import(write):
 
 
 def test_a_check_is_not_green_with_such_a_name():
-    bids = "Alder AG; 100000\nBirch AG; 125000\nCedar AG; 150000"
+    bids = "Alder AG; 100000\nBirch AG; 125000\nCedar AG; 150000\nElm AG; 180000"
     assert check_tender(bids).light == "green"
     assert check_tender(f"{bids}\nCounty Estimate; 117000").light == "amber"
 

@@ -2,11 +2,9 @@
 
 import io
 
-import pandas as pd
 import pytest
 
 from bidscreen import access, check_tender
-from bidscreen.check.entry import Entry
 from bidscreen.jobs import Job, Status
 from bidscreen.simulate import simulate_market
 from bidscreen.store import aliases, backup, batches, cases, contents, datasets, restoring, reviews
@@ -14,7 +12,7 @@ from bidscreen.store.documents import MODELS
 from bidscreen.store.evidence import Subject
 from bidscreen.workflows import choices, model_library, open_datasets, screened
 from bidscreen.workflows.cases import gathering, sending
-from bidscreen.workflows.checking import steps, team_benchmark
+from bidscreen.workflows.checking import team_benchmark
 from tests.jobs.test_job import wait_for
 from tests.support import ROOT, opened, stored, tables_on, words_on
 
@@ -68,7 +66,7 @@ def test_the_store_does_only_what_the_role_allows_and_logs_it(be, role, bids, tm
         "manager": [
             team_benchmark.current,
             lambda: sending.send(checked, dataset, "", {}),
-            lambda: sending.sent_by_user(dataset),
+            sending.sent_by_user,
         ],
         "analyst": [
             datasets.list_all,
@@ -145,10 +143,7 @@ def test_a_manager_is_measured_against_the_team_and_learns_of_no_tender(be, bids
     assert "Benchmark:" in words and "“bids”" in words
     assert not any(part in words for part in of_analysts)
     assert "Save" not in [button.label for button in app.button]
-    ready = team_benchmark.current()
-    typed = Entry(pasted, details={"tender_id": own["tender_id"].iloc[0]})
-    alone = steps.check(typed, ready.rule, ready.known).market.tenders.iloc[0]
-    assert alone["tender_id"] == own["tender_id"].iloc[0] and pd.isna(alone["date"])
+    assert own["buyer"].iloc[0] not in words and "Estimate:" not in words
     assert not {"Dataset", "Compare with", "Case"} & {box.label for box in app.selectbox}
 
 

@@ -217,7 +217,7 @@ def _kind(filled: pd.Series) -> str:
         return "amount"
     if filled.str.upper().isin(numbers.CURRENCIES).all():
         return "currency"
-    if filled.str.match(r"(?i)(?:lot|los|lotto|lote|лот) ?\w{1,2}$").all():
+    if filled.str.match(r"(?i)(?:lot|los|lotto|lote|лот)(?: \w{1,2}|\d\d?)$").all():
         return "lot"
     if when := _kind_of_time(filled):
         return when

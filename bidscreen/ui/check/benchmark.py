@@ -17,7 +17,7 @@ from bidscreen.workflows.screened import ScreenedDataset
 
 
 def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, ScreenedDataset | None]:
-    """Under a rule, the open dataset still supplies the firms' past, unless it is simulated."""
+    """Under a rule, the open dataset still supplies the firms' past and the leakage test."""
     if not access.may("open a dataset"):
         return _of_the_team()
     by_name = {
@@ -38,14 +38,14 @@ def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, ScreenedDatase
         options,
         default,
         key=key,
-        help=f"Your own tenders are the default once {benchmark_choice.ENOUGH_TENDERS} of them "
-        "have three or more bids.",
+        help=f"The open dataset is the default once {benchmark_choice.ENOUGH_TENDERS} of its "
+        "tenders have three or more bids.",
         persist_state="session",
     )
     if chosen in by_name:
         return None, _awaited(by_name[chosen])
-    real = opened if opened and not opened.simulated else own
-    return benchmark_choice.rule_named(rules[chosen]), _awaited(real) if real else None
+    known = opened or own
+    return benchmark_choice.rule_named(rules[chosen]), _awaited(known) if known else None
 
 
 def _of_the_team() -> tuple[RuleBenchmark | None, ScreenedDataset | None]:

@@ -1,5 +1,7 @@
 """Sending a check to the analysts."""
 
+from functools import partial
+
 import streamlit as st
 
 from bidscreen import access
@@ -13,18 +15,13 @@ from bidscreen.workflows.cases import sending
 
 
 def offer(check: Check, dataset: Dataset | None) -> None:
-    if dataset is None or dataset.simulated:
+    if dataset is None or not sending.takes_checks(dataset):
         return
     # What was seen in one set of bids must not carry over to the next.
     key = f"sending_{hash(check.tender.entry.prices)}"
 
-    def send() -> actions.Done:
-        answers = {
-            question: st.session_state[f"{key}_{question}"] for question in sending.QUESTIONS
-        }
-        seen = {question: answer == "Yes" for question, answer in answers.items() if answer}
-        chosen = st.session_state.get(f"{key}_case") or None
-        number = sending.send(check, dataset, st.session_state[key], seen, chosen)
+    def send(comment: str, seen: dict[str, bool], chosen: int | None) -> actions.Done:
+        number = sending.send(check, dataset, comment, seen, chosen)
         if chosen:
             return actions.Done(Finding(f"Case {number} now holds this check."))
         return actions.Done(
@@ -32,15 +29,19 @@ def offer(check: Check, dataset: Dataset | None) -> None:
         )
 
     def submit() -> None:
-        case = st.session_state.get(f"{key}_case") or 0
-        actions.once((key, dataset.id, repr(check.tender.entry), case), send)
+        answers = {one: st.session_state[f"{key}_{one}"] for one in sending.QUESTIONS}
+        seen = {question: answer == "Yes" for question, answer in answers.items() if answer}
+        said = st.session_state[key], seen, st.session_state.get(f"{key}_case") or None
+        about = dataset.id, repr(check.tender.entry), check.detail
+        actions.once((*about, *said), partial(send, *said))
 
+    stored = cases.list_all(dataset) if access.may("decide") else []
     with (
         st.expander("Send for review", icon=":material/send:"),
         st.form(f"{key}_form", border=False),
     ):
         text.hint(f"These bids and what the check said go into a case in “{dataset.name}”.")
-        if access.may("decide") and (stored := cases.list_all(dataset)):
+        if stored:
             adding.choose(stored, f"{key}_case")
         for question in sending.QUESTIONS:
             st.radio(question, ["Yes", "No"], None, horizontal=True, key=f"{key}_{question}")

@@ -1,11 +1,10 @@
 """The traffic light and what it rests on."""
 
-import pandas as pd
 import streamlit as st
 
 from bidscreen.check.outcome import Check
 from bidscreen.figures import check as figures
-from bidscreen.ui import tables, text
+from bidscreen.ui import text
 
 
 def light(check: Check) -> None:
@@ -16,7 +15,7 @@ def light(check: Check) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.html(f'<div class="bs-lights" aria-hidden="true">{lamps}</div>', width="content")
         text.answer(check.headline, "\n".join(check.reasons), check.tone)
-    text.hint(check.against)
+    text.hint(f"{check.details}\n{check.against}".strip(), "Simulated data" * check.simulated)
 
 
 def pictures(check: Check) -> None:
@@ -35,24 +34,3 @@ def grounds(check: Check) -> None:
     if check.other_tests:
         with st.expander("Other tests, and what could not be tested"):
             text.bullets(check.other_tests)
-
-
-def as_read(check: Check) -> None:
-    bids = check.bids
-    table = pd.DataFrame(
-        {
-            "firm": bids["label"],
-            "written": bids["written"],
-            "price": bids["price"] if check.tender.scale_known else None,
-            "sent": bids["submitted_at"].dt.strftime("%d %B %Y, %H:%M"),
-            "counts": ("No: " + bids["left_out"].astype("str")).fillna("Yes"),
-        }
-    )
-    columns = {
-        "firm": tables.name("Bidder"),
-        "written": tables.words("As typed"),
-        "price": tables.decimal("Read as", 2 if table["price"].astype(float).min() >= 10 else 4),
-        "sent": tables.words("Sent"),
-        "counts": tables.words("Counts"),
-    }
-    tables.show(table, columns, "check_read")

@@ -1,7 +1,8 @@
 """A manager's check on its way to the analysts, and their answer on its way back."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import pandas as pd
@@ -10,12 +11,13 @@ from bidscreen import __version__, access
 from bidscreen.check.outcome import Check
 from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES
-from bidscreen.store import cases, evidence
-from bidscreen.store.database import now
+from bidscreen.store import cases, datasets, evidence
+from bidscreen.store.database import Damaged, now
 from bidscreen.store.datasets import Dataset
 from bidscreen.store.evidence import Evidence, Subject
 from bidscreen.text import wording
 
+_WRITES = " writes: "
 # What only the person who holds the bids can see.
 QUESTIONS = (
     "Do two bids share handwriting, layout or mistakes?",
@@ -27,12 +29,18 @@ QUESTIONS = (
 
 @dataclass(frozen=True)
 class Sent:
-    """All that its sender may know of a case: not its notes, status or other contents."""
+    """All that its sender may know of a case: not its notes or other contents."""
 
     title: str
     sent_at: datetime
     light: str
     answers: list[str]
+    waits: bool
+
+
+def takes_checks(dataset: Dataset) -> bool:
+    """Real bids stay out of a sample market, unless a team is trying the server with one."""
+    return access.is_team() or not dataset.simulated
 
 
 def send(
@@ -42,21 +50,24 @@ def send(
     seen: Mapping[str, bool],
     number: int | None = None,
 ) -> int:
-    """To the case of this number, or else to a new one that nobody owns yet.
+    """To the case of this number, or the open one in which the sender has sent this tender
+    before, or else to a new one that nobody owns yet.
 
     The bids stay out of the dataset's own.
     """
     access.require("check")
-    if dataset.simulated:
+    if not takes_checks(dataset):
         raise InputError(
             f"“{dataset.name}” is simulated.", "Open a dataset of your own bids first."
         )
     if not check.tender.scale_known:
         raise InputError("Write the prices so that the decimal mark is clear, such as 1200.00.")
+    # The sender reads the first of the grounds again, so it is the headline that they were shown.
+    shown, check = check.headline, check.for_analysts or check
     tender, sender = check.tender, access.user()
     name = wording.tender_name(tender.tender_id, tender.lot)
     observed = [f"{question} {'Yes' if yes else 'No'}." for question, yes in seen.items()]
-    remark = [f"{sender.name} writes: {comment.strip()}"] if comment.strip() else []
+    remark = [f"{sender.name}{_WRITES}{comment.strip()}"] if comment.strip() else []
     flagged = [one.indicator for one in check.outcomes.values() if one.flagged] or [PRICES]
     tenders = check.market.tenders.assign(value=check.market.money_awarded, signal=check.headline)
     bids = tender.bids.assign(
@@ -67,7 +78,13 @@ def send(
     found = Evidence(
         Subject("check", sender.account, now().isoformat()),
         f"Check of tender {name}" if name else "Check of a tender without a number",
-        [check.headline, *remark, *observed, check.detail, *check.market.notes],
+        [
+            *dict.fromkeys([shown, check.headline]),
+            *remark,
+            *observed,
+            check.detail,
+            *check.market.notes,
+        ],
         tenders,
         bids,
         [cause for indicator in flagged for cause in indicator.innocent],
@@ -76,33 +93,62 @@ def send(
         | evidence.clock(tender.bids["submitted_at"]),
     )
     if number is not None:
+        access.require("decide")
         cases.add(dataset, number, found)
         return number
     with access.for_a_check():
+        for case, before in _sent_to(dataset):
+            same_bids = sorted(before.bids["price"].dropna()) == sorted(bids["price"].dropna())
+            if _is_held(case) and before.title == found.title and (name or same_bids):
+                said = [one for one in before.grounds if _WRITES in one and one not in remark]
+                grounds = [
+                    *found.grounds,
+                    *(f"Earlier, {one.removeprefix('Earlier, ')}" for one in said),
+                ]
+                again = replace(found, subject=before.subject, grounds=grounds)
+                cases.add(dataset, case.number, again)
+                return case.number
         return cases.begin(dataset, wording.shortened(found.title, 100), found, owner="")
 
 
-def sent_by_user(dataset: Dataset) -> list[Sent]:
+def sent_by_user() -> list[Sent]:
+    """To any dataset, since the team's may have changed since. The latest first."""
     access.require("check")
-    sender = access.user().account
+    sent = []
     with access.for_a_check():
-        return [
-            Sent(
-                entry.text,
-                entry.made_at,
-                evidence.kept(dataset, entry.id, subject).grounds[0],
-                [f"{one.author}: {one.text}" for one in case.history if one.event == "answer"],
-            )
-            for case in cases.list_all(dataset)
-            if (entry := case.sent_check)
-            and (subject := Subject.parsed(entry.about)).name == sender
-        ]
+        for dataset in datasets.list_all():
+            with suppress(Damaged):
+                for case, kept in _sent_to(dataset):
+                    answers = [f"{e.author}: {e.text}" for e in case.history if e.event == "answer"]
+                    at = _sendings(case)[-1].made_at
+                    sent.append(Sent(kept.title, at, kept.grounds[0], answers, _waits(case)))
+    return sorted(sent, key=lambda one: one.sent_at, reverse=True)
 
 
 def waiting(dataset: Dataset) -> list[cases.Case]:
-    """The checks that have had no answer."""
-    return [
-        case
-        for case in cases.list_all(dataset)
-        if case.sent_check in case.held.values() and not case.latest("answer")
-    ]
+    """The checks that have had neither an answer nor a decision since they were last sent."""
+    return [case for case in cases.list_all(dataset) if case.sent_check and _waits(case)]
+
+
+def _sent_to(dataset: Dataset) -> Iterator[tuple[cases.Case, Evidence]]:
+    """The cases that this user opened with a check, each with that check as it was last sent."""
+    for case in cases.list_all(dataset):
+        if (
+            case.sent_check
+            and (subject := Subject.parsed(case.sent_check.about)).name == access.user().account
+        ):
+            yield case, evidence.kept(dataset, _sendings(case)[-1].id, subject)
+
+
+def _sendings(case: cases.Case) -> list[cases.Entry]:
+    about = case.sent_check and case.sent_check.about
+    return [entry for entry in case.history if entry.event == "added" and entry.about == about]
+
+
+def _is_held(case: cases.Case) -> bool:
+    return case.is_open and _sendings(case)[-1] in case.held.values()
+
+
+def _waits(case: cases.Case) -> bool:
+    since = (entry.event for entry in case.history if entry.id > _sendings(case)[-1].id)
+    return _is_held(case) and "answer" not in since

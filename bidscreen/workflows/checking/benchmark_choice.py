@@ -49,12 +49,12 @@ def rule_named(name: str) -> RuleBenchmark:
 def own_data(
     screen: Callable[[Dataset], ScreenedDataset], preferred: Dataset | None = None
 ) -> Dataset | None:
-    """Of the real datasets with enough tenders, `preferred` or else the last one added to."""
+    """Of the datasets with enough tenders, `preferred` or else the last real one added to."""
     added = {}
     for dataset in datasets.list_all():
         # A damaged one is named when it is opened, and must not stop a check that does not need it.
         with suppress(Damaged):
-            if not dataset.simulated:
+            if dataset == preferred or not dataset.simulated:
                 added[dataset] = contents.history(dataset)["added_at"].max()
     real = sorted(added, key=lambda one: (one == preferred, added[one]))
     return next((one for one in reversed(real) if is_enough(screen(one).market)), None)

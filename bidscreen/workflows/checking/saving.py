@@ -16,12 +16,15 @@ def save(check: Check, name: str, on_change: batches.OnChange = "ask") -> batche
         raise InputError("A tender needs its number to be saved.")
     if not check.tender.scale_known:
         raise OpenQuestions(check.tender.decimal_question)
-    if check.queries and not check.confirmed:
-        raise InputError(check.queries[0], "Correct or confirm it before saving.")
+    # Three bids are needed for a light, but not for saving.
+    if check.queries != check.needed and not check.confirmed:
+        raise InputError(check.queries[0], "Correct it before saving, or confirm it.", "--confirm")
     dataset = datasets.named(name)
     # This dataset's clocks need not be those of the benchmark.
     tender = entry.read(check.tender.entry, contents.time_zone(dataset) if dataset else None)
-    bids = tender.bids[schema.COLUMNS].assign(file=_ORIGIN)
+    # Names keep the spelling that the check found for them, or one firm would become two.
+    names = {name: check.tender.bids[name] for name in ("bidder", "buyer", "category")}
+    bids = tender.bids[schema.COLUMNS].assign(**names, file=_ORIGIN).reset_index(drop=True)
     batch = batches.Batch(bids, schema.no_rejected_rows(), tender.fields, (_ORIGIN,), len(bids))
     outcome = batches.add(name, batch, on_change)
     if outcome.state != "needs_decision":

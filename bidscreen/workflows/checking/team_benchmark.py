@@ -4,6 +4,7 @@ It is kept ready in memory. So a check never waits for an import: it goes by the
 until the new batch has been screened.
 """
 
+import json
 import sys
 import threading
 import time
@@ -81,9 +82,21 @@ def refresh(name: str | None) -> None:
 
 def _dataset(name: str | None) -> Dataset | None:
     if name:
-        return datasets.get(name)
+        return _named(name)
     real = (one for one in datasets.list_all() if not one.simulated)
     return benchmark_choice.own_data(_opened) or next(real, None)
+
+
+def _named(name: str) -> Dataset:
+    """The team's file may still have the old name of a dataset that was renamed."""
+    file = paths.workspace() / "team-dataset.json"
+    if dataset := datasets.named(name):
+        paths.write_whole(file, json.dumps({name: dataset.id}).encode())
+        return dataset
+    earlier = json.loads(file.read_bytes()).get(name) if file.exists() else None
+    return next((one for one in datasets.list_all() if one.id == earlier), None) or datasets.get(
+        name
+    )
 
 
 def _opened(dataset: Dataset) -> ScreenedDataset:
@@ -103,5 +116,6 @@ def _screened(dataset: Dataset) -> ScreenedDataset | None:
         return None
     for name in view.indicators:
         view.screening(name)
+    assert view.groups
     # An analyst who tries other settings must not push these results out.
     return replace(view, latest=dict(view.latest))
