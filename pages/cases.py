@@ -32,7 +32,7 @@ text.answer(f"Case {case.number}: {case.title}", f"{case.status.capitalize()}. {
 text.facts(file.facts)
 contents, notes = st.columns([3, 1], gap="medium")
 with notes:
-    sections.form(file)
+    sections.notes_form(file)
 with contents:
     if len(view.market.tenders) and not background.leads_ready(view):
         st.stop()

@@ -47,4 +47,4 @@ if shown:
     listed = listed[listed.column("status").isin(shown)]
 listed = listed.in_order(order)
 queue_table.show(listed, "review")
-kept.folded("Decide on many at once", lambda: reviewing.many(view.dataset, listed))
+kept.folded("Decide on many at once", lambda: reviewing.many(view, listed))

@@ -5,7 +5,7 @@ import streamlit as st
 from bidscreen.figures import tender as figures
 from bidscreen.report import documents
 from bidscreen.store.evidence import Subject
-from bidscreen.ui import background, elements, links, shell, tender, text
+from bidscreen.ui import background, elements, links, reviewing, shell, tender, text
 from bidscreen.ui.cases import adding
 
 view = shell.open_view("Tender", filters=False)
@@ -45,5 +45,4 @@ tender.show_bids(summary)
 if summary.innocent_explanations:
     with st.expander("Innocent explanations to rule out"):
         text.bullets(summary.innocent_explanations)
-tender.review_form(view.dataset, summary)
-tender.review_history(view.dataset, summary)
+reviewing.one(view.dataset, summary.tender["tender_id"], summary.tender["lot"])

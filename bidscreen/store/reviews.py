@@ -1,6 +1,7 @@
 """The status and notes on each tender. Kept by tender id, so they outlive batches.
 
-Every review is added to a log, and the latest is the one in force.
+Every review is added to a log, and the latest is the one in force. One without a note
+leaves the note before it in force.
 """
 
 import pandas as pd
@@ -13,13 +14,18 @@ from bidscreen.store.datasets import Dataset
 
 STATUSES = ("new", "in review", "cleared", "referred")
 _TEXTS = dict.fromkeys(["tender_id", "lot", "status", "note", "author"], "str")
+_IN_FORCE = """
+    SELECT tender_id, lot, arg_max(COLUMNS(['status', 'author', 'changed_at']), rowid),
+        coalesce(arg_max(note, rowid), '') AS note
+    FROM review_log GROUP BY tender_id, lot
+"""
+_AS_SEEN = "seen.status = coalesce(stored.status, 'new')"
 
 
 def of(dataset: Dataset) -> pd.DataFrame:
     """A row per reviewed tender."""
-    latest = "SELECT DISTINCT ON (tender_id, lot) * FROM review_log ORDER BY rowid DESC"
     with dataset.connect() as database:
-        return database.execute(latest).df().astype(_TEXTS)
+        return database.execute(_IN_FORCE).df().astype(_TEXTS)
 
 
 def history(dataset: Dataset, tender_id: str, lot: str) -> pd.DataFrame:
@@ -31,21 +37,40 @@ def history(dataset: Dataset, tender_id: str, lot: str) -> pd.DataFrame:
 
 def of_tender(dataset: Dataset, tender_id: str, lot: str) -> tuple[str, str]:
     """Its status and latest note."""
-    rows = history(dataset, tender_id, lot)[["status", "note"]]
-    return next(rows.itertuples(index=False, name=None), (STATUSES[0], ""))
+    rows = history(dataset, tender_id, lot)
+    return next(iter(rows["status"]), STATUSES[0]), next(iter(rows["note"].dropna()), "")
 
 
-def record(dataset: Dataset, tender_id: str, lot: str, status: str, note: str) -> None:
+def record(
+    dataset: Dataset, tender_id: str, lot: str, status: str | None, note: str | None
+) -> None:
     record_all(dataset, pd.DataFrame({"tender_id": [tender_id], "lot": lot}), status, note)
 
 
-def record_all(dataset: Dataset, tenders: pd.DataFrame, status: str, note: str) -> None:
+def record_all(
+    dataset: Dataset, tenders: pd.DataFrame, status: str | None, note: str | None
+) -> int:
+    """None leaves the status or the note as it is. Returns how many tenders were reviewed.
+
+    Where `tenders` has the `status` that the user saw, a new one goes only to those that still
+    have it.
+    """
     access.require("decide")
-    if status not in STATUSES:
+    if status not in (None, *STATUSES):
         raise InputError(f"A review's status is one of: {', '.join(STATUSES)}.")
-    said = {"status": status, "note": note, "author": access.user().name, "changed_at": now()}
+    guarded = bool(status) and "status" in tenders
     with dataset.connect() as database:
-        database.register("reviewed", tenders[TENDER_KEY].assign(**said))
-        database.execute("INSERT INTO review_log BY NAME SELECT * FROM reviewed")
-    which = tenders["tender_id"].iloc[0] if len(tenders) == 1 else f"{len(tenders):,} tenders"
-    access.log("decided", f"{dataset.name}: {which}: {status}")
+        database.register("seen", tenders.filter([*TENDER_KEY, "status"]))
+        ((count,),) = database.execute(
+            f"""
+            INSERT INTO review_log (tender_id, lot, status, note, author, changed_at)
+            SELECT tender_id, lot, coalesce(?, stored.status, 'new'), ?, ?, ?
+            FROM seen LEFT JOIN ({_IN_FORCE}) AS stored USING (tender_id, lot)
+            WHERE {_AS_SEEN if guarded else "true"}
+            """,
+            [status, note, access.user().name, now()],
+        ).fetchall()
+    if count:
+        which = tenders["tender_id"].iloc[0] if len(tenders) == 1 else f"{count:,} tenders"
+        access.log("decided", f"{dataset.name}: {which}: {status or 'a note'}")
+    return count

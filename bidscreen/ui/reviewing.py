@@ -1,50 +1,108 @@
-"""Setting the status of many tenders of the review list at once."""
+"""Setting the status of tenders and writing notes on them, one at a time or many at once."""
 
 from functools import partial
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
+from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.store import reviews
 from bidscreen.store.datasets import Dataset
+from bidscreen.store.reviews import STATUSES
 from bidscreen.text import wording
+from bidscreen.text.wording import Finding
 from bidscreen.triage.queue import Queue
-from bidscreen.ui import actions, text
+from bidscreen.ui import forms, kept, text
+from bidscreen.ui.actions import Done
+from bidscreen.workflows.screened import ScreenedDataset
 
 _MOST_OFFERED = 500
+_DECIDED = ("cleared", "referred")
 
 
-def many(dataset: Dataset, listed: Queue) -> None:
-    first = listed[:_MOST_OFFERED].rows
-    names = dict(
-        zip(first.index, map(wording.tender_name, first["tender_id"], first["lot"]), strict=True)
-    )
-    turn = st.session_state.setdefault("reviews_saved", 0)
-    key = f"many_{dataset.id}_{turn}"
+def one(dataset: Dataset, tender_id: str, lot: str) -> None:
+    """The form, and below it the tender's history."""
+    status, note = reviews.of_tender(dataset, tender_id, lot)
 
-    def save(everything: bool) -> actions.Done:
-        status, reason = st.session_state[f"{key}_status"], st.session_state[f"{key}_why"].strip()
-        rows = listed.rows if everything else listed.rows.loc[st.session_state[key]]
-        if rows.empty or not reason:
+    def save(changed: dict[str, Any]) -> Done:
+        if not changed:
+            return Done(Finding("Nothing was changed."))
+        before, _ = reviews.of_tender(dataset, tender_id, lot)
+        reviews.record(dataset, tender_id, lot, changed.get("status"), changed.get("note"))
+        return saved(f"Saved as {changed.get('status', before)}.", status, before)
+
+    with forms.form("review", dataset.id, tender_id, lot) as form:
+        text.heading("Your review")
+        looks: dict[str, Any] = {"format_func": str.capitalize, "horizontal": True}
+        form.choice(st.radio, "Status", "status", STATUSES, status, **looks)
+        form.text(st.text_area, "Note", "note", note)
+        form.button("Save review", save, type="primary")
+    for review in reviews.history(dataset, tender_id, lot).fillna({"note": ""}).itertuples():
+        with st.container(gap=None):
+            text.hint(f"{review.changed_at:%Y-%m-%d %H:%M} UTC · {review.author} · {review.status}")
+            text.say(review.note)
+
+
+def saved(headline: str, shown: str, stored: str) -> Done:
+    """With a warning if the status that the page showed was no longer the stored one."""
+    if shown == stored:
+        return Done(Finding(headline))
+    detail = f"While this page was open, the status was set to “{stored}”. See the history."
+    return Done(Finding(headline, detail, "caution"))
+
+
+def many(view: ScreenedDataset, listed: Queue) -> None:
+    chosen = _choose(view, listed)
+
+    def save(rows: pd.DataFrame, changed: dict[str, Any]) -> Done:
+        if rows.empty or not changed.get("reason"):
             raise InputError("Choose the tenders, and give the reason.")
-        reviews.record_all(dataset, rows, status, reason)
-        st.session_state["reviews_saved"] = turn + 1
-        return actions.Done(
-            wording.Finding(f"Saved as {status}: {wording.count(len(rows), 'tender')}.")
-        )
+        status = changed.get("status")
+        spared = _DECIDED if status and not changed.get("decided") else ()
+        wanted = rows[~rows["status"].isin(set(spared) - {status})]
+        count = reviews.record_all(view.dataset, wanted, status, changed["reason"])
+        left = {
+            "Left alone, as already cleared or referred": len(rows) - len(wanted),
+            "Left alone, as the status changed while this page was open": len(wanted) - count,
+        }
+        detail = " ".join(f"{why}: {wording.count(n, 'tender')}." for why, n in left.items() if n)
+        if not count:
+            raise InputError(f"Nothing was saved. {detail}")
+        chosen.clear()
+        done = f"Saved as {status}" if status else "Noted, with no change of status"
+        headline = f"{done}: {wording.count(count, 'tender')}."
+        return Done(Finding(headline, detail, "caution" if detail else "plain"))
 
-    with st.form(f"{key}_form", border=False):
-        st.multiselect("Tenders", names, format_func=names.__getitem__, key=key)
-        st.selectbox(
-            "New status", reviews.STATUSES, 2, str.capitalize, key=f"{key}_status", width=200
+    numbers = view.market.numbers_of(pd.DataFrame(chosen, columns=TENDER_KEY))
+    with forms.form("many reviews", view.dataset.id, border=False) as form:
+        looks: dict[str, Any] = {"format_func": str.capitalize, "width": 240}
+        form.choice(
+            st.selectbox, "New status", "status", STATUSES, placeholder="No change", **looks
         )
-        st.text_area("The reason, noted on each", key=f"{key}_why")
+        form.checkbox("Change the status of cleared and referred tenders too", "decided")
+        form.text(st.text_area, "The reason, noted on each", "reason")
         text.hint("Earlier statuses and notes stay in each tender's history.")
         with st.container(horizontal=True):
-            for label, everything in (
-                ("Save for the chosen", False),
-                (f"Save for all {len(listed):,} listed", True),
-            ):
-                st.form_submit_button(
-                    label, on_click=actions.once, args=(key, partial(save, everything))
-                )
+            form.button(
+                "Save for the chosen", partial(save, listed.whole.take(numbers[numbers >= 0]))
+            )
+            form.button(f"Save for all {len(listed):,} listed", lambda new: save(listed.rows, new))
+
+
+def _choose(view: ScreenedDataset, listed: Queue) -> list[tuple[str, str]]:
+    """Tenders stay chosen through another search. The list is the session's own."""
+    key = f"chosen_tenders_{view.dataset.id}"
+    chosen = st.session_state.setdefault(key, [])
+    offered = listed[:_MOST_OFFERED].rows[TENDER_KEY].itertuples(index=False, name=None)
+    kept.bound(
+        st.multiselect,
+        "Tenders",
+        [*chosen],
+        lambda picked: st.session_state.update({key: [*picked]}),
+        f"{key}_widget",
+        options=list(dict.fromkeys([*chosen, *offered])),
+        format_func=lambda tender: wording.tender_name(*tender),
+    )
+    return chosen

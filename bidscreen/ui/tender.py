@@ -2,9 +2,6 @@
 
 import streamlit as st
 
-from bidscreen.errors import InputError
-from bidscreen.store import reviews
-from bidscreen.store.datasets import Dataset
 from bidscreen.triage.tender import TenderSummary
 from bidscreen.ui import links, search, tables, text
 from bidscreen.workflows.screened import ScreenedDataset
@@ -45,37 +42,3 @@ def show_bids(summary: TenderSummary) -> None:
         origin = {"file": tables.words("File"), "row": tables.whole("Row")}
         columns = {**of_bid, **sent, "reason": tables.words("Why"), **origin}
         tables.show(summary.excluded, columns, "excluded")
-
-
-def review_form(dataset: Dataset, summary: TenderSummary) -> None:
-    tender_id, lot = summary.tender["tender_id"], summary.tender["lot"]
-    status, note = reviews.of_tender(dataset, tender_id, lot)
-    # Without keys, each saved value would make new widgets, which forget what was typed since.
-    key = f"review_{dataset.id}_{(tender_id, lot)}"
-    with st.form(key):
-        text.heading("Your review")
-        chosen = st.radio(
-            "Status",
-            reviews.STATUSES,
-            reviews.STATUSES.index(status),
-            format_func=str.capitalize,
-            horizontal=True,
-            key=f"{key}_status",
-        )
-        written = st.text_area("Note", note, key=f"{key}_note")
-        if st.form_submit_button("Save review", type="primary"):
-            try:
-                reviews.record(dataset, tender_id, lot, chosen, written)
-            except InputError as error:
-                text.problem(error)
-            else:
-                text.hint(f"Saved as {chosen}.")
-
-
-def review_history(dataset: Dataset, summary: TenderSummary) -> None:
-    for one in reviews.history(
-        dataset, summary.tender["tender_id"], summary.tender["lot"]
-    ).itertuples():
-        with st.container(gap=None):
-            text.hint(f"{one.changed_at:%Y-%m-%d %H:%M} UTC · {one.author} · {one.status}")
-            text.say(one.note)

@@ -104,15 +104,63 @@ def test_two_people_who_save_at_once_both_keep_what_they_wrote():
     assert "<b>B</b>" in text and "not flagged" not in text
 
 
-def test_the_review_list_is_searched_and_decides_on_many_with_one_reason():
+def named(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+def statuses(dataset):
+    return reviews.of(dataset).set_index("tender_id")["status"].to_dict()
+
+
+def test_deciding_on_many_changes_only_the_statuses_that_were_meant():
     dataset = small()
-    reviews.record(dataset, "1", "", "in review", "Earlier")
+    reviews.record(dataset, "1", "", "referred", "Earlier")
     app = opened("review", dataset, open="Decide on many at once")
-    assert "give the reason" in click(app, "Save for all")
-    app.text_area[0].input("List prices")
-    assert "Saved as cleared: 3 tenders." in click(app, "Save for all")
-    assert list(reviews.history(dataset, "1", "")["note"]) == ["List prices", "Earlier"]
-    assert re.findall(r"tender=(\w+)", words_on(opened("review", dataset, search="2"))) == ["2"]
+
+    def save_for_all(reason, status=None):
+        named(app.text_area, "The reason").input(reason)
+        named(app.selectbox, "New status").set_value(status)
+        return click(app, "Save for all")
+
+    assert "give the reason" in save_for_all("")
+    assert "no change of status: 3 tenders" in save_for_all("Asked the buyer")
+    assert statuses(dataset) == {"1": "referred", "2": "new", "3": "new"}
+    reviews.record(dataset, "2", "", "referred", None)
+    said = save_for_all("List prices", "cleared")
+    assert "Saved as cleared: 1 tender." in said and "while this page was open: 1" in said
+    assert statuses(dataset) == {"1": "referred", "2": "referred", "3": "cleared"}
+    app.checkbox[0].check()
+    assert "Saved as cleared: 3 tenders." in save_for_all("All explained", "cleared")
+    notes = reviews.history(dataset, "1", "")["note"]
+    assert list(notes) == ["All explained", "Asked the buyer", "Earlier"]
+
+
+def test_tenders_stay_chosen_through_another_search():
+    dataset = small()
+    app = opened("review", dataset, open="Decide on many at once")
+    named(app.multiselect, "Tenders").set_value([("1", "")]).run()
+    named(app.text_input, "Search").input("2").run()
+    assert re.findall(r"tender=(\w+)", words_on(app)) == ["2"]
+    named(app.multiselect, "Tenders").select(("2", "")).run()
+    named(app.selectbox, "New status").set_value("in review")
+    named(app.text_area, "The reason").input("Same prices")
+    assert "Saved as in review: 2 tenders." in click(app, "Save for the chosen")
+    assert statuses(dataset) == {"1": "in review", "2": "in review"}
+
+
+def test_an_older_page_of_a_tender_saves_only_what_was_changed_on_it():
+    dataset = small()
+    newer, older, oldest = (opened("tender", dataset, tender="1") for _ in range(3))
+    named(newer.radio, "Status").set_value("referred")
+    click(newer, "Save review")
+    named(older.text_area, "Note").input("Called the buyer")
+    assert "the status was set to “referred”" in click(older, "Save review")
+    assert reviews.of_tender(dataset, "1", "") == ("referred", "Called the buyer")
+    named(oldest.radio, "Status").set_value("in review")
+    click(oldest, "Save review")
+    assert reviews.of(dataset)[["status", "note"]].to_numpy().tolist() == [
+        ["in review", "Called the buyer"]
+    ]
 
 
 def test_a_case_can_be_read_when_all_batches_are_undone():

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from bidscreen.errors import InputError
 from bidscreen.store import cases
 from bidscreen.store.evidence import Subject
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, background, links, text
+from bidscreen.ui import actions, background, forms, links, text
 from bidscreen.workflows.cases import gathering
 from bidscreen.workflows.screened import ScreenedDataset
 
@@ -24,8 +25,10 @@ def offer(view: ScreenedDataset, subject: Subject) -> None:
         links.link("cases", f"In case {case.number}", "folder_open", case=case.number)
     key = f"case_for_{subject}"
 
-    def add() -> actions.Done:
-        number, title = st.session_state[key] or None, st.session_state[f"{key}_title"]
+    def add(changed: dict[str, str]) -> actions.Done:
+        number, title = st.session_state[key] or None, changed.get("title", "")
+        if number and title:
+            raise InputError("A title is for a new case.", "Choose “A new case”, or clear it.")
         number = gathering.add(view, subject, number, title)
         return actions.Done(
             Finding(f"Case {number} now holds this {subject.kind}, with its evidence as it stands.")
@@ -40,9 +43,8 @@ def offer(view: ScreenedDataset, subject: Subject) -> None:
         # A firm's or a buyer's evidence includes the leads that name it.
         if not box.open or (subject.kind != "tender" and not background.leads_ready(view)):
             return
-        with st.form(f"{key}_form", border=False):
+        with forms.form("adding", view.dataset.id, subject, border=False) as form:
             choose([case for case in stored if case not in holding], key)
-            st.text_input("Title of a new case", max_chars=100, key=f"{key}_title")
+            form.text(st.text_input, "Title of a new case", "title", max_chars=100)
             text.hint("The evidence is kept as it stands now, whatever the filters are.")
-            token = (view.dataset.id, subject, sum(len(case.history) for case in stored))
-            st.form_submit_button("Add", type="primary", on_click=actions.once, args=(token, add))
+            form.button("Add", add, type="primary")

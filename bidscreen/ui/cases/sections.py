@@ -1,19 +1,19 @@
 """One case: its evidence, what was done, and its history."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from bidscreen.bids.filters import Filters
+from bidscreen.errors import InputError
 from bidscreen.report import tables as files
 from bidscreen.store import cases
-from bidscreen.store.cases import Event
 from bidscreen.store.evidence import Evidence
 from bidscreen.store.reviews import STATUSES
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, links, memory, tables, text
+from bidscreen.ui import actions, forms, links, memory, reviewing, tables, text
 from bidscreen.workflows.cases import changes, gathering
 from bidscreen.workflows.cases.file import CaseFile
 from bidscreen.workflows.screened import ScreenedDataset
@@ -22,7 +22,7 @@ _WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.doc
 
 
 def _state(file: CaseFile) -> str:
-    """It changes with every entry, so a form starts afresh and an action is done only once."""
+    """It changes with every entry, so that an action is done only once."""
     return f"case_{file.dataset.id}_{file.case.number}_{len(file.case.history)}"
 
 
@@ -106,24 +106,23 @@ def bids(file: CaseFile) -> None:
 
 
 def explanations(file: CaseFile) -> None:
-    key = f"{_state(file)}_explained"
-
-    def save() -> actions.Done:
-        cause, done = st.session_state[key], st.session_state[f"{key}_done"].strip()
-        if not (cause and done):
-            return actions.Done(
-                Finding("Choose an explanation, and write what was done.", tone="caution")
-            )
-        cases.write(file.dataset, file.case.number, {"explained": done}, cause)
+    def save(changed: dict[str, Any]) -> actions.Done:
+        if changed.get("own") and changed.get("cause"):
+            raise InputError("Choose an explanation or write your own, but not both.")
+        cause = changed.get("own") or changed.get("cause")
+        if not (cause and changed.get("done")):
+            raise InputError("Choose an explanation, and write what was done.")
+        cases.write(file.dataset, file.case.number, {"explained": changed["done"]}, cause)
         return actions.Done(Finding("Saved."))
 
     text.bullets(
         f"{cause} {done or '(Not looked into yet.)'}" for cause, done in file.explanations.items()
     )
-    with st.form(key):
-        st.selectbox("Explanation", list(file.explanations), key=key, accept_new_options=True)
-        st.text_area("What was done about it, and with what result", key=f"{key}_done")
-        st.form_submit_button("Save what was done", on_click=_submit, args=(key, save))
+    with forms.form("explanations", file.dataset.id, file.case.number) as form:
+        form.choice(st.selectbox, "Explanation", "cause", list(file.explanations))
+        form.text(st.text_input, "Or another explanation", "own")
+        form.text(st.text_area, "What was done about it, and with what result", "done")
+        form.button("Save what was done", save)
 
 
 def history(file: CaseFile) -> None:
@@ -133,39 +132,25 @@ def history(file: CaseFile) -> None:
             text.say(one.words)
 
 
-def form(file: CaseFile) -> None:
-    """Only what this user changed is written, so it undoes nobody else's decision."""
-    case, key = file.case, _state(file)
-    shown: dict[Event, str] = {
-        "title": case.title,
-        "owner": case.owner,
-        "status": case.status,
-        "note": "",
-    }
-    if case.sent_check:
-        shown["answer"] = ""
+def notes_form(file: CaseFile) -> None:
+    case = file.case
 
-    def save() -> actions.Done:
-        typed = {event: st.session_state[f"{key}_{event}"].strip() for event in shown}
-        said = {event: words for event, words in typed.items() if words != shown[event]}
+    def save(changed: dict[Any, str]) -> actions.Done:
+        said = {name: new for name, new in changed.items() if new or name in ("owner", "title")}
+        before = cases.get(file.dataset, case.number).status
         cases.write(file.dataset, case.number, said)
-        return actions.Done(Finding("Saved." if said else "Nothing was changed."))
+        return reviewing.saved("Saved." if said else "Nothing was changed.", case.status, before)
 
-    with st.form(key):
-        st.text_area("Add a note", key=f"{key}_note")
-        if "answer" in shown:
-            st.text_area("Answer the sender (who sees no notes)", key=f"{key}_answer")
-        st.selectbox(
-            "Status", STATUSES, STATUSES.index(case.status), str.capitalize, key=f"{key}_status"
+    with forms.form("case", file.dataset.id, case.number) as form:
+        form.text(st.text_area, "Add a note", "note")
+        if case.sent_check:
+            form.text(st.text_area, "Answer the sender (who sees no notes)", "answer")
+        form.choice(
+            st.selectbox, "Status", "status", STATUSES, case.status, format_func=str.capitalize
         )
-        st.text_input("Owner", case.owner, key=f"{key}_owner")
-        st.text_input("Title", case.title, max_chars=100, key=f"{key}_title")
-        st.form_submit_button("Save", type="primary", on_click=_submit, args=(key, save))
-
-
-def _submit(key: str, act: Callable[[], actions.Done]) -> None:
-    typed = [(name, value) for name, value in st.session_state.items() if str(name).startswith(key)]
-    actions.once(repr(sorted(typed)), act)
+        form.text(st.text_input, "Owner", "owner", case.owner)
+        form.text(st.text_input, "Title", "title", case.title, max_chars=100)
+        form.button("Save", save, type="primary")
 
 
 def listing(stored: list[cases.Case]) -> None:

@@ -1,0 +1,34 @@
+// Streamlit forgets a text box that leaves the page. So the browser tab keeps what was typed
+// until it is saved, and puts it back after a link, Back or a reload. forms.py makes the keys.
+if (!window.keepsTypedText) {
+  window.keepsTypedText = true;
+  const boxes = '[class*="st-key-typed_"] :is(textarea, input)';
+  const keyOf = (box) =>
+    box.closest('[class*="st-key-typed_"]').className.match(/(typed_[^_]+)_([^_]+)_(\d+)_\w+/);
+  addEventListener("input", ({ target }) => {
+    if (!target.matches(boxes)) return;
+    const [, name, lastSave] = keyOf(target);
+    sessionStorage.setItem(name, JSON.stringify({ text: target.value, lastSave }));
+  }, true);
+  const restored = new WeakMap();
+  const restore = (box) => {
+    const [key, name, lastSave, savedLength] = keyOf(box);
+    if (restored.get(box) === key) return;
+    restored.set(box, key);
+    const draft = JSON.parse(sessionStorage.getItem(name));
+    if (!draft) return;
+    // Text that was typed on while the save ran has another length, and stays.
+    const savedSince = lastSave !== "0" && lastSave !== draft.lastSave;
+    if (savedSince && [...draft.text].length === Number(savedLength)) {
+      sessionStorage.removeItem(name);
+      return;
+    }
+    // React notices only the prototype's setter, and Streamlit takes a text when its box is left.
+    Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value").set.call(box, draft.text);
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+    setTimeout(() => box.dispatchEvent(new FocusEvent("focusout", { bubbles: true })));
+  };
+  const restoreAll = () => setTimeout(() => document.querySelectorAll(boxes).forEach(restore));
+  new MutationObserver(restoreAll).observe(document.body, { childList: true, subtree: true });
+  restoreAll();
+}
