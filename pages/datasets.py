@@ -19,7 +19,7 @@ with tab, shell.problems_shown():
             text.answer("This dataset holds no bids.", "All of its batches have been undone.")
         else:
             latest.show(view)
-        links.link("upload", "Add a batch", "upload")
+        links.link("upload", "Add a batch", "upload", to=None if dataset.simulated else dataset.id)
     elif section == "Batches":
         history.show_batches(dataset)
     elif section == "Rows left out":

@@ -4,7 +4,7 @@ from bidscreen.intake import mapping
 from bidscreen.ui import kept, shell, text
 from bidscreen.ui.upload import choosing, picking, preview, storing
 
-shell.open_page("Upload bids")
+opened = shell.open_page("Upload bids")
 draft = picking.current()
 if draft is None:
     picking.first_step()
@@ -13,12 +13,17 @@ if draft.choices.on_change:
     storing.run(draft)
     st.stop()
 
-seen = preview.of(draft)
-if seen.problem and not seen.tables and not preview.mendable(draft):
+seen = preview.of(draft, opened)
+if seen.problem and not (seen.tables or preview.mendable(draft) or draft.files[1:]):
     picking.close(draft, ("That could not be read, and nothing was stored.", seen.problem, "alert"))
     st.rerun()
 draft.remember(seen.questions)
-preview.verdict(seen)
+if failure := draft.choices.failure:
+    text.problem(failure, "The import failed, and nothing was stored.")
+else:
+    preview.verdict(seen)
+if failure or seen.problem or not seen.tables:
+    picking.offer_removal(draft, failure or seen.problem)
 choosing.questions(draft, seen.questions, seen.tables)
 
 if seen.tables:
@@ -32,12 +37,14 @@ if seen.tables:
     with st.expander("More columns, formats and files", key="upload_expander"):
         choosing.more(draft, table, found)
         picking.uploader(draft, "Add a file to this batch")
+        if not (failure or seen.problem):
+            picking.offer_removal(draft, "")
     preview.values(seen, table)
     if seen.market and not seen.market.lacks("price"):
         preview.supported(seen.market, seen.partial)
-elif seen.problem:
+elif seen.problem and preview.mendable(draft):
     st.button(
         "Undo my choice of sheet, header row and encoding", on_click=preview.reset, args=[draft]
     )
 
-storing.destination(draft, seen.ready)
+storing.destination(draft, opened, seen.ready)

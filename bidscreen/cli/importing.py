@@ -1,5 +1,6 @@
 """bidscreen import, and bidscreen export"""
 
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from bidscreen.store.batches import OnChange, Outcome
 
 _DIFFERENCES_SHOWN = 20
+_SAME = click.Choice(["same", "different"])
 
 
 @click.command("import")
@@ -28,6 +30,12 @@ _DIFFERENCES_SHOWN = 20
 @click.option("--add", is_flag=True, help="Add bids and fill blanks in tenders already stored.")
 @click.option("--correct", is_flag=True, help="Change their values too, and keep their other bids.")
 @click.option("--replace", is_flag=True, help="Put this batch's version of such tenders in force.")
+@click.option(
+    "--renumbered", type=_SAME, help="What a new tender with a stored one's bids and date is."
+)
+@click.option(
+    "--accents", type=_SAME, help="What a firm is whose name differs from one only in accents."
+)
 @click.option("--differences", type=output.OUT, help="Write all differences to this file.")
 @click.option("--forget", is_flag=True, help="Do not use the choices made for earlier such files.")
 @click.option("--no-news", is_flag=True, help="Do not screen the dataset to say what is new.")
@@ -39,6 +47,8 @@ def import_(
     add: bool,
     correct: bool,
     replace: bool,
+    renumbered: str | None,
+    accents: str | None,
     differences: Path | None,
     forget: bool,
     no_news: bool,
@@ -53,6 +63,7 @@ def import_(
     on_change: OnChange = (
         "replace" if replace else "correct" if correct else "add" if add else "ask"
     )
+    read_options = dataclasses.replace(read_options, renumbered=renumbered, accents=accents)
     with output.progress_line() as progress:
         outcome = importing.import_files(
             files, dataset, read_options, on_change, progress, file_flags.tell, forget

@@ -44,6 +44,11 @@ CHOICES = {
         "scored": "Price and quality are scored",
         "auction": "An open auction, where rivals see the bids",
     },
+    "renumbered": {
+        "same": "The same tender. Keep its stored number",
+        "different": "Another tender. Add it",
+    },
+    "accents": {"same": "The same firm. Merge the spellings", "different": "Another firm"},
     "blank_ids": {
         "fill": "They belong to the tender, lot or bidder above",
         "skip": "They do not. Leave out those without a tender",
@@ -73,6 +78,9 @@ class ReadKeywords(TypedDict, total=False):
     discounts: bool | None
     vat_rate: float | None
     bidders: Mapping[str, Literal["estimate", "firm"]]
+    renumbered: Literal["same", "different"] | None
+    accents: Literal["same", "different"] | None
+    code_page: str | None
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,9 @@ class ReadOptions:
     discounts: whether the bids are percentages off. vat_rate: in percent.
     tender: the id to give a file that is one tender and has no column for it.
     bidder_columns: in a file with a column per bidder, which columns those are.
+    renumbered, accents: for an import, whether a new tender with a stored one's bids, or a new name
+        that differs from a stored one only in its accents, is the "same" or "different".
+    code_page: for files that are not Unicode, in place of a guess. A dataset remembers its own.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -103,6 +114,9 @@ class ReadOptions:
     discounts: bool | None = None
     vat_rate: float | None = None
     bidders: Mapping[str, str] = field(default_factory=dict)
+    renumbered: str | None = None
+    accents: str | None = None
+    code_page: str | None = None
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:

@@ -1,7 +1,7 @@
 """From tables to checked bids, with an account of every row."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from bidscreen.bids import rejections, schema
 from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
-from bidscreen.intake import unused
+from bidscreen.intake import mapping, unused
 from bidscreen.intake.formats import files
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.questions import OpenQuestions, Question
@@ -27,21 +27,26 @@ from bidscreen.intake.shapes import (
 )
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.table import RawTable
-from bidscreen.intake.values import conversion, discounts, times, vat
+from bidscreen.intake.values import cells, conversion, discounts, times, vat
 from bidscreen.progress import Progress, part, silent
 from bidscreen.text import wording
 
 Read = tuple[pd.DataFrame, Remarks]
 # While a question about one of these is open, the rows cannot be grouped into bids.
 _OF_SHAPE = ("tender_id", "lot", "bidder", "wide")
+# Columns in which a blank means valid, not awarded or not cancelled, and the field of each.
+_OUTCOME_COLUMNS = {"won": "won", "cancelled": "cancelled"} | dict.fromkeys(
+    ["status", *schema.RULED_OUT], "status"
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     """rejected: the rows that are in no bid. Every other row of `rows_read` is in one.
-    fields: those that hold any value.
+    fields: those that hold any value, and those whose blank column says “no”.
     blanked: values that could not be read, of bids that stay.
     questions: what kept a column from being used, without stopping the reading.
+    unused: the columns whose values are in no bid.
     """
 
     bids: pd.DataFrame
@@ -52,6 +57,7 @@ class Reading:
     blanked: pd.DataFrame
     questions: tuple[Question, ...]
     files: tuple[str, ...]
+    unused: tuple[str, ...] = ()
 
     @property
     def remarks(self) -> list[str]:
@@ -109,7 +115,22 @@ def understand(
     bids = vat.on_one_basis(discounts.as_prices(bids, first), options, first)
     bids = estimates.without_shared(bids, bids.get("price", bids.get("stored_price")), first)
     bids, notes = times.with_whole_closing_days(bids)
-    return _account(times.with_local_days(bids), [remarks for _, remarks in read], notes)
+    reading = _account(times.with_local_days(bids), [remarks for _, remarks in read], notes)
+    outcomes = {
+        _OUTCOME_COLUMNS[name]
+        for one in layouts
+        for name in one.columns
+        if one.has_prices and name in _OUTCOME_COLUMNS
+    }
+    idle = [column for one in layouts for column in _idle_columns(one, reading.fields)]
+    return replace(reading, fields=reading.fields | outcomes, unused=tuple(dict.fromkeys(idle)))
+
+
+def _idle_columns(layout: Layout, fields: frozenset[str]) -> list[str]:
+    """Those that were given no field, or whose values were of no use to it."""
+    useless = [c for name, c in layout.columns.items() if name in schema.FIELDS.keys() - fields]
+    sample = layout.table.cells.head(mapping.SAMPLE_ROWS)
+    return [name for name in (*layout.unused, *useless) if cells.filled(sample[name]).any()]
 
 
 def _dates_call_offs(question: Question, asked: list[Question]) -> bool:

@@ -29,6 +29,8 @@ class RawTable:
     standard: in our own layout, so numbers have a decimal point and each row is a bid.
     partial: only the first rows were read.
     sheets: all that its workbook shows.
+    unread_sheets: its workbook's other sheets with rows, and how many of their cells may be bids.
+    code_page: its file's encoding, unless that is Unicode.
     captions: for each row above the column names, what stands above each column.
     """
 
@@ -42,6 +44,8 @@ class RawTable:
     sheets: tuple[str, ...] = ()
     path: Path | None = None
     captions: tuple[dict[str, str], ...] = ()
+    unread_sheets: dict[str, int] = field(default_factory=dict)
+    code_page: str | None = None
 
     @property
     def header(self) -> list[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from bidscreen import access, parallel
 from bidscreen.errors import InputError, for_a_page
 from bidscreen.jobs.job import Job, Status
+from bidscreen.progress import exit_unless_past_return
 from bidscreen.store import codec
 
 
@@ -48,7 +49,7 @@ def _stop_on_request(job: Job) -> None:
     while job.request_file.exists() and not job.cancel_file.exists():
         time.sleep(0.2)
     _clear_if_deleted(job)
-    os._exit(1)
+    exit_unless_past_return()
 
 
 def _clear_if_deleted(job: Job) -> None:

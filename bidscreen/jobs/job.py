@@ -79,7 +79,9 @@ class Job:
         threading.Thread(target=process.wait, daemon=True).start()
 
     def cancel(self) -> None:
-        self.cancel_file.touch(0o600)
+        # The job may have ended and been cleared away.
+        with suppress(FileNotFoundError):
+            self.cancel_file.touch(0o600)
 
     def result(self) -> Any:
         return codec.load(self.result_file)
@@ -113,12 +115,12 @@ class Job:
             return Status("new")
 
     def _alive(self, status: Status) -> bool:
-        if status.state == "starting":
-            return time.time() - self.request_file.stat().st_mtime < _SECONDS_TO_START
         try:
+            if status.state == "starting":
+                return time.time() - self.request_file.stat().st_mtime < _SECONDS_TO_START
             # Ids are used again, so the process must also be at work on this folder.
             return Path(psutil.Process(status.worker).cmdline()[-1]).name == self.folder.name
-        except (psutil.Error, IndexError):
+        except (psutil.Error, IndexError, FileNotFoundError):
             return False
 
 

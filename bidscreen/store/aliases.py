@@ -20,12 +20,16 @@ def of(dataset: Dataset) -> dict[str, str]:
 def merge(dataset: Dataset, spellings: Iterable[str], firm: str) -> None:
     access.require("decide")
     with dataset.connect() as database:
-        firm = read(database).get(firm, firm)
-        for spelling in set(spellings) - {firm}:
-            database.execute("UPDATE merges SET firm = ? WHERE firm = ?", [firm, spelling])
-            put(database, "merges", spelling=spelling, firm=firm)
-        database.execute("UPDATE state SET revision = uuid()")
+        put_merge(database, spellings, firm)
     access.log("decided", f"to merge spellings into “{firm}” in “{dataset.name}”")
+
+
+def put_merge(database: Connection, spellings: Iterable[str], firm: str) -> None:
+    firm = read(database).get(firm, firm)
+    for spelling in set(spellings) - {firm}:
+        database.execute("UPDATE merges SET firm = ? WHERE firm = ?", [firm, spelling])
+        put(database, "merges", spelling=spelling, firm=firm)
+    database.execute("UPDATE state SET revision = uuid()")
 
 
 def split(dataset: Dataset, spelling: str) -> None:

@@ -1,7 +1,7 @@
 """Adding a batch to a dataset, whole or not at all, and undoing and redoing one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,8 @@ import pyarrow as pa
 from bidscreen import access
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
-from bidscreen.store import clocks, corrections, datasets, replay, results
+from bidscreen.progress import point_of_no_return
+from bidscreen.store import clocks, corrections, datasets, lookalikes, replay, results
 from bidscreen.store.corrections import Choice, Plan
 from bidscreen.store.database import Connection, now, put
 from bidscreen.store.datasets import Dataset
@@ -26,9 +27,14 @@ _PIECE = 122_880
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Bids as read. `fields` are those that its source had; `zone_stated` is whether the user
-    named the time zone, rather than it following from UTC offsets in the file; `hashes` has the
-    SHA-256 of those of its `files` that were files."""
+    """Bids as read.
+
+    fields: those that its source had.
+    zone_stated: the user named the time zone, rather than it following from offsets in the file.
+    hashes: the SHA-256 of those of its `files` that were files.
+    passed_over: in words, what its files hold that is in none of its bids.
+    renumbered, accents: the answers about `lookalikes`. With None, they are asked for.
+    """
 
     bids: pd.DataFrame
     rejected: pd.DataFrame
@@ -38,6 +44,9 @@ class Batch:
     notes: tuple[str, ...] = ()
     zone_stated: bool = False
     hashes: Mapping[str, str] = field(default_factory=dict)
+    passed_over: tuple[str, ...] = ()
+    renumbered: str | None = "different"
+    accents: str | None = "different"
 
     @classmethod
     def of(cls, bids: pd.DataFrame, origin: str) -> "Batch":
@@ -48,13 +57,13 @@ class Batch:
 
 
 def add(
-    name: str,
+    target: Dataset | str,
     batch: Batch,
     on_change: OnChange = "ask",
     simulated: bool = False,
     shown: str | None = None,
 ) -> Outcome:
-    """Add to the named dataset, creating it if there is none.
+    """Add to this dataset, or to the one of this name, which is created if there is none.
 
     `shown` is the digest of the outcome that the user decided on. If the dataset has changed
     since, so that the differences are others, they are asked about again.
@@ -63,8 +72,12 @@ def add(
     if batch.bids.empty:
         raise InputError("There are no bids to store.")
     with datasets.naming_lock():
-        if (dataset := datasets.named(name)) is None:
-            with datasets.drafting(name, simulated) as dataset:
+        if isinstance(target, Dataset):
+            dataset = datasets.with_id(target.id) or target
+        elif found := datasets.named(target):
+            dataset = found
+        else:
+            with datasets.drafting(target, simulated) as dataset:
                 return _add(dataset, batch, on_change)
     if dataset.simulated and not simulated:
         raise InputError(
@@ -75,7 +88,7 @@ def add(
 
 def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None = None) -> Outcome:
     with dataset.connect() as database:
-        number = _receive(database, batch)
+        number, matches = _receive(database, batch)
         step = replay.Step(database, "(SELECT *, true AS as_read FROM arriving)", batch.fields)
         whole = step.plan()
         unasked = on_change == "ask" and (
@@ -86,25 +99,33 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None 
         outcome = question
         if unasked or _is_answered(question, on_change, shown):
             outcome = _outcome(dataset, step, whole, plan, unasked)
+        outcome = replace(outcome, passed_over=batch.passed_over, renumbered=len(matches.tenders))
         if outcome.state != "stored":
             database.execute("ROLLBACK; BEGIN")
+        if outcome.state != "needs_decision":
+            matches.keep(database)
+        if outcome.state != "stored":
             return outcome
         step.carry_out(plan)
         database.execute(
             f"INSERT INTO received BY NAME SELECT * EXCLUDE (as_read) FROM {step.rest}"
         )
         _record(database, number, batch, outcome, replaces=on_change == "replace")
+        point_of_no_return()
     access.log("imported", f"{', '.join(batch.files)} into “{dataset.name}”, as batch {number}")
     results.prune(dataset)
     return outcome
 
 
-def _receive(database: Connection, batch: Batch) -> int:
+def _receive(database: Connection, batch: Batch) -> tuple[int, lookalikes.Matches]:
     ((number,),) = database.execute("SELECT coalesce(max(batch), 0) + 1 FROM batches").fetchall()
     arriving = clocks.in_stored_time(database, batch.bids, batch.zone_stated)
     database.register("arriving", _in_pieces(arriving, number))
-    _refuse_lookalikes(database, "arriving")
-    return number
+    matches = lookalikes.matches(database, batch.renumbered, batch.accents)
+    if matches.tenders:
+        database.register("arriving", _in_pieces(matches.applied_to(arriving), number))
+    lookalikes.refuse_mangled_ids(database, "arriving")
+    return number, matches
 
 
 def _is_answered(question: Outcome, on_change: OnChange, shown: str | None) -> bool:
@@ -130,6 +151,7 @@ def _outcome(
         bids_changed=plan.bids_changed,
         bids_removed=len(plan.absent),
         bids_kept=len(whole.absent) - len(plan.absent),
+        values_kept=len(whole.values) - len(plan.values),
     )
 
 
@@ -181,43 +203,6 @@ def _in_pieces(rows: pd.DataFrame, number: int) -> pa.Table:
     return pa.Table.from_batches(table.to_batches(_PIECE), table.schema)
 
 
-def _refuse_lookalikes(database: Connection, source: str) -> None:
-    """An export may turn 007 into 7 or 7.0, or lack the lot. Bids would then count twice."""
-    if not _holds(database, "bids"):
-        return
-    found = database.execute(
-        f"""
-        WITH fresh AS (
-            SELECT *, row_number() OVER () AS bid, count(*) OVER (PARTITION BY tender_id, lot) AS n
-            FROM (SELECT tender_id, lot, bidder, price FROM {source})
-            ANTI JOIN bids USING (tender_id, lot)
-        )
-        SELECT fresh.tender_id, fresh.lot, min((bids.tender_id, bids.lot))
-        FROM fresh JOIN bids
-            ON fresh.price = bids.price
-            AND {_bare("fresh.tender_id")} = {_bare("bids.tender_id")}
-            AND coalesce(fresh.bidder, '') = coalesce(bids.bidder, '')
-        WHERE '' IN (fresh.lot, bids.lot) OR {_bare("fresh.lot")} = {_bare("bids.lot")}
-        GROUP BY fresh.tender_id, fresh.lot, n
-        HAVING n > 1 AND count(DISTINCT bid) = n
-        ORDER BY 1, 2 LIMIT 1
-        """
-    ).fetchall()
-    for tender_id, lot, stored in found:
-        raise InputError(
-            f"The bids of {_named(tender_id, lot)} are stored already, as {_named(*stored)}.",
-            "Write tenders and lots as they are stored. Nothing was stored.",
-        )
-
-
-def _bare(column: str) -> str:
-    return f"ltrim(lower(if(ends_with({column}, '.0'), {column}[:-3], {column})), '0')"
-
-
-def _named(tender_id: str, lot: str) -> str:
-    return f"“{tender_id}” lot “{lot}”" if lot else f"“{tender_id}”"
-
-
 def undo(dataset: Dataset, number: int) -> Reversal:
     """Leave the bids as if the batch had never been imported. It is kept aside, to be redone."""
     access.require("import")
@@ -244,7 +229,7 @@ def redo(dataset: Dataset, number: int) -> Reversal:
             raise InputError(f"“{dataset.name}” has no batch {number} that can be redone.")
         _refuse_other_clock(database, number)
         _move(database, number, "undone", "received")
-        _refuse_lookalikes(database, f"received WHERE batch = {number:d}")
+        lookalikes.refuse_mangled_ids(database, f"received WHERE batch = {number:d}")
         database.execute("UPDATE batches SET undone_at = NULL WHERE batch = ?", [number])
         replay.rebuild(database, number, leave_out=False)
         reversal = _put_in_force(database, dataset, number, undone=False)

@@ -89,6 +89,12 @@ def changes(dataset: Dataset, batch: int) -> pd.DataFrame:
         return database.execute(listing, [batch]).df().astype("str")
 
 
+def holds_any(dataset: Dataset, tender_ids: list[str]) -> bool:
+    query = "SELECT 1 FROM bids WHERE tender_id IN (SELECT unnest(?::TEXT[])) LIMIT 1"
+    with dataset.connect() as database:
+        return bool(database.execute(query, [tender_ids]).fetchall())
+
+
 def tenders_first_seen(dataset: Dataset, batch: int) -> pd.DataFrame:
     """The `tender_id` and `lot` of the tenders that this batch brought."""
     first_seen = f"""

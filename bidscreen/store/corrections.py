@@ -101,6 +101,9 @@ def _differing(old: pd.Series, new: pd.Series) -> pd.DataFrame:
         same = np.isclose(old, new, rtol=1e-14, atol=0, equal_nan=True)
     else:
         same = ((old == new).fillna(False) | old.isna() & new.isna()).to_numpy(bool)
+    if old.name == "cancelled":
+        # A blank says “no” as well.
+        same = same | (old.eq(False).fillna(False) & new.isna()).to_numpy(bool)
     old, new = old[~same], new[~same]
     change = np.select([old.isna(), new.isna()], [FILLED, ERASED], CHANGED)
     return pd.DataFrame({"bid": old.index, "field": old.name, "change": change})

@@ -89,6 +89,10 @@ def named(name: str) -> Dataset | None:
     return next((one for one in list_all() if one.name == " ".join(name.split())), None)
 
 
+def with_id(id: str | None) -> Dataset | None:
+    return next((one for one in list_all() if one.id == id), None)
+
+
 def get(name: str) -> Dataset:
     if dataset := named(name):
         return dataset
@@ -101,7 +105,7 @@ def drafting(name: str, simulated: bool = False) -> Iterator[Dataset]:
     """An empty dataset that joins the catalogue only once the block has filled it."""
     dataset = Dataset(uuid.uuid4().hex, checked_name(name, "dataset"), simulated)
     with naming_lock():
-        _refuse_taken(dataset.name)
+        refuse_taken(dataset.name)
         _sweep()
         database.private_folder(dataset.folder)
         (dataset.folder / DRAFT).touch(0o600)
@@ -123,7 +127,7 @@ def rename(dataset: Dataset, name: str) -> Dataset:
     renamed = Dataset(dataset.id, checked_name(name, "dataset"), dataset.simulated)
     with naming_lock():
         if renamed.name != dataset.name:
-            _refuse_taken(renamed.name)
+            refuse_taken(renamed.name)
         with catalogue() as connection:
             connection.execute(
                 "UPDATE datasets SET name = ? WHERE id = ?", [renamed.name, dataset.id]
@@ -159,7 +163,7 @@ def delete(dataset: Dataset) -> None:
         scratch.sweep()
 
 
-def _refuse_taken(name: str) -> None:
+def refuse_taken(name: str) -> None:
     if named(name):
         raise InputError(f"There is already a dataset “{name}”.", "Choose another name.")
 

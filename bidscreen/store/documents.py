@@ -20,6 +20,10 @@ class DocumentKind:
             name for (name,) in self._query("SELECT name FROM documents WHERE kind = ? ORDER BY 1")
         ]
 
+    def all(self) -> dict[str, Any]:
+        rows = self._query("SELECT name, body FROM documents WHERE kind = ?")
+        return {name: json.loads(body) for name, body in rows}
+
     def get(self, name: str) -> Any | None:
         found = self._query("SELECT body FROM documents WHERE kind = ? AND name = ?", name)
         return json.loads(found[0][0]) if found else None

@@ -17,7 +17,9 @@ from bidscreen.text import wording
 class Outcome:
     """differences: once stored, exactly the changes made to known tenders. Until then, all that
         is at stake.
-    bids_kept: stored bids that the batch lacks, and that the choice made leaves in place.
+    bids_kept, values_kept: what is stored and the batch lacks, where the choice made leaves it.
+    renumbered: how many of the batch's tenders were taken for stored ones of another number.
+    passed_over: in words, what its files hold that is in none of its bids.
     """
 
     state: Literal["stored", "nothing_new", "needs_decision"]
@@ -28,6 +30,9 @@ class Outcome:
     bids_changed: int = 0
     bids_removed: int = 0
     bids_kept: int = 0
+    values_kept: int = 0
+    renumbered: int = 0
+    passed_over: tuple[str, ...] = ()
 
     @property
     def undecided(self) -> bool:
@@ -64,18 +69,26 @@ class Outcome:
         if self.state == "needs_decision":
             known = wording.count(len(self.differences.drop_duplicates(TENDER_KEY)), "tender")
             return f"This batch differs from {name} in {known} already stored. Nothing was stored."
-        kept = f" Kept: {wording.count(self.bids_kept, 'stored bid')} that the batch lacks."
-        if self.state == "nothing_new":
-            done = f"{name} already holds all of these bids. Nothing was added."
-            if newer := wording.listing(self.differences["field"].unique()):
-                done += f" This version reads more from the file, and can fill in: {newer}."
-        else:
+        if self.state == "stored":
             bids = _counted(
                 "bid", added=self.bids_added, changed=self.bids_changed, removed=self.bids_removed
             )
             tenders = wording.count(self.tenders_added, "new tender")
-            done = f"{name}: {wording.listing([tenders, *bids])}."
-        return done + kept if self.bids_kept else done
+            said = [f"{name}: {wording.listing([tenders, *bids])}."]
+        else:
+            partly = self.passed_over or self.values_kept or len(self.differences)
+            held = "the bids that were read" if partly else "all of these bids"
+            said = [f"{name} already holds {held}. Nothing was added."]
+            if self.passed_over:
+                said.append(f"Passed over: {wording.listing(self.passed_over)}.")
+            if newer := wording.listing(self.differences["field"].unique()):
+                said.append(f"This version reads more from the file, and can fill in: {newer}.")
+        counts = {"stored bid": self.bids_kept, "stored value": self.values_kept}
+        if kept := [wording.count(number, noun) for noun, number in counts.items() if number]:
+            said.append(f"Kept: {wording.listing(kept)} that the batch lacks.")
+        if self.renumbered:
+            said.append(f"Taken as renumbered: {wording.count(self.renumbered, 'tender')}.")
+        return " ".join(said)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,6 +36,8 @@ def keep(dataset: Dataset, file: Path, value: object) -> None:
 
 def prune(dataset: Dataset, most: int = 48) -> None:
     """Keep the newest, which show how the estimates moved with a batch."""
-    stored = sorted(dataset.folder.glob("results/*"), key=lambda path: -path.stat().st_mtime)
-    for path in stored[most:]:
-        shutil.rmtree(path, ignore_errors=True)
+    # It runs once a batch is stored, which must not then seem to have failed.
+    with suppress(OSError):
+        stored = sorted(dataset.folder.glob("results/*"), key=lambda path: -path.stat().st_mtime)
+        for path in stored[most:]:
+            shutil.rmtree(path, ignore_errors=True)

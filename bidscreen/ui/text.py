@@ -44,6 +44,11 @@ def as_text(words: str) -> str:
     return f'<p class="bs-text">{escape(words)}</p>'
 
 
+def as_label(words: str) -> str:
+    """For a widget's label, which is Markdown: each punctuation mark is escaped."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", words)
+
+
 def hint(words: str, badge: str = "") -> None:
     st.html(as_hint(words, badge))
 

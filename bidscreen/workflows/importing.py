@@ -3,40 +3,29 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import pandas as pd
 
 from bidscreen import intake, parallel
 from bidscreen.bids import schema
 from bidscreen.bids.market import prepare
+from bidscreen.bids.rejections import HARMLESS
 from bidscreen.errors import InputError
-from bidscreen.intake import OpenQuestions, RawTable, Reading, ReadOptions, mapping
-from bidscreen.intake.values import times
+from bidscreen.intake import OpenQuestions, RawTable, Reading, ReadOptions
+from bidscreen.intake.shapes import layout
+from bidscreen.intake.values import cells, times
 from bidscreen.progress import Progress, part, silent
 from bidscreen.store import batches, contents, datasets
+from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.documents import LAYOUTS
 from bidscreen.text import wording
-from bidscreen.workflows import screened
+from bidscreen.workflows import remembered, screened
 
 Origin: TypeAlias = str | Path | pd.DataFrame
-
-# What holds for next month's file too. The time zone is kept by the dataset.
-_LASTING = {
-    "decimal": "decimal mark",
-    "date_order": "date order",
-    "shape": "shape",
-    "blank_ids": "blank ids",
-    "bidder_columns": "bidders' columns",
-    "award_rule": "award rule",
-    "discounts": "whether bids are discounts",
-    "vat_rate": "VAT rate",
-}
-# Each word keeps its meaning, unless it is given another.
-_MEANINGS = {"statuses": "status words", "rules": "words for award rules", "bidders": "estimates"}
 
 
 def locate(source: Origin) -> list[Path] | pd.DataFrame | Dataset:
@@ -92,12 +81,11 @@ def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFram
 
 @dataclass(frozen=True, eq=False)
 class Pending:
-    """A batch that has been read, and the choices to remember once it is stored."""
+    """A batch that has been read, and what to remember of its files once it is stored."""
 
     reading: Reading
-    zone_stated: bool
-    choices: dict[str, Any]
-    hashes: dict[str, str]
+    batch: batches.Batch
+    answers: remembered.Answers
 
 
 def import_files(
@@ -111,150 +99,137 @@ def import_files(
 ) -> batches.Outcome:
     """Add one or more files to a dataset as one batch. `tell` hears how they were read.
 
-    Without a `dataset`, they go where the last file with these columns went.
+    Without a `dataset`, they go where the last such file went.
     """
-    tables = load(source, options, part(progress, 0, 0.25), forget=forget)
-    options, notes = (options, []) if forget else recalled(tables, options)
-    dataset = _destination(tables, dataset, tell)
-    pending = read_batch(tables, dataset, options, notes, part(progress, 0.25, 0.6))
-    del tables
-    tell(pending.reading.remarks)
-    progress(0.6, "Storing the bids")
-    return store(pending, dataset, on_change)
-
-
-def _destination(
-    tables: Sequence[RawTable], name: str | None, tell: Callable[[list[str]], None]
-) -> str:
-    last = last_dataset(tables)
-    if name is None:
-        if last is None:
+    loading = part(progress, 0, 0.25)
+    stored = datasets.named(dataset) if dataset else None
+    tables = load(source, options, stored, loading, forget=forget)
+    if dataset is None:
+        if not (stored := next(iter(remembered.datasets_of(tables)), None)):
             raise InputError(
                 "No file with these columns was imported before.",
                 "Name its dataset.",
                 "--dataset NAME",
             )
-        return last
-    if last and not datasets.named(name):
-        tell([f"This starts a new dataset. The last file with these columns went to “{last}”."])
-    return name
+        if {table.code_page for table in tables} - {None, remembered.code_page(stored)}:
+            tables = load(source, options, stored, loading, forget=forget)
+    elif not stored and (others := remembered.datasets_of(tables)):
+        tell([f"This starts a new dataset. The last such file went to “{others[0].name}”."])
+    options, notes = (options, []) if forget else remembered.recall(tables, options, stored)
+    pending = read_batch(tables, stored, options, notes, part(progress, 0.25, 0.6))
+    del tables
+    tell(pending.reading.remarks)
+    progress(0.6, "Storing the bids")
+    return store(pending, stored or dataset or "", on_change)
 
 
 def load(
     source: Origin | Sequence[str | Path],
     options: ReadOptions,
+    dataset: Dataset | None,
     progress: Progress = silent,
     most: int | None = None,
     forget: bool = False,
 ) -> list[RawTable]:
-    """Like `intake.load`, but with the sheets that were chosen for such a workbook before."""
+    """Like `intake.load`, with the dataset's code page and the sheets that were chosen before."""
     if isinstance(source, pd.DataFrame):
         return intake.load(source, options)
     paths = [Path(one) for one in ([source] if isinstance(source, str | Path) else source)]
+    if dataset and not forget:
+        options = replace(options, code_page=remembered.code_page(dataset))
     if forget or options.sheets:
         return intake.load(paths, options, progress, most)
     try:
         tables = intake.load(paths, options, progress, most)
     except OpenQuestions as asked:
-        if not (sheets := LAYOUTS.get(_layout_key("sheets", asked.questions[0].subjects))):
+        if not (sheets := remembered.sheets(asked.questions[0].subjects)):
             raise
     else:
-        names = tables[0].sheets
-        if not (sheets := names and LAYOUTS.get(_layout_key("sheets", names))):
+        if not (sheets := remembered.sheets(tables[0].sheets)):
             return tables
-    return intake.load(paths, replace(options, sheets=tuple(sheets)), progress, most)
+    tables = intake.load(paths, replace(options, sheets=sheets), progress, most)
+    remembered.ask_about_grown_sheets(tables)
+    return tables
 
 
-def recalled(tables: Sequence[RawTable], options: ReadOptions) -> tuple[ReadOptions, list[str]]:
-    """Complete `options` with what was chosen for files with the same columns, and say so."""
-    notes = []
-    for table in tables:
-        before = LAYOUTS.get(_layout_key("columns", table.header)) or {}
-        given = mapping.stated(table, options.columns)
-        columns = {
-            field: column
-            for field, column in before.get("columns", {}).items()
-            if field not in given and not (column and column in given.values())
-        }
-        meanings = {name: before.get(name, {}) | dict(getattr(options, name)) for name in _MEANINGS}
-        added = [
-            words for name, words in _MEANINGS.items() if meanings[name] != getattr(options, name)
-        ]
-        single: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name in _LASTING
-            if (value := before.get(name)) not in (None, [], ())
-            and getattr(options, name) in (None, ())
-        }
-        options = replace(
-            options,
-            columns={**options.columns, **{f"{table.name}:{f}": c for f, c in columns.items()}},
-            **meanings,
-            **single,
-        )
-        sheets = table.sheets and LAYOUTS.get(_layout_key("sheets", table.sheets))
-        used = ["columns"] if columns else []
-        used += ["sheets"] if sheets and not options.sheets else []
-        used += [*added, *(_in_words(name, value) for name, value in single.items())]
-        if used:
-            notes.append(
-                f"{table.name} is laid out like an earlier file, so the choices made for that one "
-                f"apply: {wording.listing(used)}."
-            )
-    return options, notes
+def likeliest_dataset(tables: Sequence[RawTable], opened: Dataset | None) -> Dataset | None:
+    """One that took such a file before, or else whose bids a file without prices describes.
+
+    Of several, the one that is `opened`.
+    """
+    found = remembered.datasets_of(tables)
+    if not found and (ids := _tenders_described(tables)):
+        for dataset in (one for one in datasets.list_all() if not one.simulated):
+            with suppress(Damaged):
+                found += [dataset] if contents.holds_any(dataset, ids) else []
+    return opened if opened in found else next(iter(found), None)
 
 
-def _in_words(name: str, value: object) -> str:
-    shown = {True: "yes", False: "no"}[value] if isinstance(value, bool) else value
-    return _LASTING[name] if isinstance(value, tuple) else f"{_LASTING[name]} “{shown}”"
-
-
-def last_dataset(tables: Sequence[RawTable]) -> str | None:
-    """Where the last file with these columns went, if that dataset is still there."""
-    layouts = (LAYOUTS.get(_layout_key("columns", table.header)) or {} for table in tables)
-    names = (layout.get("dataset", "") for layout in layouts)
-    return next((name for name in names if name and datasets.named(name)), None)
-
-
-def _choices(tables: Sequence[RawTable], options: ReadOptions, dataset: str) -> dict[str, Any]:
-    choices: dict[str, Any] = {}
-    for table in tables:
-        choices[_layout_key("columns", table.header)] = {
-            "columns": mapping.stated(table, options.columns),
-            **{name: dict(getattr(options, name)) for name in _MEANINGS},
-            "dataset": " ".join(dataset.split()),
-            **{name: getattr(options, name) for name in _LASTING},
-        }
-        if table.sheets and options.sheets:
-            choices[_layout_key("sheets", table.sheets)] = list(options.sheets)
-    return choices
-
-
-def _layout_key(kind: str, names: Sequence[str]) -> str:
-    return f"{kind} {hashlib.sha256(repr(sorted(names)).encode()).hexdigest()[:32]}"
+def _tenders_described(tables: Sequence[RawTable]) -> list[str]:
+    """The first tender ids of files without prices."""
+    with suppress(InputError):
+        layouts = layout.plan(tables, ReadOptions(), needs_prices=False)
+        if "tender_id" in layouts[0].columns and not any(one.has_prices for one in layouts):
+            ids = tables[0].cells[layouts[0].columns["tender_id"]]
+            return cells.as_text(ids.head(1000)).dropna().tolist()
+    return []
 
 
 def read_batch(
     tables: Sequence[RawTable],
-    name: str,
+    dataset: Dataset | None,
     options: ReadOptions,
     notes: Sequence[str] = (),
     progress: Progress = silent,
 ) -> Pending:
-    """Read tables for the dataset of this name, which need not exist. Nothing is stored."""
-    dataset = datasets.named(name)
+    """Read tables for this dataset, or for a new one. Nothing is stored."""
     zone = contents.time_zone(dataset) if dataset else None
     if zone and zone != "UTC" and not options.time_zone:
         options = replace(options, time_zone=zone)
         notes = [*notes, f"Times without an offset are in the dataset's time zone, {zone}."]
     stored = (lambda: contents.bids(dataset)) if dataset else None
     with parallel.in_thread(_hashes, tables) as hashes:
-        reading = intake.understand(tables, options, progress, stored)
+        read = intake.understand(tables, options, progress, stored)
     if dataset and not options.time_zone:
-        _check_clock(reading, dataset, zone)
-    reading = replace(reading, notes=(*notes, *reading.notes))
-    choices = _choices(tables, options, name)
-    return Pending(reading, bool(options.time_zone), choices, hashes.result())
+        _check_clock(read, dataset, zone)
+    read = replace(read, notes=(*notes, *read.notes))
+    fields = read.fields
+    if dataset and "price" in fields:
+        fields |= remembered.outcome_fields(tables, options, dataset)
+    batch = batches.Batch(
+        read.bids,
+        read.rejected,
+        fields,
+        read.files,
+        read.rows_read,
+        notes=(*read.notes, *(question.text for question in read.questions)),
+        zone_stated=bool(options.time_zone),
+        hashes=hashes.result(),
+        passed_over=_passed_over(tables, read),
+        renumbered=options.renumbered,
+        accents=options.accents,
+    )
+    return Pending(read, batch, remembered.Answers.of(tables, options, fields))
+
+
+def _passed_over(tables: Sequence[RawTable], read: Reading) -> tuple[str, ...]:
+    named = {
+        "sheet": list(dict.fromkeys(name for table in tables for name in table.unread_sheets)),
+        "column": list(read.unused),
+    }
+    counted = {
+        "unreadable row": int((~read.rejected["reason"].isin(HARMLESS)).sum()),
+        "unreadable value": len(read.blanked),
+        "open question": len(read.questions),
+    }
+    return (
+        *(
+            f"the {noun}{'s' if names[1:] else ''} {wording.quoted(names, 6)}"
+            for noun, names in named.items()
+            if names
+        ),
+        *(wording.count(number, noun) for noun, number in counted.items() if number),
+    )
 
 
 def _check_clock(reading: Reading, dataset: Dataset, zone: str | None) -> None:
@@ -269,24 +244,18 @@ def _check_clock(reading: Reading, dataset: Dataset, zone: str | None) -> None:
 
 
 def store(
-    pending: Pending, name: str, on_change: batches.OnChange = "ask", shown: str | None = None
+    pending: Pending,
+    target: Dataset | str,
+    on_change: batches.OnChange = "ask",
+    shown: str | None = None,
 ) -> batches.Outcome:
-    read = pending.reading
-    notes = (*read.notes, *(question.text for question in read.questions))
-    batch = batches.Batch(
-        read.bids,
-        read.rejected,
-        read.fields,
-        read.files,
-        read.rows_read,
-        notes,
-        pending.zone_stated,
-        pending.hashes,
-    )
-    outcome = batches.add(name, batch, on_change, shown=shown)
+    outcome = batches.add(target, pending.batch, on_change, shown=shown)
     if outcome.state != "needs_decision":
-        for key, choices in pending.choices.items():
-            LAYOUTS.put(key, choices)
+        try:
+            pending.answers.keep(outcome.dataset)
+        except (InputError, OSError) as error:
+            # The batch is stored, so the import must not be said to have failed.
+            log([f"The choices for these files could not be remembered. {error}"])
     return outcome
 
 

@@ -10,7 +10,7 @@ from bidscreen.analyses.cartels.learning.training import Training, TrainSettings
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
 from bidscreen.paths import BUNDLED
-from bidscreen.progress import Progress, silent
+from bidscreen.progress import Progress, point_of_no_return, silent
 from bidscreen.store.database import checked_name
 from bidscreen.store.documents import MODELS
 from bidscreen.text import wording
@@ -59,6 +59,7 @@ def train_and_store(
         return training
     kind = ", a simulated market" if market.simulated else ""
     origin = f"The labelled tenders of “{source}”{kind}."
+    point_of_no_return()
     MODELS.put(name, training.model.with_card(source=origin).document)
     return replace(training, model=load(name))
 

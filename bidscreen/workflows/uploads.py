@@ -11,6 +11,7 @@ import shutil
 import threading
 import time
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,32 +19,40 @@ from typing import Any, BinaryIO
 
 from bidscreen import access, paths
 from bidscreen.errors import InputError, for_a_page
-from bidscreen.intake import OpenQuestions, Question, ReadOptions
+from bidscreen.intake import OpenQuestions, Question, RawTable, ReadOptions
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part
 from bidscreen.store import codec, datasets, workspace
 from bidscreen.store.batches import OnChange, Outcome
 from bidscreen.store.database import private_folder
-from bidscreen.workflows import importing
+from bidscreen.store.datasets import Dataset
+from bidscreen.workflows import importing, remembered
 
 ABANDONED_AFTER_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Choices:
-    """asked: every question so far, whose widgets stay when they are answered.
+    """stated: the names of the `options` that the user set. The others may be remembered ones.
+    dataset_id: of the stored dataset to add to. Without one, `new_name` is that of a new one.
+    destination_chosen: by the user, so that it is no longer guessed from the files.
+    asked: every question so far, whose widgets stay when they are answered.
     waiting: those that only the whole of a large file has raised.
     recalled: the notes on remembered choices; None until those have been looked up.
+    failure: why the last attempt to import stored nothing.
     on_change: set once the user has started the import.
     shown: the digest of the differences that this choice was made on.
     """
 
     options: ReadOptions = field(default_factory=ReadOptions)
-    dataset: str | None = None
-    is_new: bool = True
+    stated: frozenset[str] = frozenset()
+    dataset_id: str | None = None
+    new_name: str | None = None
+    destination_chosen: bool = False
     asked: tuple[Question, ...] = ()
     waiting: tuple[Question, ...] = ()
     recalled: tuple[str, ...] | None = None
+    failure: str = ""
     on_change: OnChange | None = None
     shown: str | None = None
 
@@ -65,16 +74,45 @@ class Draft:
         saved = self.folder / "choices"
         return codec.load(saved) if codec.intact(saved) else Choices()
 
+    @property
+    def dataset(self) -> Dataset | None:
+        return datasets.with_id(self.choices.dataset_id) if self.choices.dataset_id else None
+
     def add(self, name: str, content: BinaryIO) -> None:
         # Each has a folder of its own, since two files may share a name.
-        folder = private_folder(self.folder / "files" / f"{len(self.files):04}")
+        number = max((int(file.parent.name) + 1 for file in self.files), default=0)
+        folder = private_folder(self.folder / "files" / f"{number:04}")
         safe = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name).strip(". ")[-100:]
         # File systems count a name's bytes.
         path = folder / (safe.encode()[-250:].decode(errors="ignore") or "upload")
-        path.touch(0o600)
-        with path.open("wb") as copy:
+        with paths.whole_file(path, flush=False) as copy:
             shutil.copyfileobj(content, copy)
         self.choose(recalled=None)
+
+    def remove(self, file: Path) -> None:
+        """With the answers and questions that were about this file alone."""
+        shutil.rmtree(file.parent, ignore_errors=True)
+        options, gone = self.choices.options, file.name
+        columns = {key: name for key, name in options.columns.items() if not key.startswith(gone)}
+        asked = tuple(one for one in self.choices.asked if not one.file.startswith(gone))
+        options = replace(options, columns=columns)
+        self.choose(options=options, asked=asked, waiting=(), recalled=None, failure="")
+
+    def send_to(self, dataset_id: str | None) -> None:
+        """Remembered choices and questions about stored bids are those of one dataset."""
+        self.choose(
+            dataset_id=dataset_id,
+            destination_chosen=True,
+            stated=self.choices.stated - {"renumbered", "accents"},
+            recalled=None,
+            waiting=(),
+        )
+
+    def recall(self, tables: Sequence[RawTable]) -> None:
+        choices = self.choices
+        stated = ReadOptions(**{name: getattr(choices.options, name) for name in choices.stated})
+        options, notes = remembered.recall(tables, stated, self.dataset)
+        self.choose(options=options, recalled=tuple(notes))
 
     def choose(self, **changes: Any) -> None:
         if self.folder.exists():
@@ -84,11 +122,17 @@ class Draft:
         """Change how the files are read. With other sheets or headers, the columns start anew."""
         if options.keys() & {"sheets", "header_row", "encoding"}:
             options |= {"columns": {}, "bidder_columns": ()}
+            self.choose(recalled=None)
         waiting = self.choices.waiting
         if "columns" in options:
             waiting = ()
         unanswered = tuple(question for question in waiting if question.option not in options)
-        self.choose(options=replace(self.choices.options, **options), waiting=unanswered)
+        self.choose(
+            options=replace(self.choices.options, **options),
+            stated=self.choices.stated.union(options),
+            waiting=unanswered,
+            failure="",
+        )
 
     def remember(self, questions: tuple[Question, ...]) -> None:
         asked = {question.topic: question for question in self.choices.asked}
@@ -106,7 +150,7 @@ class Draft:
             # The second half of a double click.
             return
         shutil.rmtree(self.job.folder, ignore_errors=True)
-        self.choose(on_change=on_change, shown=shown)
+        self.choose(on_change=on_change, shown=shown, failure="")
 
     def keep_alive(self) -> None:
         if self.folder.exists():
@@ -128,29 +172,30 @@ def with_token(token: str) -> Draft | None:
 
 
 def run_import(draft: Draft, progress: Progress) -> Outcome | tuple[Question, ...] | str:
-    """The job: its outcome, what it needs to know, or why it failed. The files stay only while
-    there is something for the user to decide."""
-    choices, name = draft.choices, draft.choices.dataset or ""
-    undecided = False
+    """The job: its outcome, what it needs to know, or why it failed."""
+    choices, dataset = draft.choices, draft.dataset
     try:
-        tables = importing.load(draft.files, choices.options, part(progress, 0, 0.25))
+        if choices.dataset_id and not dataset:
+            raise InputError("The dataset that was chosen has been deleted.")
+        tables = importing.load(draft.files, choices.options, dataset, part(progress, 0, 0.25))
         reading = part(progress, 0.25, 0.6)
         pending = importing.read_batch(
-            tables, name, choices.options, choices.recalled or (), reading
+            tables, dataset, choices.options, choices.recalled or (), reading
         )
         del tables
         progress(0.6, "Storing the bids")
-        outcome = importing.store(pending, name, choices.on_change or "ask", choices.shown)
-        undecided = outcome.undecided
-        return outcome
+        if not dataset:
+            datasets.refuse_taken(choices.new_name or "")
+        target = dataset or choices.new_name or ""
+        outcome = importing.store(pending, target, choices.on_change or "ask", choices.shown)
     except OpenQuestions as asked:
-        undecided = True
         return asked.questions
     except (InputError, OSError) as error:
         return for_a_page(error)
-    finally:
-        if not undecided:
-            shutil.rmtree(draft.folder / "files", ignore_errors=True)
+    if not outcome.undecided:
+        # Nobody may be watching, and the copies must not wait for the sweep.
+        shutil.rmtree(draft.folder / "files", ignore_errors=True)
+    return outcome
 
 
 def sweep() -> None:

@@ -82,9 +82,7 @@ def test_text_dialects(rows, data):
     writer.writerows(any_of([], [["* Without tax"]]))
     encoding = any_of("utf-8", "utf-8-sig", "utf-16", "cp1252")
     content = any_of(bytes, gzip.compress)(text.getvalue().encode(encoding))
-    # One accent cannot settle a code page. Guessing it is tested in test_files.py.
-    stated = encoding if encoding == "cp1252" else None
-    assert_same(read_back(content, date_order=TIMES[times], encoding=stated), rows)
+    assert_same(read_back(content, date_order=TIMES[times]), rows)
 
 
 @settings(max_examples=8)

@@ -1,18 +1,21 @@
 import io
 import os
+import re
+from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from bidscreen.errors import InputError
+from bidscreen.intake import ReadOptions
 from bidscreen.intake.formats import streams
 from bidscreen.jobs import Job
 from bidscreen.progress import silent
-from bidscreen.store import codec, datasets
+from bidscreen.store import codec, contents, datasets
 from bidscreen.ui import links
 from bidscreen.ui.upload import preview
 from bidscreen.workflows import importing, uploads
-from tests.support import INPUTS, ROOT
+from tests.support import INPUTS, ROOT, opened, words_on
 
 BIDS = "tender_id,bidder,price\nT1,Alder,100\nT1,Birch,102\n"
 
@@ -38,7 +41,12 @@ class Page:
         self.app.switch_page("pages/upload.py").query_params.update(query)
         self.app.run()
         if contents:
-            files = [(f"f{n}.csv", text.encode(), "text/csv") for n, text in enumerate(contents)]
+            files = [
+                (one.name, one.read_bytes(), "")
+                if isinstance(one, Path)
+                else (f"f{n}.csv", one.encode(), "")
+                for n, one in enumerate(contents)
+            ]
             self.app.file_uploader[0].set_value(files).run()
 
     def widget(self, kind, label):
@@ -80,7 +88,8 @@ def test_questions_become_widgets_and_answers_outlive_a_reload(workspace, visite
 
     page = Page(ambiguous.replace("T1", "T2"), dataset="Spring")
     assert "choices made for that one apply" in page.text
-    page.click("Confirm")
+    assert "“T2” as “T1”" in page.click("Confirm").text and not page.ready
+    page.choose("The new tender is", "different").click("Confirm")
     assert visited[-1] == ("datasets", "Spring")
     assert importing.bids_of("Spring")["price"].tolist() == [1200, 1250, 1300] * 2
 
@@ -143,6 +152,72 @@ def test_a_failed_import_leaves_nothing(workspace, monkeypatch):
     monkeypatch.setattr(importing, "store", disk_full)
     assert "disk full" in Page(BIDS).click("Confirm").text
     assert datasets.list_all() == [] and copies(workspace) == []
+
+
+def test_the_open_dataset_takes_the_batch_whatever_it_is_called_by_then(write):
+    roads = importing.import_files(write(BIDS), "*Roads*").dataset
+    importing.import_files(write(BIDS), "Water")
+    later = "tender_id,bidder,price,Memo\nT2,Alder,7,x\nT2,Birch,8,y\n"
+    page = Page(later, dataset="*Roads*")
+    assert page.widget("button", "Confirm").label == r"Confirm and import into “\*Roads\*”"
+    datasets.rename(roads, "Streets")
+    importing.import_files(write(BIDS), "*Roads*")
+    page.click("Confirm")
+    assert [len(importing.bids_of(name)) for name in ("Streets", "*Roads*", "Water")] == [4, 2, 2]
+
+    (wanted,) = re.findall(r"to=(\w+)", words_on(opened("datasets", roads, dataset="Streets")))
+    stranger = Page("Preis;Bieter;Ausschreibung\n5,50;Elm;T9\n", to=wanted)
+    assert "Streets" in stranger.widget("button", "Confirm").label
+    datasets.delete(roads)
+    assert "has been deleted" in stranger.click("Confirm").text
+    assert len(datasets.list_all()) == 2
+
+
+def test_remembered_choices_are_those_of_the_dataset_that_is_chosen(write):
+    text = "tender_id,price,date\n{},1,03/04/2024\n"
+    european = importing.import_files(write(text.format("A")), "eu", ReadOptions(date_order="dmy"))
+    importing.import_files(write(text.format("B")), "us", ReadOptions(date_order="mdy"))
+    Page(text.format("C")).choose("Add to", european.dataset.id).click("Confirm")
+    assert importing.bids_of("eu")["date"].dt.month.tolist() == [4, 4]
+
+
+def test_an_unreadable_file_is_taken_out_and_the_others_stay():
+    page = Page(BIDS, "", BIDS.replace("T1", "T2"))
+    assert "f1.csv is empty" in page.text and not page.ready
+    assert "Found 4 bids" in page.click("Take it out").text
+    page.click("Confirm")
+    assert len(importing.bids_of("f0")) == 4
+
+
+@pytest.mark.parametrize("column", ["submitted_at", "Stamp"])
+def test_a_file_of_times_finds_its_bids_and_is_not_asked_for_a_price(write, column):
+    importing.import_files(write(BIDS.replace("T1", "U1")), "a")
+    importing.import_files(write(BIDS), "b")
+    page = Page(f"tender_id,bidder,{column}\nT1,Birch,2024-03-04 10:00\n")
+    assert "holds the price" not in page.text
+    if not page.ready:
+        page.choose("Column for “Submission time”", column)
+    page.click("Confirm").click("Add to these")
+    assert importing.bids_of("b")["submitted_at"].count() == 1
+
+
+def test_a_new_months_sheet_is_asked_about():
+    first, second = (INPUTS / "batches" / f"sheets_{n}.xlsx" for n in (1, 2))
+    Page(first).choose("Sheets", ["Jan", "Feb"], "multiselect").click("Confirm")
+    page = Page(second)
+    assert "new rows in “Mar”" in page.text and not page.ready
+    page.choose("Sheets", ["Jan", "Feb", "Mar", "Apr"], "multiselect").click("Confirm")
+    assert importing.bids_of("sheets_1")["tender_id"].nunique() == 12
+
+
+def test_a_garbled_name_is_asked_about_and_the_encoding_answers(write):
+    dataset = importing.import_files(write(BIDS.replace("Birch", "Société")), "d").dataset
+    later = write("tender_id,bidder,price\nT2,Société,5\n", "later.csv", "cp1252")
+    page = Page(later).choose("Text encoding", "cp1251").click("Confirm")
+    assert "“Sociйtй” from “Société”" in page.text
+    page.choose("Text encoding", "cp1252").click("Confirm")
+    assert list(contents.market(dataset).firms) == ["Alder", "Société"]
+    assert len(contents.bids(dataset)) == 3
 
 
 def test_only_abandoned_uploads_are_swept_and_names_stay_inside():

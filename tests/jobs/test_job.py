@@ -1,17 +1,20 @@
+import io
 import os
 import signal
 import time
 from dataclasses import replace
 
 import pytest
+from filelock import FileLock
 
+from bidscreen import access
 from bidscreen.analyses.cartels import CartelSettings, screen
 from bidscreen.jobs import Job
 from bidscreen.jobs import job as job_module
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, database, results
-from bidscreen.workflows import screened
-from tests.support import stored
+from bidscreen.workflows import screened, uploads
+from tests.support import opened, stored, words_on
 
 
 @pytest.fixture
@@ -68,3 +71,23 @@ def test_a_cancelled_or_killed_job_says_so_and_can_run_again(dataset, monkeypatc
         processes[1].send_signal(signal.SIGKILL)
         assert "stopped unexpectedly" in wait_for(job, "failed").text
     assert wait_for(start(dataset, fingerprint), "done", "failed").state == "done"
+
+
+def test_a_cancel_that_comes_after_the_batch_is_stored_says_so(dataset):
+    draft = uploads.create()
+    draft.add("late.csv", io.BytesIO(b"tender_id,price\nLate,5\n"))
+    draft.send_to(dataset.id)
+    draft.begin("ask")
+    access.log_file().touch()
+    # The import logs once it has stored, and so waits here.
+    with FileLock(access.log_file().with_suffix(".lock")):
+        draft.job.start(uploads.run_import, draft)
+        while len(contents.history(dataset)) < 2:
+            assert draft.job.status().active
+            time.sleep(0.2)
+        draft.job.cancel()
+        time.sleep(0.6)
+    assert wait_for(draft.job, "done", "cancelled", "failed").state == "done"
+    assert "too late to cancel" in words_on(opened("upload", dataset, upload=draft.folder.name))
+    draft.job.cancel()
+    assert not draft.folder.exists()

@@ -92,16 +92,18 @@ def _tables(
     with path.open("rb") as file:
         if file.read(4) == b"PAR1":
             return [_of_parquet(path, most)]
-    size, encoding = streams.survey(path, options.encoding)
+    size, encoding = streams.survey(path, options.encoding, options.code_page)
+    code_page = None if encoding.startswith("utf") else encoding
     with streams.as_utf8(path, encoding) as stream:
         start = b"".join(stream.read(4096).split()).decode("utf-8-sig", errors="ignore")
     if start.startswith(("{", "[{", "[[", "[]")):
-        return [ocds.load(path, encoding, most, progress)]
+        return [replace(ocds.load(path, encoding, most, progress), code_page=code_page)]
     if start.lower().startswith(("<?xml", "<!doctype", "<html", "<table", "%pdf")):
         raise InputError(
             f"{path.name} is a web page, XML or PDF.", "Save its table as CSV or Excel."
         )
-    return [delimited.load(path, encoding, size, options, most, progress)]
+    loaded = delimited.load(path, encoding, size, options, most, progress)
+    return [replace(loaded, code_page=code_page)]
 
 
 def _of_parquet(path: Path, most: int | None) -> RawTable:

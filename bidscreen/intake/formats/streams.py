@@ -1,6 +1,7 @@
 """A text file, gzipped or not and in whatever encoding, as a stream of UTF-8."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,8 +10,12 @@ import pyarrow as pa
 
 from bidscreen.errors import InputError
 from bidscreen.intake import limits
+from bidscreen.intake.questions import OpenQuestions, Question
 
 BLOCK = 1 << 22
+# Not “|”, which is also the second byte of some Chinese and Japanese letters.
+_CELL_ENDS = bytes.maketrans(b',;\t"\r', b"\n" * 5)
+_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{4}")
 
 
 def unpacked(path: Path) -> pa.NativeFile:
@@ -23,7 +28,7 @@ def blocks(stream: pa.NativeFile) -> Iterator[bytes]:
     return iter(lambda: stream.read(BLOCK), b"")
 
 
-def survey(path: Path, stated_encoding: str | None) -> tuple[int, str]:
+def survey(path: Path, stated_encoding: str | None, code_page: str | None) -> tuple[int, str]:
     """The unpacked size, checked against the limit, and the encoding."""
     size, telling = 0, b""
     with unpacked(path) as stream:
@@ -33,7 +38,7 @@ def survey(path: Path, stated_encoding: str | None) -> tuple[int, str]:
             # The first accent may come after a million rows.
             if not telling or (telling.isascii() and not block.isascii()):
                 telling = block
-    encoding = stated_encoding or _encoding_of(telling)
+    encoding = stated_encoding or _encoding_of(telling, code_page, path.name)
     if encoding is None:
         raise InputError(
             f"{path.name} is not a table.", "Use CSV, Excel, Parquet or Open Contracting JSON."
@@ -47,10 +52,27 @@ def survey(path: Path, stated_encoding: str | None) -> tuple[int, str]:
     return size, codecs.lookup(encoding).name.replace("ascii", "utf-8")
 
 
-def _encoding_of(block: bytes) -> str | None:
-    """Among the encodings of old Macs and of DOS, “Bäumli” can pass for quite other letters."""
+def _encoding_of(block: bytes, code_page: str | None, file: str) -> str | None:
+    """A few accents cannot settle a code page, so that of the dataset's earlier files holds."""
+    sample = block if block.isascii() or b"\0" in block else _accented_cells(block)
+    # Among the encodings of old Macs and of DOS, “Bäumli” can pass for quite other letters.
     current = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(block, max_bytes=BLOCK, encoding_era=current)["encoding"]
+    guess = chardet.detect(sample, max_bytes=BLOCK, encoding_era=current)["encoding"]
+    if not (guess and code_page) or guess.lower().startswith(("utf", "ascii")):
+        return guess
+    readings = [sample.decode(name, errors="replace") for name in (code_page, guess)]
+    if _NON_LATIN_WORD.search(sample) and readings[0] != readings[1]:
+        text = f"{file} looks like {guess} text, and earlier files were {code_page}. Which is it?"
+        raise OpenQuestions(Question("encoding", text, f"--encoding {guess} or {code_page}"))
+    return code_page
+
+
+def _accented_cells(block: bytes) -> bytes:
+    """The first line, and each cell that is not ASCII once. The rest would drown them out."""
+    distinct = dict.fromkeys(block.translate(_CELL_ENDS).split(b"\n"))
+    first_line = block[:1000].splitlines()[0]
+    plain_header = [first_line] if first_line.isascii() else []
+    return b"\n".join([*plain_header, *(cell for cell in distinct if not cell.isascii())])
 
 
 def as_utf8(path: Path, encoding: str) -> pa.NativeFile:

@@ -1,12 +1,14 @@
 """Excel and OpenDocument workbooks. Cells keep the type that they have in the sheet."""
 
 import zipfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from python_calamine import (
+    CalamineError,
     CalamineWorkbook,
     CellError,
     MergedCellsNotSupported,
@@ -51,7 +53,7 @@ def load(path: Path, options: ReadOptions, most: int | None) -> list[RawTable]:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
     if len(stated) < len(set(wanted)) and len(shown) > 1:
-        raise _which_sheet(f"{path.name} lacks a sheet that was asked for.", shown)
+        raise which_sheet(f"{path.name} lacks a sheet that was asked for.", shown)
     sheets = {name: _cells(book, name, path, most) for name in stated or shown}
     sheets = {name: rows for name, rows in sheets.items() if any(map(any, rows))}
     if not sheets:
@@ -62,18 +64,47 @@ def load(path: Path, options: ReadOptions, most: int | None) -> list[RawTable]:
         chosen = [name for name in sheets if any(map(_of_bids, named[name]))]
         chosen = chosen or [name for name in sheets if _of_pay_items(sheets[name], options)]
         if len(chosen) != 1:
-            raise _which_sheet(f"Which sheet of {path.name} holds the bids?", shown)
+            raise which_sheet(f"Which sheet of {path.name} holds the bids?", shown)
         chosen += [
             name for name in sheets if name not in chosen and any(map(_of_times, named[name]))
         ]
-    others = wording.quoted(name for name in sheets if name not in chosen)
-    notes = (f"Read the sheet {wording.quoted(chosen)}, and not {others}.",) if others else ()
     names = {name: f"{path.name} ({name})" if len(chosen) > 1 else path.name for name in chosen}
-    tables = (_table(names[name], sheets[name], options, most) for name in chosen)
-    return [replace(one, notes=notes, sheets=tuple(shown)) for one in tables]
+    tables = [_table(names[name], sheets[name], options, most) for name in chosen]
+    # The sheet of a month that is still to come has only its column names.
+    tables = [one for one in tables if not one.cells.empty] or tables
+    others = {
+        sheet.name: sheets.get(sheet.name) or _plain_cells(book, sheet.name, most)
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.name not in chosen
+    }
+    unread = {}
+    for name, rows in others.items():
+        alike = _cells_like(tables[0].header, rows, options)
+        if sum(map(any, rows)) > (1 if alike else 0):
+            unread[name] = alike
+    note = f"Read the sheet {wording.quoted(chosen)}, and not {wording.quoted(unread)}."
+    notes = (note,) if unread else ()
+    return [replace(one, notes=notes, sheets=tuple(shown), unread_sheets=unread) for one in tables]
 
 
-def _which_sheet(cause: str, names: list[str]) -> OpenQuestions:
+def _plain_cells(book: CalamineWorkbook, name: str, most: int | None) -> list[list[Any]]:
+    """A sheet that was not asked for must not stop the reading."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        limits.SHEET_CELLS.check(sheet.height * sheet.width, name)
+    except (CalamineError, InputError):
+        return [["unreadable"]]
+    return sheet.to_python(nrows=most)
+
+
+def _cells_like(header: list[str], rows: list[list[Any]], options: ReadOptions) -> int:
+    """How many cells are filled, if the sheet has most of these columns or those of bids."""
+    named = any(2 * len(set(header) & set(row)) > len(header) for row in _head(rows, options))
+    alike = named or any(map(_of_bids, _fields_by_row(rows, options)))
+    return sum(len(row) - row.count("") for row in rows) if alike else 0
+
+
+def which_sheet(cause: str, names: Sequence[str]) -> OpenQuestions:
     text = f"{cause} It has {wording.quoted(names)}."
     return OpenQuestions(Question("sheets", text, "--sheet NAME, once per sheet", tuple(names)))
 

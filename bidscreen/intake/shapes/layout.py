@@ -11,7 +11,7 @@ from bidscreen.intake.questions import Question
 from bidscreen.intake.shapes import blocks, wide
 from bidscreen.intake.shapes.blocks import Block
 from bidscreen.intake.table import RawTable
-from bidscreen.intake.values import cells
+from bidscreen.intake.values import cells, moments
 from bidscreen.text import wording
 
 
@@ -43,14 +43,17 @@ class Layout:
     def has_prices(self) -> bool:
         return self.wide is not None or bool(self.blocks) or _priced(self.columns)
 
+    @property
+    def unused(self) -> list[str]:
+        taken = [*self.columns.values(), *self.of_bidders]
+        return [column for column in self.table.header if column not in taken]
+
     def describe(self) -> list[str]:
         """Nothing to say where every column is named like its field."""
         used = [f"{LABELS[f]} from “{c}”" for f, c in self.columns.items() if f != c]
-        taken = [*self.columns.values(), *self.of_bidders]
-        others = [column for column in self.table.header if column not in taken]
         return [
             *([f"Columns: {'; '.join(used)}."] if used else []),
-            *([f"Not used: {wording.quoted(others, 12)}."] if others else []),
+            *([f"Not used: {wording.quoted(self.unused, 12)}."] if self.unused else []),
             *([f"Read as one tender, “{self.tender}”."] if self.tender else []),
         ]
 
@@ -77,10 +80,20 @@ def _with_doubts(layout: Layout, prices_elsewhere: bool) -> Layout:
     if not (layout.has_prices or (prices_elsewhere and adds)):
         aside = " If it only adds details to bids, import it with their file or to their dataset."
         joins = adds and not layout.questions
-        layout = layout.asking(_which_column(table, "price", aside=aside if joins else ""))
+        timed = prices_elsewhere and "submitted_at" not in layout.stated and _has_times(layout)
+        missing = "submitted_at" if timed else "price"
+        layout = layout.asking(_which_column(table, missing, aside=aside if joins else ""))
     if layout.blocks or layout.wide is not None:
         return layout
     return layout.asking(*unused.questions(table, columns, layout.stated))
+
+
+def _has_times(layout: Layout) -> bool:
+    """In a column that is not used, with no other that could hold prices."""
+    sample = [layout.table.cells[name].head(100) for name in layout.unused]
+    timed = [moments.parse(column)["timed"].any() for column in sample]
+    others = (column for column, is_timed in zip(sample, timed, strict=True) if not is_timed)
+    return any(timed) and not any(map(mapping.is_numeric, others))
 
 
 def _layout(

@@ -23,6 +23,7 @@ _TITLES = {
     "award_rule": "Award rule of all tenders",
     "discounts": "What the bids are",
 }
+_ABOUT_STORED = {"renumbered": "The new tender is", "accents": "The new name is"}
 _DISCOUNTS = {True: "Percentages off; the highest wins", False: "Prices or rates"}
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -32,7 +33,14 @@ _ENCODINGS = {
     "cp1251": "Windows, Cyrillic",
     "cp1253": "Windows, Greek",
     "cp1254": "Windows, Turkish",
+    "cp1255": "Windows, Hebrew",
+    "cp1256": "Windows, Arabic",
     "cp1257": "Windows, Baltic",
+    "cp874": "Windows, Thai",
+    "cp932": "Windows, Japanese",
+    "cp949": "Windows, Korean",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
     "mac-roman": "Mac",
     "cp850": "DOS",
 }
@@ -91,6 +99,8 @@ def questions(draft: Draft, unanswered: Sequence[Question], tables: Sequence[Raw
                 _vat_rate(draft, "asked", width=240)
             else:
                 _option(draft, question.option, "Choose", width=480)
+            if question.option == "accents":
+                _option(draft, "encoding", "As it was read", width=480)
 
 
 def _is_answered(draft: Draft, question: Question) -> bool:
@@ -142,7 +152,15 @@ def _option(draft: Draft, name: str, nothing: str, **more: Any) -> None:
     named = CHOICES.get(name) or others[name]
     value = getattr(draft.choices.options, name)
     keep = lambda chosen: draft.state(**{name: None if chosen == "" else chosen})  # noqa: E731
-    _select(_TITLES[name], named, value, keep, nothing, key=f"{name}_{nothing}", **more)
+    _select(
+        (_TITLES | _ABOUT_STORED)[name],
+        named,
+        value,
+        keep,
+        nothing,
+        key=f"{name}_{nothing}",
+        **more,
+    )
 
 
 def _meanings(draft: Draft, option: str, words: Sequence[str], place: str) -> None:

@@ -1,12 +1,16 @@
 """Choosing files, and the upload that the address of the page names."""
 
+import re
+
 import pandas as pd
 import streamlit as st
 
 from bidscreen.bids.schema import FIELDS, REQUIRED
 from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import listings
-from bidscreen.ui import tables, text
+from bidscreen.store import datasets
+from bidscreen.text.wording import Finding
+from bidscreen.ui import actions, tables, text
 from bidscreen.workflows import uploads
 from bidscreen.workflows.uploads import Draft
 
@@ -68,19 +72,37 @@ def uploader(draft: Draft | None, label: str) -> None:
         return
     st.session_state["upload_round"] += 1
     try:
-        draft = draft or uploads.create()
+        if draft is None:
+            draft = uploads.create()
+            # “Add a batch” names its dataset.
+            if datasets.with_id(wanted := st.query_params.get("to")):
+                draft.send_to(wanted)
         for file in files:
             draft.add(file.name, file)
-        st.query_params["upload"] = draft.folder.name
     except (InputError, OSError) as error:
-        st.session_state["upload_message"] = (
-            "The files could not be taken in.",
-            for_a_page(error),
-            "alert",
-        )
-        if draft:
-            close(draft)
+        actions.report(Finding("Not all files could be taken in.", for_a_page(error), "alert"))
+    if draft and draft.files:
+        st.query_params["upload"] = draft.folder.name
+    elif draft:
+        close(draft)
     st.rerun()
+
+
+def offer_removal(draft: Draft, problem: str) -> None:
+    """The file that the `problem` names comes first."""
+    files = sorted(
+        draft.files, key=lambda file: not re.search(rf"(^|\s){re.escape(file.name)}", problem)
+    )
+    if len(files) < 2:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = f"upload_remove_{hash(tuple(files))}"
+        file = st.selectbox(
+            "A file to go on without", files, format_func=lambda one: one.name, key=key, width=480
+        )
+        st.button(
+            "Take it out", key=f"{key}_{file.parent.name}", on_click=draft.remove, args=[file]
+        )
 
 
 def _fields() -> None:

@@ -12,10 +12,11 @@ from bidscreen.bids.schema import FIELDS
 from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import OpenQuestions, Question, RawTable, Reading, listings
 from bidscreen.intake.values import cells
+from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
 from bidscreen.ui import kept, tables, text
 from bidscreen.ui.datasets.history import LEFT_OUT_LABELS
-from bidscreen.workflows import importing, support
+from bidscreen.workflows import importing, remembered, support
 from bidscreen.workflows.uploads import Draft
 
 ROWS = 100_000
@@ -44,23 +45,20 @@ class Preview:
         return any(table.partial for table in self.tables)
 
 
-def of(draft: Draft) -> Preview:
+def of(draft: Draft, opened: Dataset | None) -> Preview:
     loaded: list[RawTable] = []
     try:
-        options = draft.choices.options
-        key = (draft.files, options.sheets, options.header_row, options.encoding)
-        loaded = _kept("tables", key, lambda: importing.load(draft.files, options, most=ROWS))
         if draft.choices.recalled is None:
-            recalled, notes = importing.recalled(loaded, options)
-            draft.choose(options=recalled, recalled=tuple(notes))
-            # Next month's file needs only the click that confirms it.
-            if name := importing.last_dataset(loaded):
-                draft.choose(dataset=name, is_new=False)
-        choices = draft.choices
-        name = "" if choices.is_new else choices.dataset or ""
+            if not draft.choices.destination_chosen:
+                # Next month's file needs only the click that confirms it.
+                likeliest = importing.likeliest_dataset(_tables(draft), opened)
+                draft.choose(dataset_id=likeliest and likeliest.id)
+            draft.recall(_tables(draft))
+        loaded, choices = _tables(draft), draft.choices
         if choices.waiting:
             return Preview(loaded, questions=choices.waiting)
-        return _kept("reading", (key, choices.options, name), lambda: _read(loaded, draft, name))
+        key = (draft.files, choices.options, draft.dataset)
+        return _kept("reading", key, lambda: _read(loaded, draft))
     except OpenQuestions as asked:
         return Preview(loaded, questions=asked.questions)
     except (InputError, OSError) as error:
@@ -77,9 +75,16 @@ def reset(draft: Draft) -> None:
     draft.state(sheets=(), header_row=None, encoding=None)
 
 
-def _read(loaded: list[RawTable], draft: Draft, dataset: str) -> Preview:
-    choices = draft.choices
-    reading = importing.read_batch(loaded, dataset, choices.options, choices.recalled or ()).reading
+def _tables(draft: Draft) -> list[RawTable]:
+    options, dataset = draft.choices.options, draft.dataset
+    code_page = dataset and remembered.code_page(dataset)
+    key = (draft.files, options.sheets, options.header_row, options.encoding, code_page)
+    return _kept("tables", key, lambda: importing.load(draft.files, options, dataset, most=ROWS))
+
+
+def _read(loaded: list[RawTable], draft: Draft) -> Preview:
+    options, notes = draft.choices.options, draft.choices.recalled or ()
+    reading = importing.read_batch(loaded, draft.dataset, options, notes).reading
     return Preview(loaded, reading, prepare(reading.bids), reading.questions)
 
 

@@ -1,12 +1,14 @@
 """Naming the dataset, running the import, and deciding about tenders that are stored already."""
 
 import itertools
+from typing import Any
 
 import streamlit as st
 
 from bidscreen.store import corrections, datasets
 from bidscreen.store.batches import Outcome
-from bidscreen.text import wording
+from bidscreen.store.datasets import Dataset
+from bidscreen.text.wording import Finding
 from bidscreen.ui import actions, background, links, text
 from bidscreen.ui.datasets import differences
 from bidscreen.ui.upload import picking
@@ -21,45 +23,47 @@ _BUTTONS = {
 }
 
 
-def destination(draft: Draft, ready: bool) -> None:
+def destination(draft: Draft, opened: Dataset | None, ready: bool) -> None:
     stored = datasets.list_all()
-    real = [dataset.name for dataset in stored if not dataset.simulated]
-    if draft.choices.dataset is None or not (draft.choices.is_new or draft.choices.dataset in real):
-        draft.choose(dataset=_free_name(draft, [one.name for one in stored]), is_new=True)
-    choices = draft.choices
-    name = " ".join((choices.dataset or "").split())
-    taken = choices.is_new and name in [dataset.name for dataset in stored]
+    real = {one.id: one.name for one in stored if not one.simulated}
+    if draft.choices.new_name is None:
+        draft.choose(new_name=_free_name(draft, [one.name for one in stored]))
+    if draft.choices.dataset_id not in (None, *real):
+        draft.send_to(None)
+        actions.report(Finding("The dataset that was chosen has been deleted.", tone="caution"))
+        st.rerun()
+    chosen, name = draft.choices.dataset_id, " ".join((draft.choices.new_name or "").split())
+    faults = {"": "It needs a name."} | {
+        one.name: "There is a dataset of that name." for one in stored
+    }
+    fault = None if chosen else faults.get(name)
 
     def switch(is_new: bool) -> None:
-        is_open = st.query_params.get("dataset")
-        draft.choose(
-            is_new=is_new, dataset=None if is_new else is_open if is_open in real else real[0]
-        )
+        first = opened.id if opened and opened.id in real else next(iter(real))
+        draft.send_to(None if is_new else first)
 
+    looks: dict[str, Any]
     text.heading("Where to keep them")
     if real:
         kinds = {True: "In a new dataset", False: "In an existing dataset"}
         looks = {"format_func": kinds.get, "horizontal": True, "label_visibility": "collapsed"}
-        bound(st.radio, "Where", choices.is_new, switch, options=list(kinds), **looks)
+        bound(st.radio, "Where", not chosen, switch, options=list(kinds), **looks)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        keep = lambda name: draft.choose(dataset=name)  # noqa: E731
-        if choices.is_new:
-            bound(st.text_input, "Name of the new dataset", name, keep, max_chars=100, width=320)
+        if chosen:
+            looks = {"options": list(real), "format_func": real.get, "width": 320}
+            bound(st.selectbox, "Add to", chosen, draft.send_to, **looks)
         else:
-            bound(st.selectbox, "Add to", name, keep, options=real, width=320)
+            keep = lambda name: draft.choose(new_name=name, destination_chosen=True)  # noqa: E731
+            bound(st.text_input, "Name of the new dataset", name, keep, max_chars=100, width=320)
+        into = f"“{text.as_label(real[chosen])}”" if chosen else "a new dataset"
         # Not disabled for a name, which may be mended in the same click.
-        if (
-            st.button("Confirm and import", type="primary", disabled=not ready)
-            and name
-            and not taken
-        ):
+        looks = {"type": "primary", "disabled": not ready, "key": f"upload_into_{chosen}"}
+        if st.button(f"Confirm and import into {into}", **looks) and not fault:
             draft.begin("ask")
             st.rerun()
         st.button("Start over", on_click=picking.close, args=[draft])
-    if taken or not name:
-        text.answer(
-            "There is a dataset of that name." if taken else "It needs a name.", tone="caution"
-        )
+    if fault:
+        text.answer(fault, tone="caution")
 
 
 def _free_name(draft: Draft, taken: list[str]) -> str:
@@ -78,6 +82,11 @@ def run(draft: Draft) -> None:
         draft.choose(waiting=result)
         draft.begin(None)
         st.rerun()
+    elif isinstance(result, str) and (len(draft.files) > 1 or draft.choices.stated):
+        # The other files and the answers are worth keeping.
+        draft.begin(None)
+        draft.choose(failure=result)
+        st.rerun()
     elif isinstance(result, str):
         picking.close(
             draft,
@@ -87,12 +96,16 @@ def run(draft: Draft) -> None:
     elif result.undecided:
         _decide(draft, result)
     elif result.state == "nothing_new":
-        picking.close(draft, (result.summary, "", "plain"))
+        picking.close(draft, (result.summary, "", "caution" if result.passed_over else "plain"))
         st.rerun()
     else:
-        page = "overview" if draft.choices.is_new else "datasets"
-        if not draft.choices.is_new:
-            actions.report(wording.Finding(result.summary))
+        page = "datasets" if draft.choices.dataset_id else "overview"
+        if draft.job.cancel_file.exists():
+            late = "It was too late to cancel: the batch is stored."
+            undo = f"{result.summary} You can undo it under Datasets → Batches."
+            actions.report(Finding(late, undo, "caution"))
+        elif draft.choices.dataset_id:
+            actions.report(Finding(result.summary))
         picking.close(draft)
         links.go(page, dataset=result.dataset.name)
 
