@@ -3,6 +3,7 @@ or a firm whose name has its accents garbled. Either would count twice."""
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,7 +21,6 @@ _ENCODINGS = (
     *(f"cp{number}" for number in (*range(1250, 1258), 850, 866, 874, 932, 949, 950)),
     *("utf-8", "gb18030", "iso8859-2", "koi8-r", "mac-roman"),
 )
-_NOT_PLAIN = re.compile(r"[^ ->@-~]+")
 
 
 @dataclass(frozen=True)
@@ -140,25 +140,30 @@ def _garbled(database: Connection) -> dict[str, str]:
 
     if not (new := names(unknown)):
         return {}
-    found: dict[str, str] = {}
-    by_form = {form: name for name, form in _forms(new)}
-    for name, form in _forms(names("bids")):
-        if form in by_form:
-            found.setdefault(by_form[form], name)
-    return found
+    by_form = {form: name for forms in _forms(new) for name, form in zip(new, forms, strict=True)}
+    telling = {form for form in by_form if _tells_apart(form, by_form[form])}
+    stored = names("bids")
+    return {
+        by_form[form]: name
+        for forms in (_forms(stored) if stored else ())
+        if not telling.isdisjoint(forms)
+        for name, form in zip(stored, forms, strict=True)
+        if form in telling
+    }
 
 
-def _forms(names: list[str]) -> list[tuple[str, str | bytes]]:
-    """A name shares a form with its misreading: the bytes that both stand for in some encoding,
-    or, in a mostly Latin name, its plain letters."""
-    masked = ((name, _NOT_PLAIN.sub("?", name)) for name in names)
-    forms: list[tuple[str, str | bytes]] = [
-        (name, form) for name, form in masked if 2 * sum(map(str.isalpha, form)) > len(name)
-    ]
+def _forms(names: list[str]) -> Iterator[list[bytes]]:
+    """A name shares one with its misreading: its plain letters with “?” for each run of others,
+    or the bytes that both stand for in some encoding."""
+    together = "\n".join(name.replace("\n", " ") for name in names)
+    yield re.sub(rb"\?+", b"?", together.encode("ascii", "replace")).split(b"\n")
     for encoding in _ENCODINGS:
-        encoded = "\0".join(names).encode(encoding, "replace").split(b"\0")
-        forms += [pair for pair in zip(names, encoded, strict=False) if b"?" not in pair[1]]
-    return forms
+        yield together.encode(encoding, "replace").split(b"\n")
+
+
+def _tells_apart(form: bytes, name: str) -> bool:
+    """Not if most of the name's letters have become question marks."""
+    return b"?" not in form or 2 * len(re.findall(rb"[A-Za-z]", form)) > len(name)
 
 
 def refuse_mangled_ids(database: Connection, source: str) -> None:

@@ -1,7 +1,7 @@
 """Forms that lose no typed text, and save only what their user changed."""
 
 import hashlib
-import uuid
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,12 +15,14 @@ from bidscreen.ui import actions
 from bidscreen.ui.actions import Done
 from bidscreen.ui.kept import Widget
 
+_DOUBLE_CLICK_SECONDS = 2
+
 
 @dataclass
 class Form:
     """A widget is made anew when its form is saved or its stored value changes, and only then.
 
-    last_save: a mark of the last save in this session, and the length of each text in it.
+    last_save: the length of each text in the last save of this session, and its time as "_at".
     shown: for each field, its widget's key and the value that it started with.
     """
 
@@ -28,9 +30,13 @@ class Form:
     last_save: dict[str, Any]
     shown: dict[str, tuple[str, Any]] = field(default_factory=dict)
 
+    @property
+    def _saved_at(self) -> float:
+        return self.last_save.get("_at", 0)
+
     def _key(self, kind: str, name: str, stored: object) -> str:
         """forms.js takes the keys of text boxes apart."""
-        save = f"{self.last_save.get('', 0)}_{self.last_save.get(name, 0)}"
+        save = f"{self._saved_at * 1000:.0f}_{self.last_save.get(name, 0)}"
         key = f"{kind}_{_digest(self.name, name)}_{save}_{_digest(stored)}"
         self.shown[name] = key, stored
         return key
@@ -66,15 +72,19 @@ class Form:
                 if entered[name] != stored
             }
 
+            if not changed and time.time() - self._saved_at < _DOUBLE_CLICK_SECONDS:
+                return
+
             def act() -> Done:
                 done = save(changed)
                 self.last_save.update({name: len(one) for name, one in texts.items()})
-                self.last_save[""] = uuid.uuid4().hex[:8]
+                self.last_save["_at"] = time.time()
                 return done
 
             actions.once((self.shown, entered), act)
 
-        st.form_submit_button(label, on_click=submit, **looks)
+        key = f"save_{_digest(self.name, label, self._saved_at)}"
+        st.form_submit_button(label, key=key, on_click=submit, **looks)
 
 
 @contextmanager

@@ -75,7 +75,7 @@ def many(view: ScreenedDataset, listed: Queue) -> None:
         headline = f"{done}: {wording.count(count, 'tender')}."
         return Done(Finding(headline, detail, "caution" if detail else "plain"))
 
-    numbers = view.market.numbers_of(pd.DataFrame(chosen, columns=TENDER_KEY))
+    numbers = view.market.numbers_of(pd.DataFrame([*chosen.values()], columns=TENDER_KEY))
     with forms.form("many reviews", view.dataset.id, border=False) as form:
         looks: dict[str, Any] = {"format_func": str.capitalize, "width": 240}
         form.choice(
@@ -91,18 +91,15 @@ def many(view: ScreenedDataset, listed: Queue) -> None:
             form.button(f"Save for all {len(listed):,} listed", lambda new: save(listed.rows, new))
 
 
-def _choose(view: ScreenedDataset, listed: Queue) -> list[tuple[str, str]]:
-    """Tenders stay chosen through another search. The list is the session's own."""
+def _choose(view: ScreenedDataset, listed: Queue) -> dict[str, tuple[str, str]]:
+    """By name. Tenders stay chosen through another search, and the dict is the session's own."""
     key = f"chosen_tenders_{view.dataset.id}"
-    chosen = st.session_state.setdefault(key, [])
-    offered = listed[:_MOST_OFFERED].rows[TENDER_KEY].itertuples(index=False, name=None)
-    kept.bound(
-        st.multiselect,
-        "Tenders",
-        [*chosen],
-        lambda picked: st.session_state.update({key: [*picked]}),
-        f"{key}_widget",
-        options=list(dict.fromkeys([*chosen, *offered])),
-        format_func=lambda tender: wording.tender_name(*tender),
-    )
+    chosen = st.session_state.setdefault(key, {})
+    first = listed[:_MOST_OFFERED].rows[TENDER_KEY].itertuples(index=False, name=None)
+    offered = chosen | {wording.tender_name(*tender): tender for tender in first}
+
+    def keep(names: list[str]) -> None:
+        st.session_state[key] = {name: offered[name] for name in names if name in offered}
+
+    kept.bound(st.multiselect, "Tenders", [*chosen], keep, f"{key}_widget", options=[*offered])
     return chosen

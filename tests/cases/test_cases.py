@@ -138,10 +138,10 @@ def test_deciding_on_many_changes_only_the_statuses_that_were_meant():
 def test_tenders_stay_chosen_through_another_search():
     dataset = small()
     app = opened("review", dataset, open="Decide on many at once")
-    named(app.multiselect, "Tenders").set_value([("1", "")]).run()
+    named(app.multiselect, "Tenders").set_value(["1"]).run()
     named(app.text_input, "Search").input("2").run()
     assert re.findall(r"tender=(\w+)", words_on(app)) == ["2"]
-    named(app.multiselect, "Tenders").select(("2", "")).run()
+    named(app.multiselect, "Tenders").select("2").run()
     named(app.selectbox, "New status").set_value("in review")
     named(app.text_area, "The reason").input("Same prices")
     assert "Saved as in review: 2 tenders." in click(app, "Save for the chosen")
