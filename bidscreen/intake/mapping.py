@@ -15,7 +15,7 @@ from bidscreen.text import languages, wording
 SAMPLE_ROWS = 3000
 TIME_OF = {"submitted_at": "submitted_time", "deadline": "deadline_time"}
 AMOUNTS = (*of_kind("number"), "quantity", "unit_price")
-# Their usual names also head columns of quite other things.
+# Fields that need fitting values too, since their names are also used for other things.
 _ONLY_IF_FITTING = (
     "title",
     "collusive",
@@ -91,7 +91,9 @@ def suggest(table: RawTable, given: Mapping[str, str]) -> Columns:
     clocks = [column for column in table.header if _holds_clocks(sample[column], named[column])]
     for column, fields in named.items():
         for field in (field for field, rank in fields.items() if rank == 0):
-            if not (field in TIME_OF and column in clocks) and not _has_twin(column, field, named):
+            if not (field in TIME_OF and column in clocks) and not _is_repeated_price(
+                column, field, named
+            ):
                 found.setdefault(field, column)
     # Status before region: "State" is a status only if its words are.
     for field in sorted(LABELS, key=lambda field: field == "region"):
@@ -101,7 +103,7 @@ def suggest(table: RawTable, given: Mapping[str, str]) -> Columns:
     _settle_bidder_id(found, given, sample)
     if "published_at" in named.get(found.get("date", ""), {}):
         found.setdefault("published_at", found["date"])
-    # Whatever their names: withdrawn bids must not count for want of them.
+    # Found by their words under any name, or withdrawn bids would count.
     for field in (field for field in ("status", "cancelled") if field not in found):
         unused = (column for column in named if column not in found.values())
         found[field] = next((c for c in unused if _rules_out(field, sample[c], sample, found)), "")
@@ -126,7 +128,7 @@ def _settle_bidder_id(found: Columns, given: Mapping[str, str], sample: pd.DataF
         del found["bidder_id"]
 
 
-def _has_twin(column: str, field: str, named: Mapping[str, Mapping[str, int]]) -> bool:
+def _is_repeated_price(column: str, field: str, named: Mapping[str, Mapping[str, int]]) -> bool:
     return field == "price" and any(other.startswith(f"{column} (column ") for other in named)
 
 
@@ -146,7 +148,7 @@ def _best(
             return None
     if fitting or field in ("price", "bidder", *_ONLY_IF_FITTING):
         return next(iter(fitting), None)
-    # It is read all the same, so that the user hears why it is of no use.
+    # A column that fits by name alone is taken, so that a note says why its values are not used.
     return next((column for column in ranked if len(named[column]) == 1), None)
 
 
@@ -205,7 +207,7 @@ def _is_lowest_bid(column: pd.Series, sample: pd.DataFrame, found: Columns) -> b
 
 
 def _rules_out(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -> bool:
-    """Some bids, as a "status", or as a tender's own status some "cancelled" tenders."""
+    """Whether its words rule out some bids (for "status") or whole tenders (for "cancelled")."""
     text = cells.as_text(column)
     if text.nunique() > 30:
         return False

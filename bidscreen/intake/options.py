@@ -1,4 +1,4 @@
-"""What the user may state about a file. Whatever is left unstated, the file has to settle."""
+"""What the user may state about a file, and the questions that ask for what it leaves open."""
 
 import difflib
 import zoneinfo
@@ -173,3 +173,38 @@ def _refusal(option: str, value: object, remedy: str) -> InputError:
 def _check(what: str, value: str, allowed: Sequence[str]) -> None:
     if value not in allowed:
         raise InputError(f"{what} cannot be “{value}”.", f"Use {wording.listing(allowed, 'or')}.")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A command prints it, and the upload page makes it a widget.
+
+    option: the field of ReadOptions that answers it. flag: the same on the command line.
+    subjects: what there is to map or choose from, such as status words or sheets.
+    file: for a question about columns, whose they are. Its subject is the field.
+    """
+
+    option: str
+    text: str
+    flag: str
+    subjects: tuple[str, ...] = ()
+    file: str = ""
+
+    @property
+    def topic(self) -> tuple[str, ...]:
+        """Questions of one topic are answered together."""
+        return (self.option, self.file, *self.subjects) if self.file else (self.option,)
+
+    def __str__(self) -> str:
+        return f"{self.text} Answer with {self.flag}."
+
+
+class OpenQuestions(InputError):
+    """The file can be read in more than one way. All that is open is asked at once."""
+
+    def __init__(self, *questions: Question) -> None:
+        super().__init__("\n".join(question.text for question in questions))
+        self.questions = questions
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.questions))

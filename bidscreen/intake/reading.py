@@ -11,20 +11,9 @@ from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, unused
 from bidscreen.intake.formats import files
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.options import OpenQuestions, Question, ReadOptions
 from bidscreen.intake.remarks import BLANKED, Remarks
-from bidscreen.intake.shapes import (
-    estimates,
-    items,
-    joining,
-    joint,
-    layout,
-    rows,
-    separate,
-    subtotals,
-    summaries,
-)
+from bidscreen.intake.shapes import competitions, estimates, items, joining, layout, rows, totals
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, conversion, discounts, times, vat
@@ -100,7 +89,12 @@ def understand(
     if asked := [*(q for _, remarks in read for q in remarks.blocking), *_about_clocks(read)]:
         raise OpenQuestions(
             *asked,
-            *(q for _, remarks in read for q in remarks.optional if _dates_call_offs(q, asked)),
+            *(
+                q
+                for _, remarks in read
+                for q in remarks.optional
+                if _is_needed_for_call_offs(q, asked)
+            ),
         )
     priced = [pair for pair, one in zip(read, layouts, strict=True) if one.has_prices]
     details = [pair for pair, one in zip(read, layouts, strict=True) if not one.has_prices]
@@ -133,7 +127,7 @@ def _idle_columns(layout: Layout, fields: frozenset[str]) -> list[str]:
     return [name for name in (*layout.unused, *useless) if cells.filled(sample[name]).any()]
 
 
-def _dates_call_offs(question: Question, asked: list[Question]) -> bool:
+def _is_needed_for_call_offs(question: Question, asked: list[Question]) -> bool:
     """The shape's answer may need the dates that the reading could otherwise do without."""
     return question.option == "date_order" and any(one.option == "shape" for one in asked)
 
@@ -142,11 +136,11 @@ def _read(layout: Layout, options: ReadOptions, progress: Progress) -> Read:
     """A question does not end the reading, so that all of them are found."""
     remarks = Remarks(layout.table, [*layout.table.notes, *layout.describe()])
     remarks.blocking += layout.questions
-    remarks.optional += unused.about_labels(layout.table, layout.columns, layout.stated)
+    remarks.optional += unused.about_cartel_labels(layout.table, layout.columns, layout.stated)
     try:
         return _bids(layout, options, remarks, progress), remarks
     except InputError:
-        # It may only follow from a wrong guess at an answer.
+        # With a question open, the error may only come from the answer that was assumed.
         if not remarks.blocking:
             raise
         return pd.DataFrame(), remarks
@@ -160,24 +154,24 @@ def _bids(
     if selected.empty:
         raise _no_bids([remarks])
     progress(0.2, "Reading prices and times")
-    frame = conversion.understand(selected, layout, options, remarks)
+    frame = conversion.as_typed(selected, layout, options, remarks)
     if not layout.has_prices or any(one.subjects[0] in _OF_SHAPE for one in layout.questions):
         return frame
     if "price" not in frame:
         raise InputError(f"{layout.table.name} has no prices. {remarks.notes[-1]}")
     progress(0.8, "Checking the bids")
-    frame = summaries.without_figures(frame, remarks)
-    frame = separate.as_lots(items.with_one_spelling(frame), options, remarks)
+    frame = totals.without_statistics(frame, remarks)
+    frame = competitions.as_lots(items.with_one_spelling(frame), options, remarks)
     itemised = items.are_items(frame, layout, options, remarks)
     frame = _without_unread_prices(frame, itemised or layout.wide is not None, remarks)
     if itemised:
-        frame = subtotals.without(frame, layout, remarks)
+        frame = totals.without_subtotals(frame, layout, remarks)
     frame = estimates.as_reserve(frame, itemised, options.bidders, remarks)
     if itemised:
         frame = items.summed(frame, remarks)
     estimates.ask_about_constant_bidder(frame, options.bidders, remarks)
     frame = conversion.without_stray_reserve(frame, layout, remarks)
-    remarks.notes += joint.notes(frame, layout)
+    remarks.notes += unused.joint_bids(frame, layout.table, layout.columns)
     return frame.assign(file=layout.table.name)
 
 

@@ -8,8 +8,7 @@ import pandas as pd
 
 from bidscreen.bids import schema
 from bidscreen.bids.rejections import Rejection
-from bidscreen.intake.options import LABELS
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import LABELS, Question
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
 from bidscreen.text import wording
@@ -54,10 +53,10 @@ class Remarks:
             f"such as {example(frame, name, lost)}."
         )
 
-    def useless(
+    def mostly_unread(
         self, frame: pd.DataFrame, name: str, unread: Mask, written: Mask, reason: str
     ) -> bool:
-        """Record unread values. Where most are, the few others are only read by accident."""
+        """Record unread values. True if most are: the column then holds something else."""
         if unread.sum() * 2 <= written.sum():
             self.blank(frame, name, unread, reason)
             return False

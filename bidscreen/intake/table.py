@@ -1,7 +1,7 @@
 """A table as it stands in a file, before any value is interpreted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -97,6 +97,13 @@ def completed(head: Sequence[Sequence[str]], at: int) -> list[str]:
         return list(head[at])
     above = [*head[at - 1], *[""] * len(head[at])]
     return [name.strip() or upper for name, upper in zip(head[at], above, strict=False)]
+
+
+def title_rows(
+    above: Sequence[Sequence[str]], join: Callable[[Sequence[str]], str]
+) -> list[tuple[int, str, Rejection]]:
+    filled = ((number, row) for number, row in enumerate(above, 1) if "".join(row).strip())
+    return [(number, join(row), Rejection.ABOVE_HEADER) for number, row in filled]
 
 
 def captions(head: Sequence[Sequence[str]], header: Sequence[str]) -> tuple[dict[str, str], ...]:

@@ -8,8 +8,7 @@ import pandas as pd
 from bidscreen.bids.schema import FIELDS, RULED_OUT, TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, vocabulary
-from bidscreen.intake.options import LABELS
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import LABELS, Question
 from bidscreen.intake.table import RawTable, bare_name
 from bidscreen.intake.values import cells, numbers, words
 from bidscreen.text import languages, wording
@@ -19,7 +18,7 @@ _STATUS = re.compile(rf"status|\b{any_of('columns.hints.status')}\b")
 _REMARKS = re.compile(any_of("columns.hints.remark"))
 _RULES_OUT = f"(?i){any_of('statuses.rules_out')}"
 _NAMED_LOT = rf"(?i)^{any_of('labels.lots')}[ .#_-]*(?:\d+|\pL)$"
-_LOOKS = {
+_IN_WORDS = {
     "status": "a status",
     "disqualified": "a further status",
     "lot": "a lot",
@@ -33,24 +32,24 @@ def questions(table: RawTable, columns: mapping.Columns, stated: frozenset[str])
         return []
     sample = table.cells.head(mapping.SAMPLE_ROWS)
     _refuse_side_by_side(table, columns)
-    asked = list(_about_twins(table, columns, stated))
+    asked = list(_about_namesakes(table, columns, stated))
     settled = {*columns, *stated}
     open_fields = [field for field in ("lot", "won", "status") if field not in settled]
     if "status" in columns and "status" not in stated and "disqualified" not in settled:
         open_fields.append("disqualified")
     free = [name for name in table.header if name not in columns.values()]
-    counting = table.cells[free][_counting(table, columns)] if free else table.cells
+    counting = table.cells[free][_not_ruled_out(table, columns)] if free else table.cells
     for field in open_fields:
         alike = (name for name in free if _looks_like(field, counting[name], sample, columns))
         if column := next(alike, None):
             free.remove(column)
             values = wording.quoted(cells.as_text(table.cells[column]).dropna().unique()[:4])
-            text = f"The column “{column}” of {table.name} looks like {_LOOKS[field]}"
+            text = f"The column “{column}” of {table.name} looks like {_IN_WORDS[field]}"
             asked.append(_which_column(table, field, f"{text}: it has {values}. Is it one?"))
     return asked
 
 
-def _counting(table: RawTable, columns: mapping.Columns) -> pd.Series:
+def _not_ruled_out(table: RawTable, columns: mapping.Columns) -> pd.Series:
     """The rows that their status does not rule out, where a remark could still matter."""
     if "status" not in columns:
         return pd.Series(True, table.cells.index)
@@ -62,7 +61,7 @@ def _counting(table: RawTable, columns: mapping.Columns) -> pd.Series:
     return cells.on_distinct(cells.as_text(table.cells[columns["status"]]), counts)
 
 
-def about_labels(
+def about_cartel_labels(
     table: RawTable, columns: mapping.Columns, stated: frozenset[str]
 ) -> list[Question]:
     """A label that varies within tenders is a firm's, and would mark its honest rivals too."""
@@ -148,33 +147,33 @@ def _is_winner(header: str, text: pd.Series, sample: pd.DataFrame, found: mappin
     return len(marks) >= 3 and (marks["sum"] == 1).mean() > 0.9
 
 
-def _twins(table: RawTable, column: str) -> list[str]:
+def _namesakes(table: RawTable, column: str) -> list[str]:
     """All columns of this name, if they differ where both are filled."""
-    twins = [name for name in table.header if bare_name(name) == bare_name(column)]
-    if len(twins) < 2:
+    alike = [name for name in table.header if bare_name(name) == bare_name(column)]
+    if len(alike) < 2:
         return []
-    text = table.cells[twins].head(mapping.SAMPLE_ROWS).apply(cells.as_text)
-    return twins if (text.nunique(axis="columns") > 1).any() else []
+    text = table.cells[alike].head(mapping.SAMPLE_ROWS).apply(cells.as_text)
+    return alike if (text.nunique(axis="columns") > 1).any() else []
 
 
-def _about_twins(
+def _about_namesakes(
     table: RawTable, columns: Mapping[str, str], stated: frozenset[str]
 ) -> Iterator[Question]:
     for field, column in columns.items():
-        twins = [] if field in stated else _twins(table, column)
-        if set(twins) - set(columns.values()):
+        alike = [] if field in stated else _namesakes(table, column)
+        if set(alike) - set(columns.values()):
             text = (
                 f"{table.name} repeats a column name, with different values: "
-                f"{wording.quoted(twins)}. Which of them is the {LABELS[field].lower()}?"
+                f"{wording.quoted(alike)}. Which of them is the {LABELS[field].lower()}?"
             )
             yield _which_column(table, field, text)
 
 
 def _refuse_side_by_side(table: RawTable, columns: Mapping[str, str]) -> None:
     """In lists that stand side by side, each in its own order, one row is about several firms."""
-    if "bidder" not in columns or not (twins := _twins(table, columns["bidder"])):
+    if "bidder" not in columns or not (alike := _namesakes(table, columns["bidder"])):
         return
-    starts = [table.header.index(name) for name in twins]
+    starts = [table.header.index(name) for name in alike]
 
     def list_of(column: str) -> int:
         return max(sum(start <= table.header.index(column) for start in starts), 1)
@@ -183,9 +182,30 @@ def _refuse_side_by_side(table: RawTable, columns: Mapping[str, str]) -> None:
     of_bid = (column for field, column in columns.items() if field in fields)
     if strays := [column for column in of_bid if list_of(column) != list_of(columns["bidder"])]:
         raise InputError(
-            f"{table.name} repeats the column name “{bare_name(twins[0])}”, with different firms "
+            f"{table.name} repeats the column name “{bare_name(alike[0])}”, with different firms "
             f"in one row. It holds lists side by side, so {wording.quoted(strays)} may belong to "
             "another firm.",
             "Put each list in a file or sheet of its own, with the tender in every row, and read "
             "them together.",
         )
+
+
+def joint_bids(bids: pd.DataFrame, table: RawTable, columns: mapping.Columns) -> list[str]:
+    """A note on joint bids listed once for each member, which look like rivals at one price."""
+    free = (name for name in table.header if name not in columns.values())
+    column = next((name for name in free if vocabulary.hints_at("joint_bid", name)), None)
+    if column is None:
+        return []
+    mark = cells.value_text(table.cells[column])
+    mark = mark.mask(words.flags(mark).eq(False).fillna(False))
+    key = list(bids.columns.intersection(TENDER_KEY))
+    marked = bids[[*key, "price"]].assign(mark=mark.reindex(bids["row"]).array)
+    marked = marked.dropna(subset=["price", "mark"])
+    repeats = marked[marked.duplicated()]
+    if repeats.empty:
+        return []
+    tenders = wording.count(len(repeats[key].drop_duplicates()), "tender")
+    return [
+        f"In {tenders}, rows with the same “{column}” have the same price. They count as rivals "
+        "with identical bids. If they are the members of one joint bid, keep one row for each bid."
+    ]

@@ -9,7 +9,7 @@ from bidscreen import check_tender, intake
 from bidscreen.bids import schema
 from bidscreen.check import entry
 from bidscreen.errors import InputError
-from bidscreen.intake.questions import OpenQuestions
+from bidscreen.intake.options import OpenQuestions
 
 MILLIONS = [1_000_000, 1_020_000.5, 1_040_000]
 

@@ -6,7 +6,7 @@ import pytest
 
 from bidscreen import intake
 from bidscreen.bids.rejections import Rejection
-from bidscreen.intake.values import days, moments, numbers
+from bidscreen.intake.values import moments, numbers
 
 
 def column(name, *values):
@@ -237,5 +237,5 @@ def test_a_dataframe_of_any_types_goes_through_the_same_checks():
 
 
 def test_a_month_is_not_taken_for_another_or_for_a_weekday():
-    assert days.parse("5 marraskuuta 2024").dmy is None
-    assert days.parse("dic 5 2024").dmy == pd.Timestamp("2024-12-05")
+    assert moments.parse_day("5 marraskuuta 2024").dmy is None
+    assert moments.parse_day("dic 5 2024").dmy == pd.Timestamp("2024-12-05")

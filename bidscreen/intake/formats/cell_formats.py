@@ -56,7 +56,9 @@ def _formatted(path: Path, sheet: str, rows: int, merged: list[Merged]) -> Itera
             yield from _of_xlsx(book, sheet, rows)
         elif "content.xml" in members:
             yield from _of_ods(book, sheet, rows, merged)
-        elif "xl/styles.bin" in members and any(map(_tells, _of_xlsb(book.read("xl/styles.bin")))):
+        elif "xl/styles.bin" in members and any(
+            map(_adds_meaning, _of_xlsb(book.read("xl/styles.bin")))
+        ):
             raise InputError(
                 f"{path.name} shows percent signs, currencies or leading zeros, which cannot be "
                 "read from an xlsb file.",
@@ -65,7 +67,7 @@ def _formatted(path: Path, sheet: str, rows: int, merged: list[Merged]) -> Itera
 
 
 @functools.lru_cache(1000)
-def _tells(code: str) -> bool:
+def _adds_meaning(code: str) -> bool:
     return bool(_sign(code) or re.fullmatch(_PADDED, code))
 
 
@@ -100,8 +102,8 @@ def _of_xlsx(book: zipfile.ZipFile, sheet: str, rows: int) -> Iterator[Formatted
     own = styles.iterfind("{*}numFmts/{*}numFmt")
     codes = _BUILT_IN | {one.get("numFmtId", ""): one.get("formatCode", "") for one in own}
     used = (codes.get(one.get("numFmtId", ""), "") for one in styles.iterfind("{*}cellXfs/{*}xf"))
-    telling = {str(style): code for style, code in enumerate(used) if _tells(code)}
-    if not telling:
+    meaningful = {str(style): code for style, code in enumerate(used) if _adds_meaning(code)}
+    if not meaningful:
         return
     row = -1
     with book.open(_member(book, sheet)) as file:
@@ -113,7 +115,7 @@ def _of_xlsx(book: zipfile.ZipFile, sheet: str, rows: int) -> Iterator[Formatted
                 return
             for cell in element:
                 column = _column(cell.get("r", "")) if "r" in cell.attrib else column + 1
-                if code := telling.get(cell.get("s", "0")):
+                if code := meaningful.get(cell.get("s", "0")):
                     yield row, column, code
             element.clear()
 
@@ -142,13 +144,13 @@ def _of_xls(path: Path, name: str, rows: int) -> Iterator[Formatted]:
         with xlrd.open_workbook(path, formatting_info=True, on_demand=True, **lenient) as book:
             codes = _BUILT_IN | {str(one.format_key): one.format_str for one in book.format_list}
             used = [codes.get(str(style.format_key), "") for style in book.xf_list]
-            if not any(map(_tells, used)):
+            if not any(map(_adds_meaning, used)):
                 return
             sheet = book.sheet_by_name(name)
             for row, column in product(range(min(rows, sheet.nrows)), range(sheet.ncols)):
-                if _tells(code := used[sheet.cell_xf_index(row, column)]):
+                if _adds_meaning(code := used[sheet.cell_xf_index(row, column)]):
                     yield row, column, code
-    # It meets a damaged file with errors of every kind.
+    # On a damaged file, xlrd raises errors of every kind.
     except Exception as error:
         raise InputError(
             f"The cell formats of {path.name} cannot be read, and they may hold percent signs or "
@@ -201,7 +203,7 @@ def _of_ods_row(row: ElementTree.Element, own: range, merged: list[Merged]) -> I
         columns = range(start, min(end, limits.COLUMNS.most))
         if (height := _count(cell, "rows-spanned")) > 1:
             merged += [((own.start, at), (own.start + height - 1, at)) for at in columns]
-        if _tells(code := _ods_code(cell)):
+        if _adds_meaning(code := _ods_code(cell)):
             yield from product(own, columns, [code])
 
 

@@ -32,7 +32,7 @@ def load(
     with streams.as_utf8(path, encoding) as stream:
         start = stream.read(streams.BLOCK // 4).decode("utf-8-sig", errors="ignore")
     heads = {mark: _records(start, mark, options.header_row or 0) for mark in _SEPARATORS}
-    separator = max(heads, key=lambda mark: _fit(heads[mark]))
+    separator = max(heads, key=lambda mark: _separator_score(heads[mark]))
     head = heads[separator]
     at = table.find_header(head, options.header_row, path.name)
     limits.COLUMNS.check(len(head[at]), path.name)
@@ -44,11 +44,7 @@ def load(
         rows = _Rows(path.name, separator, len(header))
         frame = rows.read(stream, size, most, progress)
     frame, aside, notes = rows.mend(frame.loc[at + 2 :], at + 1)
-    titles = [
-        (number, separator.join(row), Rejection.ABOVE_HEADER)
-        for number, row in enumerate(head[:at], 1)
-        if "".join(row).strip()
-    ]
+    titles = table.title_rows(head[:at], separator.join)
     if not encoding.startswith("utf"):
         notes.append(_encoding_note(encoding, start))
     return RawTable(
@@ -79,7 +75,7 @@ def _records(text: str, separator: str, beyond: int = 0) -> list[list[str]]:
     return records
 
 
-def _fit(head: list[list[str]]) -> tuple[int, int, int]:
+def _separator_score(head: list[list[str]]) -> tuple[int, int, int]:
     """The right separator brings out column names, and else rows of equal length."""
     widths = Counter(len(row) for row in head if len(row) > 1)
     width, rows = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
@@ -135,7 +131,9 @@ class _Rows:
     ) -> tuple[pd.DataFrame, list[tuple[int, str, Rejection]], list[str]]:
         """The table with its mended rows, the rows set aside, and notes."""
         frame = frame.apply(_without_padded_quotes) if len(frame) else frame
-        trimmed, pushed = self._habits(frame, header_row) if self.irregular else (False, False)
+        trimmed, pushed = (
+            self._judge_row_ends(frame, header_row) if self.irregular else (False, False)
+        )
         mended, aside, short = {}, [], []
         for number, text in self.irregular.items():
             row = next(iter(_records(text, self.separator)), [])
@@ -143,7 +141,7 @@ class _Rows:
                 continue
             surplus = len(row) > self.width and (pushed or "".join(row[self.width :]).strip())
             if surplus or (len(row) < self.width and not trimmed):
-                aside.append((number, text, _misfit(len(row), self.width)))
+                aside.append((number, text, _wrong_width(len(row), self.width)))
                 continue
             if 1 < len(row) < self.width:
                 short.append(number)
@@ -159,7 +157,7 @@ class _Rows:
         ]
         return frame, aside, notes
 
-    def _habits(self, frame: pd.DataFrame, header_row: int) -> tuple[bool, bool]:
+    def _judge_row_ends(self, frame: pd.DataFrame, header_row: int) -> tuple[bool, bool]:
         """Whether short rows only lack empty cells, and whether long ones may hide a stray mark."""
         # Where other rows spell out their empty last cell, a short row lacks an unknown one.
         trimmed = not (cells.filled(frame.iloc[:, 0]) & (frame.iloc[:, -1] == "")).any()
@@ -184,7 +182,7 @@ class _Rows:
                 )
 
 
-def _misfit(found: int, expected: int) -> Rejection:
+def _wrong_width(found: int, expected: int) -> Rejection:
     if found == 1:
         return Rejection.NOTE
     return Rejection.TOO_MANY_CELLS if found > expected else Rejection.TOO_FEW_CELLS

@@ -16,8 +16,7 @@ from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, table
 from bidscreen.intake.formats import delimited, ocds, streams, workbooks
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.options import OpenQuestions, Question, ReadOptions
 from bidscreen.intake.table import RawTable
 from bidscreen.progress import Progress, part, silent
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from bidscreen.errors import InputError
 from bidscreen.intake import limits
-from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.options import OpenQuestions, Question
 
 BLOCK = 1 << 22
 # Not “|”, which is also the second byte of some Chinese and Japanese letters.

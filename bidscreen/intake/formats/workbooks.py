@@ -17,12 +17,10 @@ from python_calamine import (
 )
 
 from bidscreen.bids import schema
-from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, table, vocabulary
 from bidscreen.intake.formats import cell_formats
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.options import OpenQuestions, Question, ReadOptions
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
 from bidscreen.text import wording
@@ -156,11 +154,7 @@ def _of_times(fields: set[str]) -> bool:
 def _table(name: str, rows: list[list[Any]], options: ReadOptions, most: int | None) -> RawTable:
     head = _head(rows, options)
     at = table.find_header(head, options.header_row, name)
-    titles = [
-        (number, " | ".join(filter(None, row)), Rejection.ABOVE_HEADER)
-        for number, row in enumerate(head[:at], 1)
-        if "".join(row).strip()
-    ]
+    titles = table.title_rows(head[:at], lambda row: " | ".join(filter(None, row)))
     frame = pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype=object).iloc[at + 1 :]
     header = table.completed(head, at)
     return RawTable(

@@ -7,7 +7,7 @@ import pandas as pd
 from bidscreen.bids.firm_names import LEGAL_FORM, PLAINLY_A_FIRM
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import Question
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes import items
 from bidscreen.intake.values import cells, vat, words
@@ -17,9 +17,9 @@ from bidscreen.text.languages import any_of
 _ASKED = "Is that the buyer's estimate, or a firm?"
 _FLAG = "--bidder NAME=estimate or --bidder NAME=firm"
 _MAY_BE_ONE = rf"(?i)(?:^|\PL){any_of('labels.maybe_estimates')}(?:\PL|$)"
-_ROWS_DRAWN, _FEWEST_TENDERS = 300, 8
+_SAMPLED_ROWS, _FEWEST_TENDERS = 300, 8
 _NEARLY_ALL = 0.9
-# Were each lot worth the estimate, two or more would add up to more than this.
+# The lots' prices add up to less than this many times an estimate that is for all of them.
 _MOST_FOR_ALL_LOTS = 1.25
 
 
@@ -30,7 +30,7 @@ def as_reserve(
     if "bidder" not in bids or not (labels := _labels(bids, stated, remarks)):
         return bids
     estimate = bids["bidder"].isin(labels)
-    # Beside the firms' items, which show whether alternates are a choice.
+    # Summed together with the firms' items, since only those show which alternates count.
     totals = items.summed(bids, Remarks(remarks.table)) if itemised else bids
     own = totals[totals["bidder"].isin(labels)].sort_values("price", ascending=False)
     own = bids[TENDER_KEY].merge(own.drop_duplicates(TENDER_KEY), "left").set_axis(bids.index)
@@ -59,7 +59,7 @@ def _labels(bids: pd.DataFrame, stated: Mapping[str, str], remarks: Remarks) -> 
     alike[alike.copy()] = ~cells.matches(names[alike], LEGAL_FORM)
     if remarks.table.standard:
         # Open Contracting data lists none, and a firm may be called Budget.
-        known = known & ~names.isin(_identified(bids, names[known]))
+        known = known & ~names.isin(_with_time_or_id(bids, names[known]))
     elif unsure := tuple(names[alike & kind.isna()].head(40)):
         text = f"{remarks.table.name} has {wording.quoted(unsure, 6)} among the bidders."
         remarks.blocking.append(Question("bidders", f"{text} {_ASKED}", _FLAG, unsure))
@@ -70,7 +70,7 @@ def _kinds(names: pd.Series, stated: Mapping[str, str]) -> pd.Series:
     return names.str.lower().map({name.lower(): kind for name, kind in stated.items()})
 
 
-def _identified(bids: pd.DataFrame, names: pd.Series) -> pd.Series:
+def _with_time_or_id(bids: pd.DataFrame, names: pd.Series) -> pd.Series:
     """Those with a submission time or a registration number."""
     own = bids[bids["bidder"].isin(names)]
     return own["bidder"][own.filter(["submitted_at", "bidder_id"]).notna().any(axis=1)]
@@ -79,23 +79,25 @@ def _identified(bids: pd.DataFrame, names: pd.Series) -> pd.Series:
 def ask_about_constant_bidder(
     bids: pd.DataFrame, stated: Mapping[str, str], remarks: Remarks
 ) -> None:
-    """Under an unknown label, an estimate is in nearly every tender, and either is alone in that
-    or never wins. So is a ring's cover bidder, which is why it counts until the user answers."""
+    """A name in nearly every tender may be the estimate's, if it never wins or no other name is as
+    common. It may also be a ring's cover bidder, so it counts until the user answers."""
     if "bidder" not in bids or remarks.table.standard:
         return
-    drawn = _some_tenders(bids)
-    drawn = drawn[(drawn["price"] > 0) & ~drawn.get("status", drawn["lot"]).isin(RULED_OUT)]
-    tender = drawn.groupby(TENDER_KEY).ngroup()
+    sample = _some_tenders(bids)
+    sample = sample[(sample["price"] > 0) & ~words.has_status(sample, *RULED_OUT)]
+    tender = sample.groupby(TENDER_KEY).ngroup()
     if tender.nunique() < _FEWEST_TENDERS:
         return
-    share = tender.groupby(drawn["bidder"]).nunique() / tender.nunique()
+    share = tender.groupby(sample["bidder"]).nunique() / tender.nunique()
     names = share.index.to_series()[share >= _NEARLY_ALL]
-    won = drawn["price"] == drawn["price"].groupby(tender).transform("min")
-    if "won" in drawn and drawn["won"].any():
-        won = drawn["won"].fillna(False)
+    won = sample["price"] == sample["price"].groupby(tender).transform("min")
+    if "won" in sample and sample["won"].any():
+        won = sample["won"].fillna(False)
     alone = (share >= 0.5).sum() == 1 and tender.duplicated().any()
-    names = names if alone else names[~names.isin(drawn["bidder"][won])]
-    names = names[~names.isin(_identified(drawn, names)) & ~cells.matches(names, PLAINLY_A_FIRM)]
+    names = names if alone else names[~names.isin(sample["bidder"][won])]
+    names = names[
+        ~names.isin(_with_time_or_id(sample, names)) & ~cells.matches(names, PLAINLY_A_FIRM)
+    ]
     if len(names) == 1 and _kinds(names, stated).isna().all():
         sign = "as no other bidder is" if alone else "and does not win"
         text = f"“{names.iloc[0]}” is in nearly every tender, {sign}. {_ASKED}"
@@ -130,4 +132,4 @@ def without_shared(bids: pd.DataFrame, prices: pd.Series, remarks: Remarks) -> p
 def _some_tenders(bids: pd.DataFrame) -> pd.DataFrame:
     """Whole tenders from all over the file, whatever the order of its rows."""
     ids = bids["tender_id"]
-    return bids[ids.isin(ids.iloc[:: max(len(ids) // _ROWS_DRAWN, 1)].unique())]
+    return bids[ids.isin(ids.iloc[:: max(len(ids) // _SAMPLED_ROWS, 1)].unique())]

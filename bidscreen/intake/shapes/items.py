@@ -1,4 +1,7 @@
-"""Several rows from one bidder: variants of a bid, or pay items that add up to one."""
+"""Several rows from one bidder: variants of a bid, or pay items that add up to one.
+
+Alternates are ways to do one part of the work, of which each firm prices one.
+"""
 
 import numpy as np
 import pandas as pd
@@ -8,10 +11,8 @@ from bidscreen.bids import grouping
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import Question, ReadOptions
 from bidscreen.intake.remarks import Remarks, example
-from bidscreen.intake.shapes import alternates
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, discounts, words
 from bidscreen.text import languages, wording
@@ -20,6 +21,8 @@ _FLAG = (
     "--shape items to add them up, --shape bids to count each firm's lowest, --shape lots if each "
     "item is awarded apart, --shape call-offs if each date is, or --map lot=COLUMN for other lots"
 )
+
+_NO_ALTERNATE = r"(?i)^(?:0|no?|base(?: bid)?|false)$"
 
 
 def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks) -> bool:
@@ -38,7 +41,7 @@ def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks:
     again = repeated(bids) & bids["bidder"].notna()
     if not again.any():
         return False
-    counting = bids["price"].notna() & ~bids.get("status", bids["lot"]).isin(["withdrawn"])
+    counting = bids["price"].notna() & ~words.has_status(bids, "withdrawn")
     offers = bids[again & counting].groupby(key)
     several = offers["price"].nunique()[lambda count: count > 1]
     # Different items may happen to cost the same.
@@ -65,10 +68,10 @@ def are_items(bids: pd.DataFrame, layout: Layout, options: ReadOptions, remarks:
 def repeated(bids: pd.DataFrame) -> np.ndarray:
     """The rows of bidders that have several in one tender. `duplicated` takes twice as long."""
     names = [*TENDER_KEY, "bidder"]
-    seat = np.zeros(len(bids), dtype=np.int64)
+    firm_in_tender = np.zeros(len(bids), dtype=np.int64)
     for codes, values in parallel.each(lambda name: pd.factorize(bids[name]), names):
-        seat = seat * (len(values) + 1) + codes
-    return grouping.recurs(seat)
+        firm_in_tender = firm_in_tender * (len(values) + 1) + codes
+    return grouping.recurs(firm_in_tender)
 
 
 def _ask(cause: str, remarks: Remarks) -> None:
@@ -82,7 +85,7 @@ def _lack_items(bids: pd.DataFrame) -> pd.Series:
         return pd.Series(False, bids.index)
     priced = bids.filter(["quantity", "unit_price"]).notna().all(axis=1)
     of_firm = ~cells.matches(bids["bidder"], words.ESTIMATE)
-    due = bids["item"].where(alternates.of_items(bids).isna() & of_firm)
+    due = bids["item"].where(_alternates(bids).isna() & of_firm)
     tender = bids.groupby(TENDER_KEY, sort=False).ngroup()
     due = due.where(priced.groupby([tender, bids["item"].fillna("")]).transform("any"))
     own = due.groupby([tender, bids["bidder"]]).transform("nunique")
@@ -151,7 +154,7 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
         )
     items = remarks.without(items, items[whose].isna().all(axis=1), Rejection.NO_BIDDER)
     bid = bid_numbers(items)
-    items = alternates.without_unchosen(items, bid, remarks)
+    items = _without_unchosen_alternates(items, bid, remarks)
     remarks.summed.append(items["row"])
     by_bid = items.groupby(bid[items.index])
     bids = by_bid.first()
@@ -177,3 +180,50 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
             f"{example(bids, whose[0], ~complete)}."
         )
     return bids
+
+
+def _alternates(items: pd.DataFrame) -> pd.Series:
+    """Each item's alternate, and missing for those that every firm has to price."""
+    if "alternate" not in items:
+        return pd.Series(index=items.index, dtype="str")
+    return items["alternate"].mask(cells.matches(items["alternate"], _NO_ALTERNATE))
+
+
+def _without_unchosen_alternates(
+    items: pd.DataFrame, bid: pd.Series, remarks: Remarks
+) -> pd.DataFrame:
+    """A firm that prices several is bound by its cheapest. Where most do, they are additions."""
+    label = _alternates(items)
+    if label.isna().all():
+        return items
+    rows = items[label.notna()].assign(bid=bid, alternate=label, priced=items["price"] > 0)
+    rows["set"] = _alternate_sets(rows)
+    key = [*TENDER_KEY, "set"]
+    offers = rows.groupby([*key, "bid", "alternate"], as_index=False, sort=False).agg(
+        price=("price", "sum"),
+        begun=("priced", "any"),
+        known=("price", "count"),
+        size=("row", "size"),
+    )
+    of_bid = [offers[name] for name in (*key, "bid")]
+    count = offers["begun"].groupby(of_bid).transform("sum")
+    choices = offers.groupby(key)["alternate"].transform("nunique")
+    exclusive = (count < choices).groupby(of_bid[:-1]).transform("mean") >= 0.5
+    cost = offers["price"].where(offers["begun"] & (offers["known"] == offers["size"]))
+    chosen = cost.groupby(of_bid).rank(method="first") == 1
+    unchosen = offers[exclusive & ~chosen & chosen.groupby(of_bid).transform("any")]
+    if not exclusive.all():
+        remarks.notes.append("Alternates that most firms priced in full are added to their bids.")
+    which = ["bid", "alternate"]
+    dropped = rows.set_index(which).index.isin(unchosen.set_index(which).index)
+    if dropped.any():
+        remarks.notes.append("Of each set of alternates, a firm's cheapest counts.")
+    unwanted = items.index.isin(rows.index[dropped])
+    return remarks.without(items, unwanted, Rejection.UNCHOSEN_ALTERNATE)
+
+
+def _alternate_sets(rows: pd.DataFrame) -> pd.Series:
+    """A1 and A2 are one choice, and B1 and B2 another. So are 1A and 1B, and plain A and B."""
+    stem = cells.replaced(rows["alternate"], r"\d+$|(\d) ?\pL$", r"\1")
+    labels = rows["alternate"].groupby([*(rows[name] for name in TENDER_KEY), stem])
+    return stem.where(labels.transform("nunique") > 1, "")

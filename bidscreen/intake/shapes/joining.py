@@ -21,10 +21,10 @@ def join(
     key = _key(bids, details, remarks.table.name)
     fields = [name for name in schema.FIELDS if name in details and name not in [*key, "lot"]]
     fields += details.columns.intersection(_ABOUT_FIELDS).tolist()
-    wanted, offered = _numbered(bids, details, key)
-    details = details.assign(match=offered)
+    bid_keys, detail_keys = _numbered(bids, details, key)
+    details = details.assign(match=detail_keys)
     by_key = wording.listing(LABELS[name].lower() for name in key)
-    unmatched = (offered < 0) | ~offered.isin(wanted)
+    unmatched = (detail_keys < 0) | ~detail_keys.isin(bid_keys)
     if unmatched.all():
         raise InputError(
             f"No row of {remarks.table.name} matches a bid by {by_key}.",
@@ -34,7 +34,7 @@ def join(
         )
     if (
         "tender_id" not in key
-        and (bids["tender_id"].groupby(wanted).nunique()[offered[~unmatched]] > 1).any()
+        and (bids["tender_id"].groupby(bid_keys).nunique()[detail_keys[~unmatched]] > 1).any()
     ):
         raise InputError(
             f"The same bid id stands in several tenders, so {remarks.table.name} needs a column "
@@ -42,14 +42,20 @@ def join(
         )
     details = remarks.without(details, unmatched, Rejection.UNMATCHED, by_key)
     distinct = details.drop_duplicates(["match", *fields])
-    torn = distinct["match"][distinct["match"].duplicated()]
-    details = remarks.without(details, details["match"].isin(torn), Rejection.CONTRADICTED, by_key)
-    found = details.drop_duplicates("match").set_index("match").reindex(wanted).set_axis(bids.index)
+    conflicting = distinct["match"][distinct["match"].duplicated()]
+    details = remarks.without(
+        details, details["match"].isin(conflicting), Rejection.CONTRADICTED, by_key
+    )
+    found = (
+        details.drop_duplicates("match").set_index("match").reindex(bid_keys).set_axis(bids.index)
+    )
     matched = found["row"].notna()
     remarks.notes.append(
         f"Joined by {by_key} to {matched.sum():,} of {wording.count(len(bids), 'bid')}."
     )
-    return bids.assign(**{name: _filled(bids, found, name, remarks) for name in fields}), matched
+    return bids.assign(
+        **{name: _with_blanks_filled(bids, found, name, remarks) for name in fields}
+    ), matched
 
 
 def _key(bids: pd.DataFrame, details: pd.DataFrame, file: str) -> list[str]:
@@ -90,7 +96,9 @@ def _numbered(
     return numbers[: len(bids)].set_axis(bids.index), numbers[len(bids) :].set_axis(details.index)
 
 
-def _filled(bids: pd.DataFrame, found: pd.DataFrame, name: str, remarks: Remarks) -> pd.Series:
+def _with_blanks_filled(
+    bids: pd.DataFrame, found: pd.DataFrame, name: str, remarks: Remarks
+) -> pd.Series:
     if name not in bids or bids[name].isna().all():
         return found[name]
     differs = (bids[name] != found[name]) & bids[name].notna() & found[name].notna()
@@ -123,14 +131,14 @@ def stacked(earlier: pd.DataFrame, later: pd.DataFrame, remarks: Remarks) -> pd.
 def _refuse_contradictions(bids: pd.DataFrame, bid: pd.Series) -> None:
     """Keeping both versions would let a bid count that was corrected or withdrawn since."""
     fields = bids.columns.intersection(list(schema.FIELDS))
-    torn = bids[fields].groupby(bid).transform("nunique") > 1
+    conflicting = bids[fields].groupby(bid).transform("nunique") > 1
     if "bidder" in bids:
         in_one_file = bids[~bid.duplicated(keep=False)]
         files = in_one_file.groupby([*schema.TENDER_KEY, "bidder"])["file"].transform("nunique")
-        torn["price"] |= files.reindex(bids.index) > 1
-    if torn.any(axis=None):
-        name = torn.any().idxmax()
-        last = bids[torn[name]].iloc[-1]
+        conflicting["price"] |= files.reindex(bids.index) > 1
+    if conflicting.any(axis=None):
+        name = conflicting.any().idxmax()
+        last = bids[conflicting[name]].iloc[-1]
         raise InputError(
             f"Row {last['row']} of {last['file']} differs from an earlier file in the "
             f"{LABELS[name].lower()} of a bid in “{last['tender_id']}”.",

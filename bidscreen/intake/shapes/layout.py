@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from bidscreen.intake import mapping, unused
-from bidscreen.intake.options import LABELS, ReadOptions
-from bidscreen.intake.questions import Question
-from bidscreen.intake.shapes import blocks, wide
-from bidscreen.intake.shapes.blocks import Block
+from bidscreen.intake.options import LABELS, Question, ReadOptions
+from bidscreen.intake.shapes import bidder_columns
+from bidscreen.intake.shapes.bidder_columns import Block
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, moments
 from bidscreen.text import wording
@@ -103,18 +102,22 @@ def _layout(
     # The id for a table that has no column for it.
     tender = options.tender or table.name.rsplit(".", 1)[0]
     by_hand = stated & {"price", "bidder"} or options.bidder_columns
-    if not by_hand and "bidder" not in columns and (found := blocks.find(table)):
+    if not by_hand and "bidder" not in columns and (found := bidder_columns.find_blocks(table)):
         own = {name for block in found for name in block.columns.values()}
-        shared = {f: c for f, c in columns.items() if c not in own and f not in blocks.AMOUNTS}
+        shared = {
+            f: c
+            for f, c in columns.items()
+            if c not in own and f not in bidder_columns.BLOCK_FIELDS
+        }
         layout = Layout(table, shared, stated, blocks=found)
         return layout if "tender_id" in shared else replace(layout, tender=tender)
     guessed = "price" not in stated and columns.get("price", "").casefold() != "price"
-    per_tender = "bidder" not in columns and wide.one_row_per_tender(table, columns)
+    per_tender = "bidder" not in columns and bidder_columns.one_row_per_tender(table, columns)
     prices = None
     asked: tuple[Question, ...] = ()
     items_by_bidder = options.shape == "items" and not (_priced(columns) or "bidder" in columns)
     if options.shape == "wide" or options.bidder_columns or (items_by_bidder and not beside_bids):
-        prices = wide.price_columns(table, columns, options)
+        prices = bidder_columns.price_columns(table, columns, options)
     elif per_tender and guessed and beside_bids:
         # In a list of tenders, an "amount" is the contract's and no bid.
         columns = {field: column for field, column in columns.items() if field != "price"}
@@ -133,11 +136,15 @@ def _layout(
 def _prices_by_bidder(
     table: RawTable, columns: mapping.Columns, options: ReadOptions
 ) -> tuple[list[str] | None, tuple[Question, ...]]:
-    prices = wide.price_columns(table, columns, options)
+    prices = bidder_columns.price_columns(table, columns, options)
     if len(prices) < 2:
         return None, ()
-    comparable = wide.comparable(table, prices)
-    if comparable and "price" not in columns and not any(map(wide.names_an_amount, prices)):
+    comparable = bidder_columns.are_of_like_size(table, prices)
+    if (
+        comparable
+        and "price" not in columns
+        and not any(map(bidder_columns.names_an_amount, prices))
+    ):
         return prices, ()
     if not comparable and "price" in columns:
         return None, ()

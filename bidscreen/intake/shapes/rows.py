@@ -6,10 +6,9 @@ import pandas as pd
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.intake.options import LABELS, ReadOptions
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import LABELS, Question, ReadOptions
 from bidscreen.intake.remarks import Remarks
-from bidscreen.intake.shapes import blocks, wide
+from bidscreen.intake.shapes import bidder_columns
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
@@ -21,9 +20,9 @@ def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFra
     columns = {field: source[column].array for field, column in layout.columns.items()}
     rows = pd.DataFrame({**columns, "row": source.index}, copy=False)
     if layout.wide is not None:
-        rows = wide.as_bids(rows, layout.wide, options.shape == "items", remarks)
+        rows = bidder_columns.as_bids(rows, layout.wide, options.shape == "items", remarks)
     if layout.blocks:
-        rows = blocks.as_items(rows, layout.blocks, remarks)
+        rows = bidder_columns.as_items(rows, layout.blocks, remarks)
     for name in rows.columns.intersection(TENDER_KEY):
         # As a blank, it would put the bid among the wrong rivals.
         rows = remarks.without(
@@ -161,7 +160,7 @@ def _fill_down(
 
 
 def _nameless_items(rows: pd.DataFrame, tender: pd.Series) -> pd.Series:
-    """None, if they are all totals, unpriced, or bids for an item that a named rival bids for."""
+    """Items without a bidder, unless all are totals, unpriced, or also priced by a named rival."""
     items, named = cells.as_text(rows["item"]), cells.as_text(rows["bidder"]).notna()
     nameless = items.notna() & ~named
     further = nameless & ~named.groupby([tender, items], dropna=False).transform("any")

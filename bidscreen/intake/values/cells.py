@@ -14,7 +14,7 @@ from bidscreen.bids.schema import MEMBER_SEPARATOR
 
 Parsed = TypeVar("Parsed", pd.Series, pd.DataFrame)
 
-_STRETCH, _SAMPLE = 50_000, 1_000
+_CHUNK, _SAMPLE = 50_000, 1_000
 _INVISIBLE = r"\x{200b}\x{200e}\x{200f}\x{feff}\x{ad}"
 _NOTHING = (
     r"(?i)^(?:[-–—?._/ ]+|n\.? ?/? ?[ad]\.?|#n/a|#nv|<na>|nan|nat|null|none|nil|\\n|k\. ?a\.|н/д)$"
@@ -49,13 +49,13 @@ def matches(text: pd.Series, pattern: str) -> np.ndarray:
         return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False))
 
     cells = pa.array(text)
-    if len(cells) <= _STRETCH:
+    if len(cells) <= _CHUNK:
         return search(cells)
-    stretches = (cells.slice(start, _STRETCH) for start in range(0, len(cells), _STRETCH))
-    return np.concatenate(parallel.each(search, stretches))
+    pieces = (cells.slice(start, _CHUNK) for start in range(0, len(cells), _CHUNK))
+    return np.concatenate(parallel.each(search, pieces))
 
 
-def those_matching(text: pd.Series, *patterns: str) -> list[np.ndarray]:
+def matches_of_distinct(text: pd.Series, *patterns: str) -> list[np.ndarray]:
     """Like `matches`, for slow patterns and text that repeats, as names do."""
     codes, distinct = pd.factorize(text, use_na_sentinel=False)
     return [matches(distinct.to_series(), pattern)[codes] for pattern in patterns]
@@ -64,8 +64,8 @@ def those_matching(text: pd.Series, *patterns: str) -> list[np.ndarray]:
 def may_hold(text: pd.Series, characters: str) -> bool:
     """A quick look at the column's bytes, which spares most columns a search cell by cell."""
     chunks = pa.table({"text": pa.array(text)})["text"].chunks
-    stretches = (bytes(chunk.buffers()[2] or b"") for chunk in chunks)
-    return any(mark.encode() in stretch for stretch in stretches for mark in characters)
+    pieces = (bytes(chunk.buffers()[2] or b"") for chunk in chunks)
+    return any(mark.encode() in piece for piece in pieces for mark in characters)
 
 
 def all_like(column: pd.Series, pattern: str) -> pd.Series | None:
@@ -148,7 +148,7 @@ def _tidy(text: pd.Series) -> pd.Series:
 
 
 def _tidy_distinct(text: pd.Series) -> pd.Series:
-    # What keeps 007 from becoming 7 in a spreadsheet, and then our own guard against formulas.
+    # ="007" keeps the zeros in a spreadsheet. An apostrophe is our exports' guard against formulas.
     text = replaced(text, r'^="([^"]*)"$', r"\1")
     text = replaced(text, r"^'('*(?:\s*[=+\-@]|[\t\r]))", r"\1")
     text = replaced(text, f"[{_INVISIBLE}]", "")
@@ -161,14 +161,14 @@ def _tidy_distinct(text: pd.Series) -> pd.Series:
 def value_text(column: pd.Series) -> pd.Series:
     """Like `as_text`, where “n/a”, “NULL” and a dash are empty too."""
 
-    def told(distinct: pd.Series) -> pd.Series:
+    def tidied(distinct: pd.Series) -> pd.Series:
         text = as_text(distinct)
         return text.mask(nothing) if (nothing := matches(text, _NOTHING)).any() else text
 
     column = as_text(column) if column.dtype == object else column
     # Finding the distinct ids of a shuffled file takes longer than going through them all.
     repeats = column.iloc[:_SAMPLE].nunique() < _SAMPLE / 2
-    return on_distinct(column, told) if repeats else told(column)
+    return on_distinct(column, tidied) if repeats else tidied(column)
 
 
 def filled(column: pd.Series) -> np.ndarray:

@@ -7,8 +7,7 @@ from bidscreen import parallel
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping
-from bidscreen.intake.options import MEANINGS, ReadOptions
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import MEANINGS, Question, ReadOptions
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, discounts, numbers, statuses, times, vat, words
@@ -21,14 +20,14 @@ _READ_APART = (*schema.TENDER_KEY, "members", "status", "award_rule")
 Values = dict[str, pd.Series]
 
 
-def understand(
+def as_typed(
     rows: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks
 ) -> pd.DataFrame:
     """`rows` as typed fields. UNREAD_PRICE keeps the text of a price that is no number."""
     found = _texts(rows, remarks)
     found |= _amounts(rows, found, layout, options, remarks)
-    found |= times.understand(rows, layout, options, remarks)
-    found |= vat.understand(rows, layout.columns, remarks)
+    found |= times.of_table(rows, layout, options, remarks)
+    found |= vat.bases_of(rows, layout.columns, remarks)
     found |= _award_rules(rows, options, remarks)
     found |= statuses.of_column(rows, options, remarks)
     found |= _flags(rows, found, options, remarks)
@@ -67,12 +66,12 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
 
 
 def _regions(column: pd.Series) -> pd.Series:
-    def told(distinct: pd.Series) -> pd.Series:
+    def tidied(distinct: pd.Series) -> pd.Series:
         # NA is the province of Naples, and Navarre.
         text = cells.as_text(distinct)
         return cells.value_text(text).mask(text == "NA", text)
 
-    return cells.on_distinct(cells.as_text(column) if column.dtype == object else column, told)
+    return cells.on_distinct(cells.as_text(column) if column.dtype == object else column, tidied)
 
 
 def _note_lookalike_ids(ids: pd.Series, remarks: Remarks) -> None:
@@ -96,14 +95,14 @@ def _award_rules(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> 
     text = cells.value_text(rows["award_rule"])
     rule = words.award_rules(text, options.rules)
     if (unknown := text.notna() & rule.isna()).any():
-        strange = tuple(text[unknown].value_counts().index[:40])
+        unread = tuple(text[unknown].value_counts().index[:40])
         question = (
-            f"{remarks.table.name} has an unknown award rule: {wording.quoted(strange, 12)}, first "
+            f"{remarks.table.name} has an unknown award rule: {wording.quoted(unread, 12)}, first "
             f"in row {rows['row'][unknown].iloc[0]}. "
             f"Does it mean {wording.listing(schema.AWARD_RULES, 'or')}?"
         )
         flag = "--rule WORD=RULE for each word, or with --award-rule RULE for the whole file"
-        remarks.blocking.append(Question("rules", question, flag, strange))
+        remarks.blocking.append(Question("rules", question, flag, unread))
     # An open auction goes to the “lowest price” too. Left blank, it can still be recognised.
     return {"award_rule": rule.mask((rule == "lowest") & (text.str.lower() != "lowest"))}
 
@@ -136,7 +135,7 @@ def _amounts(
         if name == "price":
             _check_prices(rows, amounts, unread, layout)
             found[UNREAD_PRICE] = cells.as_text(rows[name][unread]).reindex(rows.index)
-        elif remarks.useless(rows, name, unread, readings["written"], NOT_A_NUMBER):
+        elif remarks.mostly_unread(rows, name, unread, readings["written"], NOT_A_NUMBER):
             continue
         found[name] = amounts
     if "price" not in found and {"quantity", "unit_price"} <= set(found):
@@ -147,7 +146,7 @@ def _amounts(
         marks = parsed[priced]["footnote"]
         found[words.FOOTNOTE] = marks.mask(marks == "").astype("str")
     if "price" in parsed:
-        found |= discounts.understand(rows, found, percent, layout, options, remarks)
+        found |= discounts.of_prices(rows, found, percent, layout, options, remarks)
     return found
 
 
@@ -214,7 +213,7 @@ def _flags(rows: pd.DataFrame, texts: Values, options: ReadOptions, remarks: Rem
             if is_winner.any():
                 found[name] = is_winner.astype("boolean").where(text.notna())
                 continue
-        if not remarks.useless(rows, name, unread, text.notna(), "neither yes nor no"):
+        if not remarks.mostly_unread(rows, name, unread, text.notna(), "neither yes nor no"):
             found[name] = flags
     return found
 

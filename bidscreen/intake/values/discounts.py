@@ -5,8 +5,7 @@ import pandas as pd
 from bidscreen.bids.schema import OF_BASE, TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import vocabulary
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import Question, ReadOptions
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes.layout import Layout
 
@@ -14,7 +13,7 @@ from bidscreen.intake.shapes.layout import Layout
 IS_DISCOUNT = "is_discount"
 
 
-def understand(
+def of_prices(
     rows: pd.DataFrame,
     amounts: dict[str, pd.Series],
     percent: pd.Series,

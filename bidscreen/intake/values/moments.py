@@ -3,13 +3,16 @@
 import contextlib
 import re
 from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bidscreen.intake.questions import convention
-from bidscreen.intake.values import cells, days
+from bidscreen.intake.values import cells
+from bidscreen.intake.values.numbers import settled_convention
+from bidscreen.text import languages
 from bidscreen.text.languages import any_of, listed
 
 ORDERS = ("dmy", "mdy", "ymd")
@@ -27,6 +30,13 @@ _CLOCK = (
     rf" ?(?:(?P<half>[ap])\.? ?m\.?)? ?{any_of('dates.after_clock')}? ?(?P<zone>.*)$"
 )
 
+EARLIEST, LATEST = 1950, 2100
+
+_MONTHS = ["|".join(starts) for starts in listed("dates.months")]
+_WEEKDAY = re.compile(rf"^{any_of('dates.weekdays')}[^\W\d]*\.?,? ")
+_FILLERS = re.compile(rf"(?<=\d){any_of('dates.after_digits')}\b|\b{any_of('dates.fillers')}\b")
+_NUMERIC = re.compile(r"(\d{1,4})([-/.]|\. | )(\d{1,2})\2(\d{1,4})\.?(?: ?г\.?)?")
+
 
 def parse(column: pd.Series, years: bool = False) -> pd.DataFrame:
     """A row per cell: the clock time in each of the ORDERS, its UTC `offset` in minutes, whether
@@ -38,7 +48,7 @@ def parse(column: pd.Series, years: bool = False) -> pd.DataFrame:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
         return _certain(column, column.notna())
     if (text := cells.all_like(column, _ISO)) is not None:
-        # The usual case, and the quickest. An impossible day sends it the long way.
+        # The usual case, and the quickest. With an impossible day, the general parser takes over.
         with contextlib.suppress(pa.ArrowInvalid):
             clock = pd.Series(np.asarray(pa.array(text).cast(pa.timestamp("us"))), text.index)
             return _certain(clock, text.notna()).assign(timed=text.str.len() > 10)
@@ -47,7 +57,7 @@ def parse(column: pd.Series, years: bool = False) -> pd.DataFrame:
 
 
 def _certain(clock: pd.Series, written: pd.Series) -> pd.DataFrame:
-    usual = (clock >= str(days.EARLIEST)) & (clock < str(days.LATEST))
+    usual = (clock >= str(EARLIEST)) & (clock < str(LATEST))
     # Zero in Unix time stands for "unknown".
     clock = clock.where(usual & (clock != "1970-01-01")).astype(_MOMENT)
     readings = pd.DataFrame(dict.fromkeys(ORDERS, clock), copy=False)
@@ -86,7 +96,7 @@ def _of_spelling(text: pd.Series) -> pd.DataFrame:
 
 
 def _days(text: pd.Series) -> pd.DataFrame:
-    parsed = pd.DataFrame(map(days.parse, text), columns=list(days.Day._fields))
+    parsed = pd.DataFrame(map(parse_day, text), columns=list(Day._fields))
     return parsed.astype(dict.fromkeys(ORDERS, _MOMENT) | {"hint": "str"})
 
 
@@ -156,7 +166,7 @@ def date_order(columns: Iterable[pd.DataFrame], stated: str | None) -> str | Non
             evidence[order] += int((readings[order].notna() & readings[other].isna()).sum())
     if not stated and dotted == open_dates and not evidence["mdy"]:
         return "dmy"
-    found = convention(stated, evidence, open_dates)
+    found = settled_convention(stated, evidence, open_dates)
     return found if open_dates or found else max(evidence, key=lambda order: evidence[order])
 
 
@@ -185,3 +195,52 @@ def in_zone(clock: pd.Series, offset: pd.Series, zone: str) -> pd.Series:
     absolute = (clock - shift).dt.tz_localize("UTC").dt.tz_convert(zone)
     local = clock.where(offset.isna()).dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
     return absolute.fillna(local)
+
+
+class Day(NamedTuple):
+    """A day in each order that may be meant. `hint` is the one that its spelling implies."""
+
+    dmy: datetime | None = None
+    mdy: datetime | None = None
+    ymd: datetime | None = None
+    hint: str = ""
+
+
+def parse_day(text: object) -> Day:
+    if not isinstance(text, str) or len(text) > 50:
+        return Day()
+    text = _WEEKDAY.sub("", text)
+    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
+        return _in_any_order(_date(*compact.groups()))
+    if not (numeric := _NUMERIC.fullmatch(text)):
+        return _in_any_order(_with_month_name(text))
+    first, mark, second, third = numeric.groups()
+    if len(first) == 4:
+        return _in_any_order(_date(first, second, third))
+    year_first = _date(first, second, third) if len(first) == len(third) == 2 else None
+    hint = "dmy" if "." in mark else "any" if year_first else ""
+    return Day(_date(third, second, first), _date(third, first, second), year_first, hint)
+
+
+def _in_any_order(day: datetime | None) -> Day:
+    return Day(day, day, day)
+
+
+def _with_month_name(text: str) -> datetime | None:
+    words = _FILLERS.sub(" ", languages.plain(text))
+    names, numbers = re.findall(r"[^\W\d]+", words), re.findall(r"\d+", words)
+    if len(names) != 1 or len(numbers) != 2:
+        return None
+    month = next((n for n, start in enumerate(_MONTHS, 1) if re.match(start, names[0])), 0)
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    return _date(year, str(month), day)
+
+
+def _date(year: str, month: str, day: str) -> datetime | None:
+    full_year = int(year)
+    if len(year) == 2:
+        full_year += 1900 if full_year >= 70 else 2000
+    try:
+        return datetime(full_year, int(month), int(day)) if EARLIEST <= full_year < LATEST else None
+    except (ValueError, OverflowError):
+        return None

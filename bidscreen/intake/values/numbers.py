@@ -1,12 +1,11 @@
 """Amounts as people write them. 1.200 is never guessed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 
-from bidscreen.intake.questions import convention
 from bidscreen.intake.values import cells
 from bidscreen.text.languages import any_of, listed
 
@@ -30,7 +29,7 @@ _DECORATED = (
 NO_PRICE = f"(?i)^{any_of('statuses.no_price')}$"
 
 
-def _form(decimal: str, thousands: str) -> str:
+def _number_pattern(decimal: str, thousands: str) -> str:
     """Groups of two before the last are Indian: 12,34,567."""
     grouped = "|".join(
         rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+|[1-9]\d?(?:[{mark}]\d\d)+[{mark}]\d{{3}}"
@@ -86,10 +85,10 @@ def _of_spelled(column: pd.Series) -> pd.DataFrame:
     for pattern, usual in _RESPELLED:
         if cells.matches(text, pattern).any():
             text = cells.replaced(text, pattern, usual)
-    # Whatever stands around the digits, there are few kinds of it.
-    frames = cells.replaced(text, _DIGITS, "0")
-    around = cells.on_distinct(frames, _decoration)
-    marks = "".join(set("".join(frames[around["sign"].notna()].unique())) - {"0"})
+    # With 0 for its digits, “€ 1.200,50” is “€ 0”. Each such outline is parsed once.
+    outlines = cells.replaced(text, _DIGITS, "0")
+    around = cells.on_distinct(outlines, _decoration)
+    marks = "".join(set("".join(outlines[around["sign"].notna()].unique())) - {"0"})
     point, comma = _both_ways(text.where(around["sign"].notna()).str.strip(marks))
     comma = comma.mask(around["groups_by_comma"] & (point > comma))
     # No percentage is in the thousands.
@@ -99,9 +98,9 @@ def _of_spelled(column: pd.Series) -> pd.DataFrame:
     return readings.assign(currency=around["currency"], footnote=around["footnote"])
 
 
-def _decoration(frames: pd.Series) -> pd.DataFrame:
+def _decoration(outlines: pd.Series) -> pd.DataFrame:
     """No `sign` where there is an unknown word: "k" or "Mio" would change the amount."""
-    found = cells.parts(frames, _DECORATED)
+    found = cells.parts(outlines, _DECORATED)
     mark = (found["before"] + found["after"]).str.upper()
     currency = mark.map(CURRENCIES | {"%": "%"}).astype("str")
     negative = cells.matches(found["open"] + found["minus"] + found["close"], "[-−(]")
@@ -121,7 +120,7 @@ def _both_ways(digits: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def _read(digits: pd.Series, decimal: str, thousands: str) -> pd.Series:
-    digits = digits.where(cells.matches(digits, _form(decimal, thousands)))
+    digits = digits.where(cells.matches(digits, _number_pattern(decimal, thousands)))
     for mark, usual in ((thousands, ""), ("'", ""), (" ", ""), (decimal, ".")):
         digits = digits.str.replace(mark, usual)
     return cells.as_float(digits)
@@ -131,6 +130,24 @@ def undecided(readings: pd.DataFrame) -> pd.Series:
     return (readings["point"] - readings["comma"]).abs() > 0
 
 
+def settled_convention(
+    stated: str | None, evidence: Mapping[str, int], undecided: int
+) -> str | None:
+    """The decimal mark or date order for the `undecided` values, or None if it must be asked.
+
+    `evidence` counts the values that can be read in only one way. A few stray ones decide nothing.
+    A stated way is asked about if the file contradicts it: it may have been meant for another.
+    """
+    total = sum(evidence.values())
+    if stated:
+        against = total - evidence.get(stated, 0)
+        return None if against * 2 > total and against * 10 > undecided else stated
+    likeliest = max(evidence, key=lambda way: evidence[way])
+    support = evidence[likeliest]
+    settled = support > 50 * (total - support) and support * 50 >= undecided
+    return likeliest if settled else None
+
+
 def decimal_mark(columns: Iterable[pd.DataFrame], stated: str | None) -> str | None:
     """None if some value depends on the mark and the others do not settle it."""
     evidence, open_values = {"point": 0, "comma": 0}, 0
@@ -138,7 +155,7 @@ def decimal_mark(columns: Iterable[pd.DataFrame], stated: str | None) -> str | N
         open_values += int(undecided(readings).sum())
         evidence["point"] += int((readings["point"].notna() & readings["comma"].isna()).sum())
         evidence["comma"] += int((readings["comma"].notna() & readings["point"].isna()).sum())
-    return convention(stated, evidence, open_values) if open_values else "point"
+    return settled_convention(stated, evidence, open_values) if open_values else "point"
 
 
 def amounts(readings: pd.DataFrame, mark: str, percent: bool = False) -> pd.Series:

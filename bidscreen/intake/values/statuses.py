@@ -7,8 +7,7 @@ import pandas as pd
 
 from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
 from bidscreen.intake import mapping
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import Question, ReadOptions
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, words
@@ -97,17 +96,17 @@ def _are_ranks(text: pd.Series, rows: pd.DataFrame) -> pd.Series:
 def _which_status(
     rows: pd.DataFrame, field: str, text: pd.Series, unknown: pd.Series, table: RawTable
 ) -> Question:
-    strange = tuple(text[unknown].value_counts().index[:40])
+    unread = tuple(text[unknown].value_counts().index[:40])
     question = (
         f"{table.name} has {wording.count(text[unknown].nunique(), 'unknown status word')}: "
-        f"{wording.quoted(strange, 12)}, first {example(rows, field, unknown)}. "
+        f"{wording.quoted(unread, 12)}, first {example(rows, field, unknown)}. "
         "Does such a bid count, or was it withdrawn or disqualified?"
     )
     flag = (
         "--status WORD=valid, WORD=withdrawn or WORD=disqualified, "
         f"or leave the column out with --map {field}="
     )
-    return Question("statuses", question, flag, strange)
+    return Question("statuses", question, flag, unread)
 
 
 def by_footnotes(

@@ -7,8 +7,7 @@ import pandas as pd
 from bidscreen import parallel
 from bidscreen.bids import schema
 from bidscreen.intake import mapping
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import Question, ReadOptions
 from bidscreen.intake.remarks import Remarks, example
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, moments
@@ -21,7 +20,7 @@ LOCAL_DEADLINE = "local_deadline"
 _NO_DATE = "not a possible date"
 
 
-def understand(
+def of_table(
     rows: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks
 ) -> dict[str, pd.Series]:
     present = (name for name in (*schema.MOMENTS, "date") if name in rows)
@@ -36,7 +35,7 @@ def understand(
         if order is None:
             # Read only so far that the question about the time zone can be asked as well.
             clocks[name] = clock
-        elif not remarks.useless(rows, name, written & clock.isna(), written, _NO_DATE):
+        elif not remarks.mostly_unread(rows, name, written & clock.isna(), written, _NO_DATE):
             clocks[name] = _of_field(rows, name, clock, readings["timed"], remarks)
     day = {"date": clocks.pop("date")} if "date" in clocks else {}
     offsets = {name: _offsets(parsed[name], name, layout) for name in clocks}
@@ -152,7 +151,7 @@ def with_local_days(bids: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_whole_closing_days(bids: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Databases write a bare day as midnight. Bids that arrive on that day give it away."""
+    """Databases write a bare day as midnight. If bids arrive on that day, its end was meant."""
     if not {"submitted_at", "deadline"} <= set(bids):
         return bids, []
     deadline = bids["deadline"]

@@ -5,8 +5,7 @@ import re
 import pandas as pd
 
 from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
-from bidscreen.intake.options import ReadOptions
-from bidscreen.intake.questions import Question
+from bidscreen.intake.options import Question, ReadOptions
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.values import cells, words
 from bidscreen.text import languages, wording
@@ -40,9 +39,7 @@ def stated_by(text: pd.Series) -> pd.Series:
     return cells.on_distinct(text, bases)
 
 
-def understand(
-    rows: pd.DataFrame, columns: dict[str, str], remarks: Remarks
-) -> dict[str, pd.Series]:
+def bases_of(rows: pd.DataFrame, columns: dict[str, str], remarks: Remarks) -> dict[str, pd.Series]:
     """The BASES that a column or an amount's header gives."""
     found = {}
     for amount, name in BASES.items():
@@ -62,7 +59,7 @@ def on_one_basis(bids: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> 
     if "vat_included" not in bids or "price" not in bids:
         return bids
     gross = bids["vat_included"].astype("float64").where(bids["price"].notna())
-    counts = ~bids.get("status", bids["lot"]).isin(RULED_OUT)
+    counts = ~words.has_status(bids, *RULED_OUT)
     tenders = [bids[name] for name in TENDER_KEY]
     basis = gross.where(counts).groupby(tenders).transform("min")
     mixed = basis < gross.where(counts).groupby(tenders).transform("max")

@@ -67,6 +67,11 @@ def statuses(text: pd.Series, stated: Mapping[str, str]) -> pd.Series:
     return cells.mapped(text, status)
 
 
+def has_status(bids: pd.DataFrame, *among: str) -> pd.Series:
+    """False for every row of a table that has no statuses."""
+    return bids["status"].isin(among) if "status" in bids else pd.Series(False, bids.index)
+
+
 def flags(text: pd.Series) -> pd.Series:
     def flag(word: str) -> bool | None:
         key = spelling(re.sub(r"[.,]0+$", "", word))

@@ -19,8 +19,7 @@ from bidscreen.check.benchmarks import RuleBenchmark
 from bidscreen.check.entry import ROLES, Entry
 from bidscreen.check.outcome import Check
 from bidscreen.errors import InputError, for_a_page
-from bidscreen.intake.options import CHOICES
-from bidscreen.intake.questions import OpenQuestions, Question
+from bidscreen.intake.options import CHOICES, OpenQuestions, Question
 from bidscreen.text import wording
 from bidscreen.ui import actions, kept, memory, text
 from bidscreen.workflows.checking import steps
