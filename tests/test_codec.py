@@ -1,4 +1,6 @@
+from dataclasses import replace
 from datetime import date
+from importlib import metadata
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,8 @@ from bidscreen.bids.filters import Filters
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import simulate_market
 from bidscreen.store import codec
+from bidscreen.workflows import screened
+from tests.support import stored
 
 
 def test_a_result_comes_back_as_it_was(tmp_path):
@@ -30,3 +34,21 @@ def test_only_our_own_code_is_loaded(tmp_path):
     codec.save(pd.concat, tmp_path / "saved")
     with pytest.raises(ValueError, match="not part of bidscreen"):
         codec.load(tmp_path / "saved")
+
+
+@pytest.mark.parametrize("library", ["numpy", "scikit-learn"])
+def test_a_stored_result_does_not_outlive_a_librarys_version(library, monkeypatch):
+    dataset = stored(simulate_market("railway", tenders=60).bids)
+
+    def computes():
+        codec._code_fingerprint.cache_clear()
+        steps = []
+        assert replace(screened.of_dataset(dataset), progress=lambda *at: steps.append(at)).cartels
+        return bool(steps)
+
+    assert [computes(), computes()] == [True, False]
+    version = metadata.version
+    with monkeypatch.context() as patch:
+        patch.setattr(metadata, "version", lambda name: "99" if name == library else version(name))
+        assert computes()
+    assert not computes()

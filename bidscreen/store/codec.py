@@ -5,10 +5,12 @@ import functools
 import hashlib
 import io
 import json
+import platform
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
-from importlib import import_module
+from importlib import import_module, metadata
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeAlias
@@ -22,6 +24,10 @@ from bidscreen.paths import BUNDLED, PACKAGE, whole_file
 
 _Blob: TypeAlias = pd.DataFrame | np.ndarray
 _COLLECTIONS = {"tuple": tuple, "list": list, "frozenset": frozenset}
+_COMPUTING_LIBRARIES = (
+    *("duckdb", "numpy", "pandas", "pyarrow", "tzdata"),
+    *("networkx", "scikit-learn", "scipy", "statsmodels", "xgboost", "xgboost-cpu"),
+)
 
 
 def save(value: object, path: Path) -> None:
@@ -71,8 +77,13 @@ def key(*values: object) -> str:
 
 @functools.cache
 def _code_fingerprint() -> str:
-    files = sorted([*PACKAGE.rglob("*.py"), *BUNDLED.rglob("*.json")])
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    """Of the package with its words, maps and models, and of the libraries that compute."""
+    files = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.toml"), *BUNDLED.rglob("*.*")]
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files)))
+    for library in _COMPUTING_LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            digest.update(f"{library} {metadata.version(library)}".encode())
+    return f"{platform.python_version()} {digest.hexdigest()}"
 
 
 def _encode(value: Any, blobs: list[_Blob]) -> Any:
