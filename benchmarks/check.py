@@ -20,7 +20,7 @@ from bidscreen.bids.schema import conform
 from bidscreen.check.benchmarks import PAPER
 from bidscreen.check.entry import Entry
 from bidscreen.store import batches, datasets
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 from bidscreen.workflows.checking import steps
 from tests.cartels import labelled_markets
 from tests.leakage import markets
@@ -67,7 +67,7 @@ def asked() -> None:
         numbers = numbers[: min(len(numbers) // 2, MOST)]
         others = bids[~bids["tender_id"].isin(market.tenders["tender_id"][numbers])]
         batches.add(name, batches.Batch.of(others, name))
-        known = screened.of_dataset(datasets.get(name))
+        known = screened_dataset.of_dataset(datasets.get(name))
         cells = []
         for named, own in ((False, False), (True, False), (True, True)):
             green = []

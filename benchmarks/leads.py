@@ -10,7 +10,7 @@ import numpy as np
 
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import NUISANCES, simulate_market
-from bidscreen.workflows import importing, screened
+from bidscreen.workflows import importing, screened_dataset
 from tests.cartels import labelled_markets
 
 FIRST_SEED = 9_000
@@ -42,7 +42,7 @@ def real():
         bids = labelled_markets.bids(name)
         rigged = prepare(bids).tenders["collusive"].to_numpy(bool)
         unlabelled = prepare(bids.assign(collusive=bids["collusive"].where([False] * len(bids))))
-        show(name, screened.of_market(name, unlabelled).leads, members(name), rigged)
+        show(name, screened_dataset.of_market(name, unlabelled).leads, members(name), rigged)
     for name in ("assam", "tsuchiura"):
         source = labelled_markets.FOLDER.parent / f"{name}_bids.csv"
         show(name.title(), importing.open_source(source).leads)
@@ -58,7 +58,7 @@ def honest(runs=10):
         found = []
         for seed in range(FIRST_SEED + nth * runs, FIRST_SEED + (nth + 1) * runs):
             made = simulate_market(style, seed=seed, leak_share=0, ring_tenders=0, **changes)
-            found.append(screened.of_market(name, prepare(made.bids)).leads)
+            found.append(screened_dataset.of_market(name, prepare(made.bids)).leads)
         strong, counts = sum(any(x.strong for x in one) for one in found), [*map(len, found)]
         print(f"| {name} | {runs} | {strong} | {np.mean(counts):.1f} | {max(counts)} |", flush=True)
 

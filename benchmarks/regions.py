@@ -9,7 +9,7 @@ from bidscreen.analyses.regions import breakdown, measures
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import simulate_market
 from bidscreen.triage.comparison import values_by_measure
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 
 SEEDS = range(1_000, 1_060)
 SHOWN = ("Cartel prices", "Leakage", "Leakage probability")
@@ -17,7 +17,7 @@ CLEAN = {"railway": 1_200, "quotations": 10_000}
 
 
 def values_per_measure(market):
-    values = values_by_measure(screened.of_market("", market).screenings)
+    values = values_by_measure(screened_dataset.of_market("", market).screenings)
     return {measure: found for measure, found in values.items() if measure.label in SHOWN}
 
 
@@ -43,7 +43,7 @@ def ring_found():
         market = prepare(made.bids)
         rigged = made.truth.loc[made.truth["collusive"], "tender_id"]
         home = market.tenders.loc[market.tenders["tender_id"].isin(rigged), "region"].mode()[0]
-        flags = screened.of_market("", market).prices.flags
+        flags = screened_dataset.of_market("", market).prices.flags
         table = breakdown(market.tenders, flags, "region", market.occasions).set_index("group")
         first += table.index[0] == home
         stands_out += table.loc[home, "stands_out"]

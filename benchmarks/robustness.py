@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.leads import members
 from bidscreen.bids.market import prepare
-from bidscreen.workflows import importing, screened
+from bidscreen.workflows import importing, screened_dataset
 from tests.cartels import labelled_markets
 
 FIRST_SEED = 500
@@ -148,7 +148,7 @@ def main(runs=10, *names):
                     continue
                 rigged = prepare(changed).tenders["collusive"].fillna(False).to_numpy(bool)
                 market = prepare(without("collusive")(changed, None))
-                outcomes[finding(screened.of_market(name, market).leads, rigged)] += 1
+                outcomes[finding(screened_dataset.of_market(name, market).leads, rigged)] += 1
             if outcomes:
                 told = ", ".join(f"{outcome} {times}" for outcome, times in outcomes.most_common())
                 print(f"  {label}: {told}", flush=True)

@@ -25,15 +25,15 @@ from bidscreen.intake import ReadOptions, listings
 from bidscreen.intake.options import ReadKeywords
 from bidscreen.report import documents, tables
 from bidscreen.simulate import simulate_market as simulate_market
-from bidscreen.store import backup, batches, contents, datasets, restoring
+from bidscreen.store import backup, batches, contents, datasets
+from bidscreen.store.batch_results import ImportResult, Reversal
 from bidscreen.store.batches import OnChange
-from bidscreen.store.outcomes import Outcome, Reversal
 from bidscreen.triage import flag_tables
 from bidscreen.triage.leads import Lead
 from bidscreen.workflows import importing, model_library
 from bidscreen.workflows.checking import check_tender as check_tender
 from bidscreen.workflows.importing import Origin
-from bidscreen.workflows.screened_market import Screened
+from bidscreen.workflows.screened_market import ScreenedMarket
 
 
 def read_bids(source: Origin, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
@@ -52,7 +52,7 @@ def import_bids(
     dataset: str | None = None,
     on_change: OnChange = "ask",
     **reading: Unpack[ReadKeywords],
-) -> Outcome:
+) -> ImportResult:
     """Add a batch. To change stored tenders, `on_change` must be "add", "correct" or "replace".
 
     Without a `dataset`, it goes where the last file with these columns went.
@@ -61,7 +61,9 @@ def import_bids(
         raise InputError("on_change must be ask, add, correct or replace.")
     outcome = importing.import_files(source, dataset, ReadOptions.of(reading), on_change)
     if outcome.state == "needs_decision":
-        remedies = [f'on_change="{choice}" {deeds}.' for choice, deeds in outcome.choices.items()]
+        remedies = [
+            f'on_change="{choice}" {effects}.' for choice, effects in outcome.choices.items()
+        ]
         differences = outcome.differences.head(10).fillna("").to_string(index=False)
         raise InputError("\n".join([outcome.summary, *remedies, differences]))
     return outcome
@@ -92,10 +94,10 @@ def write_backup(out: str | Path) -> list[str]:
     return backup.save(Path(out))
 
 
-def restore_backup(file: str | Path, datasets: Sequence[str] | None = None) -> restoring.Restored:
+def restore_backup(file: str | Path, datasets: Sequence[str] | None = None) -> backup.Restored:
     """Bring back the named datasets, or everything. Those that are there unchanged are skipped."""
     names = [datasets] if isinstance(datasets, str) else datasets
-    restored = restoring.restore(Path(file), names, others=names is None)
+    restored = backup.restore(Path(file), names, others=names is None)
     if not restored.complete:
         raise InputError(restored.summary)
     return restored
@@ -188,5 +190,5 @@ def write_report(
     documents.write_report(screened, Path(out), tender_id, lot, group)
 
 
-def _open(source: Origin, reading: ReadKeywords) -> Screened:
+def _open(source: Origin, reading: ReadKeywords) -> ScreenedMarket:
     return importing.open_source(source, ReadOptions.of(reading))

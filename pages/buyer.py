@@ -1,12 +1,12 @@
 import streamlit as st
 
 from bidscreen.analyses.firms.profiles import buyer_profile
-from bidscreen.store.evidence import Subject
+from bidscreen.store.cases import Subject
 from bidscreen.text import wording
 from bidscreen.triage import buyers
 from bidscreen.ui import background, links, memory, search, shell, tables, text
 from bidscreen.ui.firms import groups, profile_parts
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def list_buyers(view: ScreenedDataset, unknown: str) -> None:

@@ -7,7 +7,7 @@ from bidscreen.indicators import PRICES
 from bidscreen.store.datasets import Dataset
 from bidscreen.ui import background, cartel_tabs, kept, links, shell, text
 from bidscreen.workflows import choices, model_library
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _RANKING = "This market's own ranking"
 

@@ -2,8 +2,7 @@ import streamlit as st
 
 from bidscreen.store import cases
 from bidscreen.text import wording
-from bidscreen.ui import background, kept, links, shell, text
-from bidscreen.ui.cases import sections
+from bidscreen.ui import background, case_parts, kept, links, shell, text
 from bidscreen.workflows.cases import sending
 from bidscreen.workflows.cases.file import CaseFile
 
@@ -23,7 +22,7 @@ if case is None:
         "caution" if waiting else "plain",
     )
     if stored:
-        sections.listing(stored)
+        case_parts.listing(stored)
     st.stop()
 
 file = CaseFile(view.dataset, case)
@@ -32,20 +31,20 @@ text.answer(f"Case {case.number}: {case.title}", f"{case.status.capitalize()}. {
 text.facts(file.facts)
 contents, notes = st.columns([3, 1], gap="medium")
 with notes:
-    sections.notes_form(file)
+    case_parts.notes_form(file)
 with contents:
     if len(view.market.tenders) and not background.leads_ready(view):
         st.stop()
     with st.container(horizontal=True, vertical_alignment="center"):
-        sections.downloads(view, file)
+        case_parts.downloads(view, file)
         links.link("cases", "All cases", "folder_open")
     section, tab = kept.tabs(["Evidence", "Bids", "Innocent explanations", "History"])
     with tab:
         if section == "Evidence":
-            sections.evidence(view, file)
+            case_parts.evidence(view, file)
         elif section == "Bids":
-            sections.bids(file)
+            case_parts.bids(file)
         elif section == "History":
-            sections.history(file)
+            case_parts.history(file)
         else:
-            sections.explanations(file)
+            case_parts.explanations(file)

@@ -1,13 +1,13 @@
 import streamlit as st
 
 from bidscreen.ui import kept, links, shell, text
-from bidscreen.ui.datasets import backups, history, latest, manage
+from bidscreen.ui.datasets import history, manage
 
 dataset = shell.open_page("Datasets")
 if dataset is None:
     text.answer("No dataset is open.", "Upload your bids, or restore a backup.")
     links.link("upload", "Upload your bids", "upload")
-    backups.show()
+    manage.show_backups()
     st.stop()
 
 text.hint(dataset.name, badge="Simulated data" if dataset.simulated else "")
@@ -18,7 +18,7 @@ with tab, shell.problems_shown():
         if view.market.tenders.empty:
             text.answer("This dataset holds no bids.", "All of its batches have been undone.")
         else:
-            latest.show(view)
+            history.show_latest(view)
         links.link("upload", "Add a batch", "upload", to=None if dataset.simulated else dataset.id)
     elif section == "Batches":
         history.show_batches(dataset)
@@ -26,4 +26,4 @@ with tab, shell.problems_shown():
         history.show_left_out(dataset)
     else:
         manage.show(dataset)
-        backups.show()
+        manage.show_backups()

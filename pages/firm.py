@@ -1,7 +1,7 @@
 import streamlit as st
 
 from bidscreen.analyses.firms.profiles import firm_profile
-from bidscreen.store.evidence import Subject
+from bidscreen.store.cases import Subject
 from bidscreen.text import wording
 from bidscreen.ui import background, memory, search, shell, text
 from bidscreen.ui.firms import groups, profile_parts

@@ -8,9 +8,9 @@ from bidscreen.analyses.regions import FEWEST
 from bidscreen.indicators import RedFlag
 from bidscreen.text import wording
 from bidscreen.triage import flag_tables
-from bidscreen.ui import background, kept, links, memory, queue_table, search, shell, tables, text
+from bidscreen.ui import background, kept, links, memory, reviewing, search, shell, tables, text
 from bidscreen.workflows import choices
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def each_flag(view: ScreenedDataset) -> None:
@@ -44,7 +44,7 @@ def each_flag(view: ScreenedDataset) -> None:
         )
     text.heading("Tenders with several kinds of flag")
     if several := view.queue[view.queue.column("signs") > 1]:
-        queue_table.show(several.in_order(), "several")
+        reviewing.show_queue(several.in_order(), "several")
     else:
         text.say("No tender here has more than one kind of flag.")
 

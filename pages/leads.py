@@ -1,9 +1,8 @@
 import streamlit as st
 
-from bidscreen.store.evidence import Subject
+from bidscreen.store.cases import Subject
 from bidscreen.triage import leads
-from bidscreen.ui import background, elements, links, queue_table, shell, tables, text
-from bidscreen.ui.cases import adding
+from bidscreen.ui import background, case_parts, elements, links, reviewing, shell, tables, text
 
 view = shell.open_view("Leads")
 if not background.leads_ready(view):
@@ -21,8 +20,8 @@ if asked in keys:
     elements.lead_card(found[place], place + 1, opened=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Its tenders")
-        adding.offer(view, Subject("lead", asked))
-    queue_table.show(view.queue.numbered(found[place].tenders).in_order(), "its")
+        case_parts.offer_adding(view, Subject("lead", asked))
+    reviewing.show_queue(view.queue.numbered(found[place].tenders).in_order(), "its")
 else:
     text.hint("The lead in this address is not among them any more.")
 

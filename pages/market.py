@@ -9,7 +9,7 @@ from bidscreen.figures import whole_market as figures
 from bidscreen.figures.whole_market import CaptionedChart
 from bidscreen.text import wording
 from bidscreen.ui import background, elements, kept, links, memory, shell, tables, text
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def show_stakes(view: ScreenedDataset, suspicion: Suspicion) -> None:

@@ -4,7 +4,7 @@ from bidscreen.figures import overview
 from bidscreen.indicators import LEAKAGE, PRICES
 from bidscreen.report import documents
 from bidscreen.triage import coverage
-from bidscreen.ui import background, elements, kept, links, memory, queue_table, shell, text
+from bidscreen.ui import background, elements, kept, links, memory, reviewing, shell, text
 
 view = shell.open_view("Overview")
 if not background.leads_ready(view):
@@ -42,7 +42,7 @@ if figure := memory.remember(view, "over time", lambda: overview.over_time(view.
 
 text.heading("Tenders to look at first")
 if waiting := view.queue.waiting:
-    queue_table.show(waiting, "first")
+    reviewing.show_queue(waiting, "first")
 else:
     text.say("No flagged tender is waiting.")
 

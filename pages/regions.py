@@ -14,7 +14,7 @@ from bidscreen.ui import (
     links,
     map_settings,
     memory,
-    queue_table,
+    reviewing,
     shell,
     tables,
     text,
@@ -160,7 +160,7 @@ else:
 
 if compared.chosen:
     text.heading("Its tenders to look at first")
-    queue_table.show(view.queue.in_order(), "there")
+    reviewing.show_queue(view.queue.in_order(), "there")
 
 sections = {
     f"All {measures.GROUPINGS[by]}": lambda: show_table(compared),

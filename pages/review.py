@@ -2,7 +2,7 @@ import streamlit as st
 
 from bidscreen.store.reviews import STATUSES
 from bidscreen.text import wording
-from bidscreen.ui import background, kept, links, queue_table, reviewing, shell, text
+from bidscreen.ui import background, kept, links, reviewing, shell, text
 from bidscreen.workflows.cases import sending
 
 view = shell.open_view("Review list")
@@ -46,5 +46,5 @@ if flag in raised:
 if shown:
     listed = listed[listed.column("status").isin(shown)]
 listed = listed.in_order(order)
-queue_table.show(listed, "review")
-kept.folded("Decide on many at once", lambda: reviewing.many(view, listed))
+reviewing.show_queue(listed, "review")
+kept.folded("Decide on many at once", lambda: reviewing.review_many(view, listed))

@@ -4,9 +4,8 @@ import streamlit as st
 
 from bidscreen.figures import tender as figures
 from bidscreen.report import documents
-from bidscreen.store.evidence import Subject
-from bidscreen.ui import background, elements, links, reviewing, shell, tender, text
-from bidscreen.ui.cases import adding
+from bidscreen.store.cases import Subject
+from bidscreen.ui import background, case_parts, elements, links, reviewing, shell, tender, text
 
 view = shell.open_view("Tender", filters=False)
 number = tender.asked_for(view)
@@ -23,7 +22,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
             name=summary.facts["Buyer"],
         )
     links.link("review", "Review list", "checklist")
-    adding.offer(view, Subject("tender", summary.tender["tender_id"], summary.tender["lot"]))
+    case_parts.offer_adding(
+        view, Subject("tender", summary.tender["tender_id"], summary.tender["lot"])
+    )
     elements.report_button("tender-report", lambda: documents.on_tender(view, number))
 text.details(summary.facts)
 
@@ -45,4 +46,4 @@ tender.show_bids(summary)
 if summary.innocent_explanations:
     with st.expander("Innocent explanations to rule out"):
         text.bullets(summary.innocent_explanations)
-reviewing.one(view.dataset, summary.tender["tender_id"], summary.tender["lot"])
+reviewing.review_one(view.dataset, summary.tender["tender_id"], summary.tender["lot"])

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from bidscreen.intake import mapping
+from bidscreen.text.wording import Finding
 from bidscreen.ui import kept, shell, text
 from bidscreen.ui.upload import choosing, picking, preview, storing
 
@@ -15,8 +16,9 @@ if draft.choices.on_change:
 
 seen = preview.of(draft, opened)
 if seen.problem and not (seen.tables or preview.mendable(draft) or draft.files[1:]):
-    picking.close(draft, ("That could not be read, and nothing was stored.", seen.problem, "alert"))
-    st.rerun()
+    picking.end(
+        draft, Finding("That could not be read, and nothing was stored.", seen.problem, "alert")
+    )
 draft.remember(seen.questions)
 if failure := draft.choices.failure:
     text.problem(failure, "The import failed, and nothing was stored.")

@@ -16,7 +16,7 @@ from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.cli import main
 from bidscreen.store import batches
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 
 ROOT = Path(__file__).resolve().parent.parent
 INPUTS = ROOT / "tests" / "inputs"
@@ -43,14 +43,14 @@ def run(*arguments):
 
 def screened_ahead(dataset):
     """With its results stored, so that a test about something else waits for no job."""
-    assert screened.of_dataset(dataset).findings
+    assert screened_dataset.of_dataset(dataset).findings
     return dataset
 
 
 def page_of(name, dataset=None, /, **query):
     """A page not yet run, with the results stored first, so that it has no job to wait for."""
     if dataset:
-        view = screened.of_dataset(dataset)
+        view = screened_dataset.of_dataset(dataset)
         assert view.screenings
         if name in ("overview", "leads", "cases"):
             assert view.findings

@@ -9,7 +9,7 @@ import bidscreen
 from bidscreen.bids.schema import conform
 from bidscreen.report import documents
 from bidscreen.simulate import simulate_market
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 from tests.support import opened, run, stored, words_of, words_on
 
 ASSUMED = "the lowest price was assumed to win"
@@ -27,7 +27,7 @@ def dataset():
 def test_the_notes_reach_page_report_commands_and_api(dataset):
     texts = [
         words_on(opened("cartels", dataset)),
-        documents.on_dataset(screened.of_dataset(dataset)),
+        documents.on_dataset(screened_dataset.of_dataset(dataset)),
         " ".join(bidscreen.estimate_leakage("bids").notes),
         " ".join(bidscreen.screen_cartels("bids").notes),
         run("flags", "bids").stderr,
@@ -41,7 +41,7 @@ def test_the_notes_reach_page_report_commands_and_api(dataset):
 
 
 def test_a_sale_shows_the_money_that_was_bid(dataset):
-    view = screened.of_dataset(dataset)
+    view = screened_dataset.of_dataset(dataset)
     summary = view.summary_of(0)
     assert list(summary.bids["price"]) == [1e5 * n for n in range(len(summary.bids), 0, -1)]
     words = words_of(documents.on_tender(view, 0))

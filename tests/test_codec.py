@@ -10,7 +10,7 @@ from bidscreen.bids.filters import Filters
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import simulate_market
 from bidscreen.store import codec
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 from tests.support import stored
 
 
@@ -43,7 +43,9 @@ def test_a_stored_result_does_not_outlive_a_librarys_version(library, monkeypatc
     def computes():
         codec._code_fingerprint.cache_clear()
         steps = []
-        assert replace(screened.of_dataset(dataset), progress=lambda *at: steps.append(at)).cartels
+        assert replace(
+            screened_dataset.of_dataset(dataset), progress=lambda *at: steps.append(at)
+        ).cartels
         return bool(steps)
 
     assert [computes(), computes()] == [True, False]

@@ -7,7 +7,7 @@ from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import simulate_market
-from bidscreen.workflows import importing, screened
+from bidscreen.workflows import importing, screened_dataset
 from tests.support import market_of
 
 
@@ -103,5 +103,5 @@ def test_an_award_at_the_floor_passes_nobody_over():
         floor_price=80_000,
         won=[False, True, False, False, False, True],
     )
-    flagged = screened.of_market("bids", market).screening("lowest_passed_over").flagged
+    flagged = screened_dataset.of_market("bids", market).screening("lowest_passed_over").flagged
     assert list(flagged) == [False, True]

@@ -16,7 +16,7 @@ from bidscreen import indicators
 from bidscreen.indicators import Indicator
 from bidscreen.simulate import simulate_market
 from bidscreen.store import reviews
-from bidscreen.workflows import choices, screened
+from bidscreen.workflows import choices, screened_dataset
 from tests.support import opened, run, stored, words_of, words_on
 
 
@@ -59,7 +59,7 @@ def random_filters(bids, seed):
 def test_under_any_filter_the_pages_agree_with_the_report_and_the_downloads(bids, downloads):
     dataset = stored(bids)
     choices.keep(dataset, "cartels", top_share=0.15)
-    first = screened.of_dataset(dataset).queue.waiting.rows["tender_id"].head(40).tolist()
+    first = screened_dataset.of_dataset(dataset).queue.waiting.rows["tender_id"].head(40).tolist()
     for tender_id in first[::2]:
         reviews.record(dataset, tender_id, "", "cleared", "")
     for seed in range(3):
@@ -118,7 +118,7 @@ def test_spellings_of_a_region_give_the_result_of_the_clean_file(bids):
 
 def test_a_report_uses_the_regions_that_the_user_assigned(bids, tmp_path):
     dataset = stored(bids)
-    view = screened.of_dataset(dataset)
+    view = screened_dataset.of_dataset(dataset)
     big, other = view.market.tenders["region"].value_counts().index[:2]
     choices.assign(dataset, view.placement.map, other, view.placement.region_of_group[big])
     tender_id = bids.loc[bids["region"] == other, "tender_id"].iloc[0]
@@ -166,7 +166,7 @@ def test_a_further_indicator_shows_everywhere(bids, monkeypatch, tmp_path, downl
 
 def test_buyers_that_are_leads_come_first_and_their_profiles_say_so(bids, downloads):
     dataset = stored(bids)
-    view = screened.of_dataset(dataset)
+    view = screened_dataset.of_dataset(dataset)
     lead = next(lead for lead in view.leads if lead.buyer)
     assert answers(opened("buyer", dataset))[0][0] == lead.tone
     first = pd.read_csv(io.BytesIO(downloads["buyers.csv"]())).iloc[0]

@@ -103,13 +103,13 @@ def backup(out: Path) -> None:
 @click.option("--list", "only_list", is_flag=True, help="Say what it holds, and restore nothing.")
 def restore(file: Path, names: tuple[str, ...], only_list: bool) -> None:
     """Bring back what a backup holds. Nothing sound is overwritten."""
-    from bidscreen.store import restoring
+    from bidscreen.store import backup
 
     if only_list:
-        lines = [entry.words for entry in restoring.inspect(file)]
+        lines = [entry.words for entry in backup.inspect(file)]
         output.say("\n".join(lines) or "The backup has no datasets.")
         return
-    restored = restoring.restore(file, names or None, others=not names)
+    restored = backup.restore(file, names or None, others=not names)
     if not restored.complete:
         raise InputError(restored.summary)
     output.say(restored.summary)

@@ -13,7 +13,7 @@ from bidscreen.cli import output
 
 if TYPE_CHECKING:
     from bidscreen.intake import ReadOptions
-    from bidscreen.workflows.screened_market import Screened
+    from bidscreen.workflows.screened_market import ScreenedMarket
 
 _Flag = tuple[str, dict[str, Any]]
 
@@ -102,7 +102,7 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def screened(source: str, read_options: "ReadOptions") -> Iterator["Screened"]:
+def screened(source: str, read_options: "ReadOptions") -> Iterator["ScreenedMarket"]:
     """Open a file or a dataset, with notes on its reading, and progress, on standard error."""
     from bidscreen.intake import listings
     from bidscreen.workflows import importing

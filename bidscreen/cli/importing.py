@@ -12,7 +12,7 @@ from bidscreen.errors import InputError
 
 if TYPE_CHECKING:
     from bidscreen.intake import ReadOptions
-    from bidscreen.store.batches import OnChange, Outcome
+    from bidscreen.store.batches import ImportResult, OnChange
 
 _DIFFERENCES_SHOWN = 20
 _SAME = click.Choice(["same", "different"])
@@ -74,7 +74,7 @@ def import_(
         _show_differences(outcome)
     said = outcome.summary
     if outcome.undecided:
-        said += "".join(f"\n--{choice} {deeds}." for choice, deeds in outcome.choices.items())
+        said += "".join(f"\n--{choice} {effects}." for choice, effects in outcome.choices.items())
     if outcome.state == "needs_decision":
         raise InputError(said)
     output.say(said)
@@ -82,7 +82,7 @@ def import_(
         _tell_what_is_new(outcome, digest)
 
 
-def _tell_what_is_new(outcome: "Outcome", file: Path | None) -> None:
+def _tell_what_is_new(outcome: "ImportResult", file: Path | None) -> None:
     from bidscreen.workflows import whats_new
 
     if outcome.state != "stored":
@@ -97,7 +97,7 @@ def _tell_what_is_new(outcome: "Outcome", file: Path | None) -> None:
     output.say("\n".join([*news.lines, *(news.leads() if file else [])]))
 
 
-def _show_differences(outcome: "Outcome") -> None:
+def _show_differences(outcome: "ImportResult") -> None:
     shown = outcome.differences.head(_DIFFERENCES_SHOWN).fillna("")
     output.say(shown.to_string(index=False, max_colwidth=40))
     if more := len(outcome.differences) - len(shown):

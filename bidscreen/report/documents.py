@@ -18,7 +18,7 @@ from bidscreen.report.page import Block, Bullets, Chart, Facts, Heading, Paragra
 from bidscreen.text import wording
 from bidscreen.triage import coverage, groups
 from bidscreen.triage.queue import Queue
-from bidscreen.workflows.screened_market import Screened
+from bidscreen.workflows.screened_market import ScreenedMarket
 from bidscreen.workflows.whats_new import WhatsNew
 
 _FIRST_TENDERS = 20
@@ -44,7 +44,7 @@ NO_LEADS = "No lead is new, stronger or gone."
 _NEW_ROWS = 100
 
 
-def on_dataset(screened: Screened) -> str:
+def on_dataset(screened: ScreenedMarket) -> str:
     queue, selected = screened.queue, screened.selected
     blocks: list[Block] = [
         *sections.on_leads(screened),
@@ -71,7 +71,7 @@ def on_dataset(screened: Screened) -> str:
     return _render(f"Screening report: {screened.name}", blocks, screened)
 
 
-def on_group(screened: Screened, group: Group) -> str:
+def on_group(screened: ScreenedMarket, group: Group) -> str:
     result = screened.groups
     queue = screened.among(Filters()).queue.numbered(group.tenders)
     labels = {
@@ -98,7 +98,7 @@ def on_group(screened: Screened, group: Group) -> str:
     return _render(f"Group of {len(group.members)} firms in {screened.name}", blocks, screened)
 
 
-def on_tender(screened: Screened, number: int) -> str:
+def on_tender(screened: ScreenedMarket, number: int) -> str:
     summary = screened.summary_of(number)
     review = screened.among(Filters()).queue.whole.loc[number]
     findings = [*summary.check_findings, *summary.findings]
@@ -125,7 +125,7 @@ def on_tender(screened: Screened, number: int) -> str:
     return _render(f"Tender {summary.name}", blocks, screened)
 
 
-def _render(title: str, blocks: list[Block], screened: Screened) -> str:
+def _render(title: str, blocks: list[Block], screened: ScreenedMarket) -> str:
     closing: list[Block] = [
         Heading("Limits"),
         Bullets(LIMITS),
@@ -206,7 +206,7 @@ def on_batch(news: WhatsNew) -> str:
 
 
 def write_report(
-    screened: Screened, out: Path, tender: str | None, lot: str, group: int | None
+    screened: ScreenedMarket, out: Path, tender: str | None, lot: str, group: int | None
 ) -> None:
     """`group` counts from 1, strongest first."""
     if screened.group_settings.named:

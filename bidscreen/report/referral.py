@@ -12,8 +12,7 @@ from bidscreen.report import word
 from bidscreen.report.documents import LIMITS
 from bidscreen.report.page import Bullets, Facts, Heading, Paragraph, Table
 from bidscreen.report.word import Block, Picture, Subheading
-from bidscreen.store.cases import Case
-from bidscreen.store.evidence import Evidence
+from bidscreen.store.cases import Case, CaseEvidence
 from bidscreen.text import wording
 from bidscreen.workflows.cases.file import CaseFile
 
@@ -82,7 +81,7 @@ def _grounds(file: CaseFile, changes: Sequence[str]) -> list[Block]:
     return blocks
 
 
-def _parties(evidence: Sequence[Evidence]) -> dict[str, str]:
+def _parties(evidence: Sequence[CaseEvidence]) -> dict[str, str]:
     named = {
         "Firms": dict.fromkeys(name for one in evidence for name in one.firms),
         "Buyers": dict.fromkeys(name for one in evidence for name in one.buyers),

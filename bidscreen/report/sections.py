@@ -10,14 +10,14 @@ from bidscreen.figures import whole_market as market_figures
 from bidscreen.report.page import Block, Bullets, Chart, Facts, Heading, Paragraph, Table
 from bidscreen.text import wording
 from bidscreen.triage import comparison, coverage, flag_tables
-from bidscreen.workflows.screened_market import Screened
+from bidscreen.workflows.screened_market import ScreenedMarket
 
 _FIRST_LEADS = 10
 _FIRST_PARTS = 10
 _REGIONS_SHOWN = 10
 
 
-def on_leads(screened: Screened) -> list[Block]:
+def on_leads(screened: ScreenedMarket) -> list[Block]:
     found = screened.leads
     blocks: list[Block] = [
         screened.leads_finding,
@@ -35,7 +35,7 @@ def on_leads(screened: Screened) -> list[Block]:
     return blocks
 
 
-def on_the_market(screened: Screened) -> list[Block]:
+def on_the_market(screened: ScreenedMarket) -> list[Block]:
     """Only the tests that found something get their picture."""
     market, result, selected = screened.market, screened.market_tests, screened.selected
     whole = result.whole
@@ -56,7 +56,7 @@ def on_the_market(screened: Screened) -> list[Block]:
     return blocks
 
 
-def on_flags(screened: Screened) -> list[Block]:
+def on_flags(screened: ScreenedMarket) -> list[Block]:
     counts = flag_tables.per_indicator(screened.queue)
     cells = {
         "Flag": counts["label"],
@@ -69,7 +69,7 @@ def on_flags(screened: Screened) -> list[Block]:
     return [Heading("Red flags"), Paragraph(headline), Table(pd.DataFrame(cells))]
 
 
-def on_leakage(screened: Screened) -> list[Block]:
+def on_leakage(screened: ScreenedMarket) -> list[Block]:
     if (fit := screened.leakage.fit) is None:
         return []
     bands = patterns.close_finishes(fit.among(screened.selected), fit.fair, "margin")
@@ -83,7 +83,7 @@ def on_leakage(screened: Screened) -> list[Block]:
     return [Heading("The evidence on leakage"), chart]
 
 
-def by_region(screened: Screened) -> list[Block]:
+def by_region(screened: ScreenedMarket) -> list[Block]:
     measure, values = next(iter(comparison.values_by_measure(screened.screenings).items()))
     compared = comparison.compare(screened.market, screened.filters, "region", measure, values)
     if (~compared.table["too_few"]).sum() < 2:

@@ -12,17 +12,17 @@ from bidscreen import access
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.progress import point_of_no_return
-from bidscreen.store import clocks, corrections, datasets, lookalikes, replay, results
+from bidscreen.store import clocks, contents, corrections, datasets, lookalikes, replay
+from bidscreen.store.batch_results import ImportResult as ImportResult
+from bidscreen.store.batch_results import Reversal
 from bidscreen.store.corrections import Choice, Plan
-from bidscreen.store.database import Connection, now, put
+from bidscreen.store.database import Connection, has_rows, now, put
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.outcomes import Outcome as Outcome
-from bidscreen.store.outcomes import Reversal
 from bidscreen.store.tables import AS_READ, FORMAT_VERSION
 
 OnChange = Literal["ask", Choice]
-# The rows of one of DuckDB's row groups.
-_PIECE = 122_880
+# The size of DuckDB's row groups.
+_ROW_GROUP = 122_880
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def add(
     on_change: OnChange = "ask",
     simulated: bool = False,
     shown: str | None = None,
-) -> Outcome:
+) -> ImportResult:
     """Add to this dataset, or to the one of this name, which is created if there is none.
 
     `shown` is the digest of the outcome that the user decided on. If the dataset has changed
@@ -86,7 +86,9 @@ def add(
     return _add(dataset, batch, on_change, shown)
 
 
-def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None = None) -> Outcome:
+def _add(
+    dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None = None
+) -> ImportResult:
     with dataset.connect() as database:
         number, matches = _receive(database, batch)
         step = replay.Step(database, "(SELECT *, true AS as_read FROM arriving)", batch.fields)
@@ -95,7 +97,7 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None 
             whole.empty or _only_read_more_fully(database, batch, whole)
         )
         plan = whole.under("add" if on_change == "ask" else on_change)
-        question = Outcome("needs_decision", dataset, whole.differences)
+        question = ImportResult("needs_decision", dataset, whole.differences)
         outcome = question
         if unasked or _is_answered(question, on_change, shown):
             outcome = _outcome(dataset, step, whole, plan, unasked)
@@ -113,36 +115,38 @@ def _add(dataset: Dataset, batch: Batch, on_change: OnChange, shown: str | None 
         _record(database, number, batch, outcome, replaces=on_change == "replace")
         point_of_no_return()
     access.log("imported", f"{', '.join(batch.files)} into “{dataset.name}”, as batch {number}")
-    results.prune(dataset)
+    contents.prune_results(dataset)
     return outcome
 
 
 def _receive(database: Connection, batch: Batch) -> tuple[int, lookalikes.Matches]:
     ((number,),) = database.execute("SELECT coalesce(max(batch), 0) + 1 FROM batches").fetchall()
     arriving = clocks.in_stored_time(database, batch.bids, batch.zone_stated)
-    database.register("arriving", _in_pieces(arriving, number))
+    database.register("arriving", _as_arrow(arriving, number))
     matches = lookalikes.matches(database, batch.renumbered, batch.accents)
     if matches.tenders:
-        database.register("arriving", _in_pieces(matches.applied_to(arriving), number))
+        database.register("arriving", _as_arrow(matches.applied_to(arriving), number))
     lookalikes.refuse_mangled_ids(database, "arriving")
     return number, matches
 
 
-def _is_answered(question: Outcome, on_change: OnChange, shown: str | None) -> bool:
+def _is_answered(question: ImportResult, on_change: OnChange, shown: str | None) -> bool:
     outdated = shown not in (None, question.digest) and len(question.differences) > 0
     return not (outdated or on_change == "ask" or (on_change == "add" and not question.can_add))
 
 
 def _outcome(
     dataset: Dataset, step: replay.Step, whole: Plan, plan: Plan, unasked: bool
-) -> Outcome:
-    """`whole` has every difference, and `plan` those to be put in force. What nobody was asked
-    about goes in only along with new tenders."""
+) -> ImportResult:
+    """`whole` has every difference, and `plan` those to be put in force.
+
+    Blanks that are filled `unasked` are stored only if the batch also brings new tenders.
+    """
     counted = f"SELECT count(DISTINCT (tender_id, lot)), count(*) FROM {step.fresh}"
     ((tenders, bids),) = step.database.execute(counted).fetchall()
     if unasked and not tenders:
-        return Outcome("nothing_new", dataset, whole.differences)
-    return Outcome(
+        return ImportResult("nothing_new", dataset, whole.differences)
+    return ImportResult(
         "stored" if tenders or not plan.empty else "nothing_new",
         dataset,
         plan.differences,
@@ -171,10 +175,10 @@ def _only_read_more_fully(database: Connection, batch: Batch, plan: Plan) -> boo
 
 
 def _record(
-    database: Connection, number: int, batch: Batch, outcome: Outcome, replaces: bool
+    database: Connection, number: int, batch: Batch, outcome: ImportResult, replaces: bool
 ) -> None:
     for table, rows in (("rejected", batch.rejected), ("changes", outcome.differences)):
-        database.register("listed", _in_pieces(rows, number))
+        database.register("listed", _as_arrow(rows, number))
         database.execute(f"INSERT INTO {table} BY NAME FROM listed")
     put(
         database,
@@ -197,17 +201,17 @@ def _record(
     database.execute("UPDATE state SET revision = uuid()")
 
 
-def _in_pieces(rows: pd.DataFrame, number: int) -> pa.Table:
-    """Each piece goes to a core of its own."""
+def _as_arrow(rows: pd.DataFrame, number: int) -> pa.Table:
+    """In record batches, each of which DuckDB can read on a thread of its own."""
     table = pa.Table.from_pandas(rows.assign(batch=np.int32(number)), preserve_index=False)
-    return pa.Table.from_batches(table.to_batches(_PIECE), table.schema)
+    return pa.Table.from_batches(table.to_batches(_ROW_GROUP), table.schema)
 
 
 def undo(dataset: Dataset, number: int) -> Reversal:
     """Leave the bids as if the batch had never been imported. It is kept aside, to be redone."""
     access.require("import")
     with dataset.connect() as database:
-        if not _holds(database, f"{AS_READ} WHERE batch = {number:d}"):
+        if not has_rows(database, f"{AS_READ} WHERE batch = {number:d}"):
             raise InputError(f"“{dataset.name}” has no batch {number} that can be undone.")
         replay.rebuild(database, number, leave_out=True)
         reversal = _put_in_force(database, dataset, number, undone=True)
@@ -217,7 +221,7 @@ def undo(dataset: Dataset, number: int) -> Reversal:
             [now(), clocks.stored_zone(database), number],
         )
     access.log("undid", f"batch {number} of “{dataset.name}”")
-    results.prune(dataset)
+    contents.prune_results(dataset)
     return reversal
 
 
@@ -225,7 +229,7 @@ def redo(dataset: Dataset, number: int) -> Reversal:
     """Put an undone batch back in its place among the others."""
     access.require("import")
     with dataset.connect() as database:
-        if not _holds(database, f"undone WHERE batch = {number:d}"):
+        if not has_rows(database, f"undone WHERE batch = {number:d}"):
             raise InputError(f"“{dataset.name}” has no batch {number} that can be redone.")
         _refuse_other_clock(database, number)
         _move(database, number, "undone", "received")
@@ -234,12 +238,8 @@ def redo(dataset: Dataset, number: int) -> Reversal:
         replay.rebuild(database, number, leave_out=False)
         reversal = _put_in_force(database, dataset, number, undone=False)
     access.log("redid", f"batch {number} of “{dataset.name}”")
-    results.prune(dataset)
+    contents.prune_results(dataset)
     return reversal
-
-
-def _holds(database: Connection, source: str) -> bool:
-    return bool(database.execute(f"SELECT 1 FROM {source} LIMIT 1").fetchall())
 
 
 def _move(database: Connection, number: int, source: str, target: str) -> None:

@@ -1,25 +1,143 @@
-"""Cases. Each is a history to which entries are only ever added, and is read off that."""
+"""Cases, with the evidence that they keep: the grounds, the tenders and their bids at one time.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+A case is a history to which entries are only ever added, and is read off that.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from itertools import groupby
 from typing import Literal
 
+import pandas as pd
+
 from bidscreen import access
+from bidscreen.bids import firm_names
+from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.store import evidence
-from bidscreen.store.database import Connection, checked_name, now
+from bidscreen.store import settings, tables
+from bidscreen.store.database import Connection, checked_name, now, put
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.evidence import Evidence, Subject
+from bidscreen.store.replay import fetch
 from bidscreen.store.reviews import STATUSES
 
+TENDER_COLUMNS = [name for name in tables.CASE_TENDERS.columns if name != "entry"]
+BID_COLUMNS = [name for name in tables.CASE_BIDS.columns if name != "entry"]
+_OF_FIRM = ["bidder_id", "bidder"]
+_IN_WORDS = ("title", "grounds", "innocent", "firms", "buyers", "settings")
 Event = Literal["title", "owner", "status", "note", "answer", "explained", "added", "removed"]
 _CLOSED = "cleared"
 
 
 @dataclass(frozen=True)
-class Entry:
+class Subject:
+    """A lead goes by its key, a tender by its id and lot, and a check by who made it and when."""
+
+    kind: Literal["lead", "firm", "buyer", "tender", "check"]
+    name: str
+    lot: str = ""
+
+    def __str__(self) -> str:
+        return json.dumps([self.kind, self.name, self.lot])
+
+    @classmethod
+    def parsed(cls, text: str) -> "Subject":
+        return cls(*json.loads(text))
+
+
+@dataclass(frozen=True, eq=False)
+class CaseEvidence:
+    """firms, buyers: those that it is about.
+    settings: what it takes to repeat it.
+    tenders: the strongest first. bids: each with the file, row and hash that it came from.
+    """
+
+    subject: Subject
+    title: str
+    grounds: Sequence[str]
+    tenders: pd.DataFrame
+    bids: pd.DataFrame
+    innocent: Sequence[str] = ()
+    firms: Sequence[str] = ()
+    buyers: Sequence[str] = ()
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+
+def traced_bids(dataset: Dataset, tenders: pd.DataFrame) -> pd.DataFrame:
+    """As they are stored now, with times on the dataset's own clock.
+
+    `bidder` is the name that the firm goes by in the results, and `spelling` is the file's.
+    """
+    query = f"""
+        SELECT {", ".join(f'"{name}"' for name in BID_COLUMNS)}, bidder_id FROM (
+            SELECT * REPLACE (coalesce(
+                timezone((SELECT time_zone FROM state), timezone('UTC', submitted_at)), submitted_at
+            ) AS submitted_at)
+            FROM bids SEMI JOIN wanted USING (tender_id, lot)
+        ) LEFT JOIN (SELECT DISTINCT ON (batch, file) * FROM {tables.SOURCES}) USING (batch, file)
+        ORDER BY tender_id, lot, price, bidder
+    """
+    with dataset.connect() as database:
+        database.register("wanted", tenders[TENDER_KEY].astype("str"))
+        bids = fetch(database, query).astype(dict.fromkeys(_OF_FIRM, "str"))
+        firms = bids[_OF_FIRM].merge(_firms(database), "left")["firm"]
+    return bids.assign(bidder=firms, spelling=bids["bidder"]).drop(columns="bidder_id")
+
+
+def _firms(database: Connection) -> pd.DataFrame:
+    pairs = fetch(database, "SELECT bidder_id, bidder, count(*) AS bids FROM bids GROUP BY ALL")
+    pairs = pairs.astype(dict.fromkeys(_OF_FIRM, "str"))
+    named, _ = firm_names.of_pairs(pairs)
+    return pairs.assign(firm=named.map(settings.read_merges(database)).astype("str").fillna(named))
+
+
+def zone_setting(times: pd.Series) -> dict[str, str]:
+    """A setting that names the zone of the bids' times, which are kept without one."""
+    return {"Times of bids": f"In {times.dt.tz}"} if times.dt.tz else {}
+
+
+def _put_evidence(database: Connection, entry: int, found: CaseEvidence) -> None:
+    words = json.dumps({name: getattr(found, name) for name in _IN_WORDS})
+    put(database, "case_grounds", entry=entry, body=words)
+    for table, rows in (
+        ("case_tenders", found.tenders[TENDER_COLUMNS]),
+        ("case_bids", found.bids[BID_COLUMNS]),
+    ):
+        database.register("kept", rows.assign(entry=entry))
+        database.execute(f"INSERT INTO {table} BY NAME SELECT * FROM kept")
+
+
+def kept_evidence(dataset: Dataset, entry: int, subject: Subject) -> CaseEvidence:
+    with dataset.connect() as database:
+        ((words,),) = database.execute(
+            "SELECT body FROM case_grounds WHERE entry = ?", [entry]
+        ).fetchall()
+        tenders, bids = (
+            fetch(
+                database,
+                f"SELECT * EXCLUDE (entry) FROM {table} WHERE entry = {entry:d} ORDER BY rowid",
+            )
+            for table in ("case_tenders", "case_bids")
+        )
+    return CaseEvidence(subject, tenders=tenders, bids=bids, **json.loads(words))
+
+
+def parties(dataset: Dataset, entries: list[int]) -> tuple[set[str], set[str]]:
+    """The firms and the buyers that this evidence is about."""
+    with dataset.connect() as database:
+        rows = database.execute(
+            "SELECT body FROM case_grounds WHERE entry IN ?", [entries]
+        ).fetchall()
+    told = [json.loads(body) for (body,) in rows]
+    firms, buyers = (
+        {name for one in told for name in one.get(side, ())} for side in ("firms", "buyers")
+    )
+    return firms, buyers
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
     """`about` is the innocent explanation that was looked into, or the subject added or removed.
 
     `id` counts all entries of the dataset, and is also that of the evidence kept with one.
@@ -50,7 +168,7 @@ class Entry:
 @dataclass(frozen=True)
 class Case:
     number: int
-    history: tuple[Entry, ...]
+    history: tuple[HistoryEntry, ...]
 
     def latest(self, event: Event) -> str:
         return next((one.text for one in reversed(self.history) if one.event == event), "")
@@ -72,7 +190,7 @@ class Case:
         return self.status != _CLOSED
 
     @property
-    def held(self) -> dict[Subject, Entry]:
+    def held(self) -> dict[Subject, HistoryEntry]:
         """What it holds, each with the entry that last kept its evidence."""
         last = {
             Subject.parsed(one.about): one
@@ -82,7 +200,7 @@ class Case:
         return {subject: one for subject, one in last.items() if one.event == "added"}
 
     @property
-    def sent_check(self) -> Entry | None:
+    def sent_check(self) -> HistoryEntry | None:
         """The check that opened it, whose sender waits for an answer."""
         first = next((one for one in self.history if one.event == "added"), None)
         return first if first and Subject.parsed(first.about).kind == "check" else None
@@ -98,10 +216,10 @@ class Case:
 
 def list_all(dataset: Dataset) -> list[Case]:
     """The newest first."""
-    columns = ", ".join(column.name for column in fields(Entry))
+    columns = ", ".join(column.name for column in fields(HistoryEntry))
     query = f"SELECT {columns} FROM case_log ORDER BY case_number DESC, id"
     with dataset.connect() as database:
-        entries = [Entry(*row) for row in database.execute(query).fetchall()]
+        entries = [HistoryEntry(*row) for row in database.execute(query).fetchall()]
     return [Case(n, tuple(own)) for n, own in groupby(entries, lambda one: one.case_number)]
 
 
@@ -112,7 +230,7 @@ def get(dataset: Dataset, number: int) -> Case:
     raise InputError(f"“{dataset.name}” has no case {number}.")
 
 
-def begin(dataset: Dataset, title: str, first: Evidence, owner: str) -> int:
+def begin(dataset: Dataset, title: str, first: CaseEvidence, owner: str) -> int:
     with dataset.connect() as database:
         ((number,),) = database.sql(
             "SELECT coalesce(max(case_number), 0) + 1 FROM case_log"
@@ -125,7 +243,7 @@ def begin(dataset: Dataset, title: str, first: Evidence, owner: str) -> int:
     return number
 
 
-def add(dataset: Dataset, number: int, found: Evidence) -> None:
+def add(dataset: Dataset, number: int, found: CaseEvidence) -> None:
     """Evidence that was kept on the same subject before stays in the history."""
     own_check = (found.subject.kind, found.subject.name) == ("check", access.user().account)
     access.require("check" if own_check else "decide")
@@ -145,9 +263,9 @@ def write(dataset: Dataset, number: int, said: Mapping[Event, str], about: str =
         access.log("decided", f"{dataset.name}: case {number}: {said['status']}")
 
 
-def _keep(database: Connection, number: int, found: Evidence) -> None:
+def _keep(database: Connection, number: int, found: CaseEvidence) -> None:
     entry = _append(database, number, "added", found.title, str(found.subject))
-    evidence.keep(database, entry, found)
+    _put_evidence(database, entry, found)
 
 
 def _append(database: Connection, number: int, event: Event, text: str, about: str = "") -> int:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
-from bidscreen.store.database import Connection
+from bidscreen.store.database import Connection, has_rows
 from bidscreen.store.tables import AS_READ
 
 
@@ -13,8 +13,7 @@ def stored_zone(database: Connection) -> str | None:
 
 
 def has_times(database: Connection, source: str = AS_READ) -> bool:
-    timed = f"SELECT 1 FROM {source} WHERE coalesce({', '.join(schema.MOMENTS)}) IS NOT NULL"
-    return bool(database.execute(f"{timed} LIMIT 1").fetchall())
+    return has_rows(database, f"{source} WHERE coalesce({', '.join(schema.MOMENTS)}) IS NOT NULL")
 
 
 def settle_zone(database: Connection, zone: str | None) -> str | None:

@@ -118,7 +118,7 @@ def _as_bytes(value: _Blob) -> memoryview:
     if isinstance(value, np.ndarray):
         np.save(buffer, value, allow_pickle=False)
     else:
-        # In one piece: picking rows from a text in several copies all of it each time.
+        # One chunk, since each `take` from a chunked text column copies the whole column.
         table = pa.Table.from_pandas(value).combine_chunks()
         feather.write_feather(table, buffer, compression="lz4", chunksize=max(len(table), 1))
     return buffer.getbuffer()

@@ -1,14 +1,22 @@
-"""Reading what a dataset holds."""
+"""Reading what a dataset holds, and keeping the results that are computed from it."""
 
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
 from bidscreen.bids.market import Market, prepare
-from bidscreen.store import aliases, clocks, codec, replay, results
+from bidscreen.store import clocks, codec, replay, settings
+from bidscreen.store.database import private_folder
 from bidscreen.store.datasets import Dataset
 from bidscreen.store.tables import AS_READ, SOURCES
+
+Value = TypeVar("Value")
 
 
 def revision(dataset: Dataset) -> str:
@@ -29,8 +37,8 @@ def bids(dataset: Dataset) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class Makeup:
-    """All that a market follows from. What is stored under it is there again after an undo.
+class MarketInputs:
+    """All that a market is made from. As a key, it finds the earlier results again after an undo.
 
     `added_at` tells apart two batches of one number, as there are once an older backup is restored.
     """
@@ -41,19 +49,19 @@ class Makeup:
     time_zone: str | None
 
 
-def makeup(dataset: Dataset, without_batch: int | None = None) -> Makeup:
+def market_inputs(dataset: Dataset, without_batch: int | None = None) -> MarketInputs:
     standing = "SELECT batch, added_at FROM batches WHERE undone_at IS NULL ORDER BY batch"
     with dataset.connect() as database:
         added = {n: at for n, at in database.execute(standing).fetchall() if n != without_batch}
-        merged, zone = aliases.read(database), clocks.stored_zone(database)
-    return Makeup(list(added), list(added.values()), merged, zone)
+        merged, zone = settings.read_merges(database), clocks.stored_zone(database)
+    return MarketInputs(list(added), list(added.values()), merged, zone)
 
 
 def market(dataset: Dataset, without_batch: int | None = None) -> Market:
     """The dataset ready for analysis, or as it would be without one of its batches."""
     with dataset.connect() as database:
-        made_from = makeup(dataset, without_batch)
-        path = results.folder(dataset, made_from) / "market"
+        made_from = market_inputs(dataset, without_batch)
+        path = result_folder(dataset, made_from) / "market"
         if codec.intact(path):
             return codec.load(path)
         if without_batch is not None:
@@ -61,7 +69,7 @@ def market(dataset: Dataset, without_batch: int | None = None) -> Market:
             database.execute(f"CREATE TEMP TABLE earlier AS {earlier}")
         table = replay.read_compact(database, "bids" if without_batch is None else "earlier")
     prepared = prepare(table, made_from.merged)
-    results.keep(dataset, path, prepared)
+    store_result(dataset, path, prepared)
     return prepared
 
 
@@ -103,3 +111,33 @@ def tenders_first_seen(dataset: Dataset, batch: int) -> pd.DataFrame:
     """
     with dataset.connect() as database:
         return database.execute(first_seen, [batch]).df()
+
+
+def result_folder(dataset: Dataset, *inputs: object) -> Path:
+    """The place for whatever follows from these inputs under this version of the code."""
+    return dataset.folder / "results" / codec.key(*inputs)
+
+
+def stored_result(dataset: Dataset, file: Path, compute: Callable[[], Value]) -> Value:
+    """What the file holds. Where it is missing or damaged, that is computed and stored."""
+    if codec.intact(file):
+        return codec.load(file)
+    value = compute()
+    store_result(dataset, file, value)
+    return value
+
+
+def store_result(dataset: Dataset, file: Path, value: object) -> None:
+    """A dataset that was deleted in the meantime is not brought back."""
+    if dataset.file.exists():
+        private_folder(file.parent)
+        codec.save(value, file)
+
+
+def prune_results(dataset: Dataset, most: int = 48) -> None:
+    """Keep the newest, which show how the estimates moved with a batch."""
+    # It runs once a batch is stored, which must not then seem to have failed.
+    with suppress(OSError):
+        stored = sorted(dataset.folder.glob("results/*"), key=lambda path: -path.stat().st_mtime)
+        for path in stored[most:]:
+            shutil.rmtree(path, ignore_errors=True)

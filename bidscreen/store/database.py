@@ -1,4 +1,4 @@
-"""Short locked connections to the store's files, and what their failures mean."""
+"""Short locked connections to the store's files, their upgrade, and what their failures mean."""
 
 import hashlib
 import queue
@@ -13,7 +13,7 @@ import duckdb
 from filelock import FileLock
 
 from bidscreen.errors import InputError
-from bidscreen.store import migrations, tables
+from bidscreen.store.tables import FORMAT_VERSION, FileKind, TableSchema
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -25,6 +25,7 @@ OFFLINE = {
 _DAMAGE = re.compile(
     "not a valid DuckDB|read enough bytes|corrupt|checksum|serializ|replaying WAL", re.IGNORECASE
 )
+_OF_DISK = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
 _BRIEF_SECONDS = 0.5
 _engine_of: dict[Path, Connection] = {}
 _idle_engines: queue.SimpleQueue[Connection] = queue.SimpleQueue()
@@ -50,14 +51,14 @@ def lock(path: Path) -> FileLock:
 
 
 @contextmanager
-def connect(path: Path, kind: tables.FileKind, if_damaged: str = "") -> Iterator[Connection]:
+def connect(path: Path, kind: FileKind, if_damaged: str = "") -> Iterator[Connection]:
     """One transaction: committed when the block ends, and undone if anything stops it."""
     with lock(path):
         try:
             with _attached(path) as engine, engine.cursor() as database:
                 path.chmod(0o600)
                 database.execute("USE stored_file; SET enable_progress_bar = false")
-                migrations.upgrade(database, kind)
+                _upgrade(database, kind)
                 database.begin()
                 yield database
                 database.commit()
@@ -84,7 +85,7 @@ def _attached(path: Path) -> Iterator[Connection]:
     try:
         engine = _idle_engines.get_nowait()
     except queue.Empty:
-        # Holding back more rows for one write takes memory, and gains no time.
+        # A larger write buffer takes more memory, and is no faster.
         engine = duckdb.connect(config={**OFFLINE, "write_buffer_row_group_count": 1})
     _engine_of[path], reusable = engine, False
     start = time.monotonic()
@@ -95,7 +96,7 @@ def _attached(path: Path) -> Iterator[Connection]:
         yield engine
         # After large work it is closed, which frees its memory and removes its temporary files.
         if time.monotonic() - start < _BRIEF_SECONDS and not Path(f"{path}.tmp").exists():
-            # Like closing, this may fail to move the log into the file. The next use then does.
+            # Its checkpoint may fail, and the next use then replays the write-ahead log.
             with suppress(duckdb.Error):
                 engine.execute("DETACH stored_file; SELECT 'still sound'")
                 reusable = True
@@ -107,16 +108,13 @@ def _attached(path: Path) -> Iterator[Connection]:
             engine.close()
 
 
-_OF_DISK = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
-
-
 def _is_damage(error: duckdb.Error) -> bool:
     # Errors about a query may quote users' text, which can hold any word.
     of_query = isinstance(error, duckdb.ProgrammingError | duckdb.DataError | duckdb.IntegrityError)
     return not of_query and bool(_DAMAGE.search(str(error)))
 
 
-def digest(database: Connection, kind: tables.FileKind) -> str:
+def digest(database: Connection, kind: FileKind) -> str:
     """Equal for equal contents. It reads every value, so it also meets any damage."""
     sums = []
     for name, table in kind.tables.items():
@@ -141,6 +139,10 @@ def put(database: Connection, table: str, **row: object) -> None:
     )
 
 
+def has_rows(database: Connection, source: str) -> bool:
+    return bool(database.execute(f"SELECT 1 FROM {source} LIMIT 1").fetchall())
+
+
 def now() -> datetime:
     """In UTC, as the store keeps it."""
     return datetime.now(UTC).replace(tzinfo=None)
@@ -151,3 +153,51 @@ def checked_name(name: str, what: str) -> str:
     if not 0 < len(name) <= 100:
         raise InputError(f"A {what} needs a name of 1 to 100 characters.")
     return name
+
+
+def refuse_newer(version: int, what: str) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{what} was written by a newer bidscreen (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}).",
+            "Upgrade bidscreen to open it. Nothing was changed.",
+        )
+
+
+def _upgrade(database: Connection, kind: FileKind) -> None:
+    """Bring a new or older file up to the declared tables. It runs under the file's lock and in one
+    transaction, so a file whose upgrade is killed is left as it was."""
+    digest = hashlib.sha256(repr(kind.tables).encode()).hexdigest()
+    version, stored_digest = _stamp(database)
+    if (version, stored_digest) == (FORMAT_VERSION, digest):
+        return
+    refuse_newer(version, "A file of the workspace")
+    database.begin()
+    for name, table in kind.tables.items():
+        _complete(database, name, table)
+    for number in range(version + 1, FORMAT_VERSION + 1):
+        if step := kind.steps.get(number):
+            database.execute(step)
+    database.execute(
+        "CREATE OR REPLACE TABLE format AS SELECT ? AS version, ? AS digest",
+        [FORMAT_VERSION, digest],
+    )
+    database.commit()
+
+
+def _stamp(database: Connection) -> tuple[int, str]:
+    try:
+        return database.execute("SELECT version, digest FROM format").fetchall()[0]
+    except duckdb.CatalogException:
+        # Format 1 left no stamp. A new file has none either, and no rows for a step to touch.
+        return 1, ""
+
+
+def _complete(database: Connection, name: str, table: TableSchema) -> None:
+    columns = {column: f'"{column}" {sql}' for column, sql in table.columns.items()}
+    key = [f"PRIMARY KEY ({', '.join(table.key)})"] if table.key else []
+    database.execute(f"CREATE TABLE IF NOT EXISTS {name} ({', '.join([*columns.values(), *key])})")
+    present = database.table(name).columns
+    for column, declaration in columns.items():
+        if column not in present:
+            database.execute(f"ALTER TABLE {name} ADD COLUMN {declaration}")

@@ -10,11 +10,9 @@ from pathlib import Path
 
 from bidscreen import access, paths
 from bidscreen.errors import InputError
-from bidscreen.store import database, scratch, tables, workspace
+from bidscreen.store import database, tables, workspace
 from bidscreen.store.database import Connection, Damaged, checked_name
-from bidscreen.store.documents import LAYOUTS
-from bidscreen.store.scratch import naming_lock
-from bidscreen.store.workspace import DRAFT, LABEL, catalogue
+from bidscreen.store.workspace import DRAFT, LABEL, LAYOUTS, catalogue, naming_lock
 from bidscreen.text import wording
 
 
@@ -68,7 +66,7 @@ class Dataset:
 def list_all() -> list[Dataset]:
     if not workspace.exists():
         return []
-    scratch.sweep_if_idle()
+    workspace.sweep_scratch_if_idle()
     with catalogue() as connection:
         listing = "SELECT id, name, simulated FROM datasets ORDER BY simulated, lower(name)"
         found = [Dataset(*row) for row in connection.execute(listing).fetchall()]
@@ -160,7 +158,7 @@ def delete(dataset: Dataset) -> None:
                 connection.execute("DELETE FROM datasets WHERE id = ?", [dataset.id])
         access.log("deleted", f"the dataset “{dataset.name}”")
         _sweep()
-        scratch.sweep()
+        workspace.sweep_scratch()
 
 
 def refuse_taken(name: str) -> None:

@@ -11,8 +11,8 @@ import pandas as pd
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import OpenQuestions, Question
-from bidscreen.store import aliases
-from bidscreen.store.database import Connection, put
+from bidscreen.store import settings
+from bidscreen.store.database import Connection, has_rows, put
 from bidscreen.text import wording
 
 Tender = tuple[str, str]
@@ -47,12 +47,12 @@ class Matches:
             pairs = list((_answered_before(database) | self.tenders).items())
             put(database, "settings", name=_RENUMBERED, body=json.dumps(pairs))
         for spelling, firm in self.firms.items():
-            aliases.put_merge(database, [spelling], firm)
+            settings.put_merge(database, [spelling], firm)
 
 
 def matches(database: Connection, renumbered: str | None, accents: str | None) -> Matches:
     """Of the table `arriving`. Each answer is "same" or "different", and without one it asks."""
-    if not _has_bids(database):
+    if not has_rows(database, "bids"):
         return Matches({}, {})
     known = {} if renumbered == "different" else _still_renumbered(database)
     tenders = {} if renumbered == "different" else _renumbered(database)
@@ -81,12 +81,8 @@ def matches(database: Connection, renumbered: str | None, accents: str | None) -
     return Matches(tenders | known, firms)
 
 
-def _has_bids(database: Connection) -> bool:
-    return bool(database.execute("SELECT 1 FROM bids LIMIT 1").fetchall())
-
-
 def _renumbered(database: Connection) -> dict[Tender, Tender]:
-    """It takes three signs, where each price is one, and so are named bidders and the date."""
+    """A match needs three points: one for each price, for named bidders, and for the date."""
     summary = """
         SELECT tender_id, lot, sum(hash(lower(bidder), round(price, 4))) AS digest,
             count(price) AS prices, count(bidder) > 0 AS named, min(buyer) AS buyer,
@@ -168,7 +164,7 @@ def _tells_apart(form: bytes, name: str) -> bool:
 
 def refuse_mangled_ids(database: Connection, source: str) -> None:
     """An export may turn 007 into 7 or 7.0, or lack the lot. Bids would then count twice."""
-    if not _has_bids(database):
+    if not has_rows(database, "bids"):
         return
     found = database.execute(
         f"""
@@ -180,9 +176,9 @@ def refuse_mangled_ids(database: Connection, source: str) -> None:
         SELECT fresh.tender_id, fresh.lot, min((bids.tender_id, bids.lot))
         FROM fresh JOIN bids
             ON fresh.price = bids.price
-            AND {_bare("fresh.tender_id")} = {_bare("bids.tender_id")}
+            AND {_normalised("fresh.tender_id")} = {_normalised("bids.tender_id")}
             AND coalesce(fresh.bidder, '') = coalesce(bids.bidder, '')
-        WHERE '' IN (fresh.lot, bids.lot) OR {_bare("fresh.lot")} = {_bare("bids.lot")}
+        WHERE '' IN (fresh.lot, bids.lot) OR {_normalised("fresh.lot")} = {_normalised("bids.lot")}
         GROUP BY fresh.tender_id, fresh.lot, n
         HAVING n > 1 AND count(DISTINCT bid) = n
         ORDER BY 1, 2 LIMIT 1
@@ -195,7 +191,7 @@ def refuse_mangled_ids(database: Connection, source: str) -> None:
         )
 
 
-def _bare(column: str) -> str:
+def _normalised(column: str) -> str:
     return f"ltrim(lower(if(ends_with({column}, '.0'), {column}[:-3], {column})), '0')"
 
 

@@ -44,7 +44,7 @@ def fetch(database: Connection, query: str) -> pd.DataFrame:
 
 
 def _hash(fields: Collection[str] = tuple(schema.FIELDS)) -> str:
-    """SQL for one bid. Summed, it tells a tender's bids in any order."""
+    """SQL for the hash of one bid. Its sum over a tender does not depend on the order of bids."""
     names = ", ".join(f'"{name}"' for name in schema.FIELDS if name in fields)
     return f"hash(hash({names}))"
 
@@ -165,7 +165,7 @@ _BID_ID = 1 << len(schema.FIELDS)
 
 
 def _standing(database: Connection, without: int | None) -> pd.DataFrame:
-    """`fields` has a bit for each that the batch has."""
+    """The batches that are not undone. `fields` is a bit mask of the fields that each has."""
     rows = database.execute("SELECT batch, fields, replaces FROM batches WHERE undone_at IS NULL")
     listed = [
         (batch, sum(_BITS.get(name, 0) for name in fields), replaces and "price" in fields)

@@ -1,4 +1,4 @@
-"""Every table of the store, declared once. `migrations` brings any file up to these.
+"""Every table of the store, declared once. `database.connect` brings any file up to these.
 
 A file is never read or written by column position: an upgraded one has its new columns last.
 """
@@ -13,7 +13,7 @@ FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)
-class Table:
+class TableSchema:
     """`columns` maps a name to its SQL type. One added later may have a DEFAULT, and no more."""
 
     columns: Mapping[str, str]
@@ -24,7 +24,7 @@ class Table:
 class FileKind:
     """`steps` has the SQL that adapts older rows to a format, once its columns exist."""
 
-    tables: Mapping[str, Table]
+    tables: Mapping[str, TableSchema]
     steps: Mapping[int, str] = field(default_factory=dict)
 
 
@@ -37,7 +37,7 @@ _SQL_TYPES: dict[schema.Kind, str] = {
 }
 _ORIGIN = {"file": "TEXT", "row": "BIGINT", "batch": "INTEGER"}
 # With a time zone, times are in UTC. Without one, they are clock times as written.
-_BIDS = Table(
+_BIDS = TableSchema(
     {name: _SQL_TYPES[one.kind] for name, one in schema.FIELDS.items()}
     | dict.fromkeys(schema.TENDER_KEY, "TEXT NOT NULL")
     | _ORIGIN
@@ -49,12 +49,12 @@ AS_READ = "(FROM received UNION ALL BY NAME SELECT * EXCLUDE (as_read) FROM bids
 SOURCES = "(SELECT batch, unnest(files) AS file, unnest(hashes) AS sha256 FROM batches)"
 
 _OF_KEPT = {"entry": "INTEGER", "tender_id": "TEXT", "lot": "TEXT"}
-CASE_TENDERS = Table(
+CASE_TENDERS = TableSchema(
     _OF_KEPT
     | {"date": "TIMESTAMP", "value": "DOUBLE"}
     | dict.fromkeys(["currency", "buyer", "winner", "signal"], "TEXT")
 )
-CASE_BIDS = Table(
+CASE_BIDS = TableSchema(
     _OF_KEPT
     | {
         name: _BIDS.columns[name]
@@ -134,21 +134,21 @@ _NOTES_WITHOUT_FLAGS = """
 
 DATASET = FileKind(
     tables={
-        "state": Table({"revision": "TEXT", "time_zone": "TEXT"}),
+        "state": TableSchema({"revision": "TEXT", "time_zone": "TEXT"}),
         # What the batches add up to. Most rows stay `as_read`, and so are stored only here.
-        "bids": Table({**_BIDS.columns, "as_read": "BOOLEAN"}),
+        "bids": TableSchema({**_BIDS.columns, "as_read": "BOOLEAN"}),
         # The other rows of the standing batches, as they were read.
         "received": _BIDS,
         "undone": _BIDS,
         # What each batch did to known tenders when it was imported.
-        "changes": Table(
+        "changes": TableSchema(
             dict.fromkeys(
                 ["tender_id", "lot", "bidder", "change", "field", "stored", "new"], "TEXT"
             )
             | {"batch": "INTEGER"}
         ),
-        "rejected": Table(_ORIGIN | {"text": "TEXT", "reason": "TEXT", "detail": "TEXT"}),
-        "batches": Table(
+        "rejected": TableSchema(_ORIGIN | {"text": "TEXT", "reason": "TEXT", "detail": "TEXT"}),
+        "batches": TableSchema(
             {
                 "batch": "INTEGER",
                 "added_at": "TIMESTAMP",
@@ -171,26 +171,26 @@ DATASET = FileKind(
             },
             key=("batch",),
         ),
-        "merges": Table({"spelling": "TEXT", "firm": "TEXT NOT NULL"}, key=("spelling",)),
-        "review_log": Table(
+        "merges": TableSchema({"spelling": "TEXT", "firm": "TEXT NOT NULL"}, key=("spelling",)),
+        "review_log": TableSchema(
             dict.fromkeys(["tender_id", "lot", "status", "note", "author"], "TEXT")
             | {"changed_at": "TIMESTAMP"}
         ),
-        "case_log": Table(
+        "case_log": TableSchema(
             {"id": "INTEGER", "case_number": "INTEGER", "made_at": "TIMESTAMP"}
             | dict.fromkeys(["author", "event", "about", "text"], "TEXT"),
             key=("id",),
         ),
         # The evidence that was kept with an entry of the log.
-        "case_grounds": Table({"entry": "INTEGER", "body": "TEXT"}, key=("entry",)),
+        "case_grounds": TableSchema({"entry": "INTEGER", "body": "TEXT"}, key=("entry",)),
         "case_tenders": CASE_TENDERS,
         "case_bids": CASE_BIDS,
-        "checks": Table(
+        "checks": TableSchema(
             dict.fromkeys(["tender_id", "lot", "tone", "headline", "detail"], "TEXT")
             | {"prices": "DOUBLE[]", "checked_at": "TIMESTAMP"},
             key=("tender_id", "lot", "checked_at"),
         ),
-        "settings": Table({"name": "TEXT", "body": "TEXT"}, key=("name",)),
+        "settings": TableSchema({"name": "TEXT", "body": "TEXT"}, key=("name",)),
     },
     steps={
         2: f"UPDATE batches SET format = 1; {_REVIEWS_INTO_CASES}",
@@ -200,7 +200,11 @@ DATASET = FileKind(
 
 CATALOGUE = FileKind(
     tables={
-        "datasets": Table({"id": "TEXT", "name": "TEXT", "simulated": "BOOLEAN"}, key=("id",)),
-        "documents": Table({"kind": "TEXT", "name": "TEXT", "body": "TEXT"}, key=("kind", "name")),
+        "datasets": TableSchema(
+            {"id": "TEXT", "name": "TEXT", "simulated": "BOOLEAN"}, key=("id",)
+        ),
+        "documents": TableSchema(
+            {"kind": "TEXT", "name": "TEXT", "body": "TEXT"}, key=("kind", "name")
+        ),
     }
 )

@@ -12,7 +12,7 @@ from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.jobs import Job
 from bidscreen.text import wording
 from bidscreen.ui import text
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 # The sum of squared bids per tender. Up to here, starting a process takes longer than the work.
 _SMALL = 150_000

@@ -9,7 +9,7 @@ from bidscreen.analyses.cartels.result import VERDICTS, CartelResult
 from bidscreen.figures import cartels as figures
 from bidscreen.text import wording
 from bidscreen.ui import elements, kept, links, memory, tables, text
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _DRAWN = 8
 _MEANINGS = {

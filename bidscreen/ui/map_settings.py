@@ -11,7 +11,7 @@ from bidscreen.text.wording import Finding
 from bidscreen.ui import actions, kept, memory, tables, text
 from bidscreen.ui.actions import Done
 from bidscreen.workflows import choices
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _WHERE = "under “Map and names” below"
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from bidscreen.bids.market import Market
 from bidscreen.store import codec
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 Value = TypeVar("Value")
 # A longer list to choose from would slow every click.

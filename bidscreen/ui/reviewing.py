@@ -1,12 +1,13 @@
-"""Setting the status of tenders and writing notes on them, one at a time or many at once."""
+"""The queue as a table, and setting statuses and notes on its tenders, singly or many at once."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from bidscreen.bids.schema import TENDER_KEY
+from bidscreen.bids.schema import FIELDS, TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.store import reviews
 from bidscreen.store.datasets import Dataset
@@ -14,15 +15,54 @@ from bidscreen.store.reviews import STATUSES
 from bidscreen.text import wording
 from bidscreen.text.wording import Finding
 from bidscreen.triage.queue import Queue
-from bidscreen.ui import forms, kept, text
+from bidscreen.ui import forms, kept, links, tables, text
 from bidscreen.ui.actions import Done
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
+_DOWNLOADED = ("date", "buyer", "region", "category", "procedure", "currency")
 _MOST_OFFERED = 500
 _DECIDED = ("cleared", "referred")
 
 
-def one(dataset: Dataset, tender_id: str, lot: str) -> None:
+def show_queue(queue: Queue, key: str) -> None:
+    """A column that says the same in every row leaves its room to the others."""
+    columns = {
+        "tender_id": tables.words("Tender"),
+        "lot": tables.words("Lot"),
+        "signal": tables.words("Flags"),
+        "date": tables.day("Date"),
+        "buyer": tables.words("Buyer", 70),
+        "winner": tables.words("Winner", 70),
+        "value": tables.decimal("Price", 0 if queue.column("value").median() >= 1000 else 2),
+        "currency": tables.words("Currency"),
+        "status": tables.words("Status"),
+        "reason": tables.below("Main reason"),
+        "note": tables.below("Note"),
+    }
+    labels = tables.labels_of(columns) | {name: FIELDS[name].label for name in _DOWNLOADED}
+    labels |= {"n_bids": "Valid bids"} | {one.name: one.score for one in queue.scored}
+    hidden = {
+        "buyer": len(queue) > 1 and _constant(queue.column("buyer")),
+        "currency": _constant(queue.column("currency").dropna()),
+        "status": not queue.column("reviewed").any(),
+    }
+    tables.show(
+        pd.DataFrame(index=queue.numbers),
+        {name: column for name, column in columns.items() if not hidden.get(name)},
+        key,
+        link=links.to_tender,
+        download="tenders",
+        labels=labels,
+        rows=10,
+        completed=lambda rows: replace(queue, numbers=rows.index.to_numpy()).table(),
+    )
+
+
+def _constant(column: pd.Series) -> bool:
+    return column.empty or bool((column == column.iloc[0]).all())
+
+
+def review_one(dataset: Dataset, tender_id: str, lot: str) -> None:
     """The form, and below it the tender's history."""
     status, note = reviews.of_tender(dataset, tender_id, lot)
 
@@ -53,7 +93,7 @@ def saved(headline: str, shown: str, stored: str) -> Done:
     return Done(Finding(headline, detail, "caution"))
 
 
-def many(view: ScreenedDataset, listed: Queue) -> None:
+def review_many(view: ScreenedDataset, listed: Queue) -> None:
     chosen = _choose(view, listed)
 
     def save(rows: pd.DataFrame, changed: dict[str, Any]) -> Done:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bidscreen.text import wording
 from bidscreen.ui import kept, links, tables, text
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def by_name(table: pd.DataFrame, columns: list[str], name: str = "search") -> pd.DataFrame:

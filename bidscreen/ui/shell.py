@@ -13,9 +13,9 @@ from bidscreen.store import datasets, workspace
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
 from bidscreen.ui import actions, filter_bar, links, memory, start, text
-from bidscreen.workflows import open_datasets
+from bidscreen.workflows import screened_dataset
 from bidscreen.workflows.checking import team_benchmark
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _MENU = {
     "": [
@@ -115,7 +115,7 @@ def open_view(title: str, filters: bool = True, needs_bids: bool = True) -> Scre
 
 def view_of(dataset: Dataset, without_batch: int | None = None) -> ScreenedDataset:
     with problems_shown(), st.spinner("Loading the bids"):
-        return open_datasets.of(dataset, without_batch)
+        return screened_dataset.in_memory(dataset, without_batch)
 
 
 @contextmanager

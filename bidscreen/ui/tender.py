@@ -4,7 +4,7 @@ import streamlit as st
 
 from bidscreen.triage.tender import TenderSummary
 from bidscreen.ui import links, search, tables, text
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def asked_for(view: ScreenedDataset) -> int:

@@ -10,10 +10,10 @@ from bidscreen.analyses.cartels.learning.model import LEARNERS
 from bidscreen.analyses.cartels.learning.training import TrainSettings
 from bidscreen.errors import InputError
 from bidscreen.jobs import Job
-from bidscreen.store import results, settings
+from bidscreen.store import contents, settings
 from bidscreen.store.datasets import Dataset
 from bidscreen.ui import background, links, shell, text
-from bidscreen.workflows import model_library, screened
+from bidscreen.workflows import model_library, screened_dataset
 
 _REQUEST = "training"
 
@@ -22,7 +22,11 @@ def is_under_way(dataset: Dataset | None) -> bool:
     """True also once it has finished, until its result has been shown."""
     if dataset is None or (request := settings.get(dataset, _REQUEST)) is None:
         return False
-    return Job(results.folder(dataset, request)).status().state in ("starting", "running", "done")
+    return Job(contents.result_folder(dataset, request)).status().state in (
+        "starting",
+        "running",
+        "done",
+    )
 
 
 def show(dataset: Dataset | None) -> None:
@@ -52,8 +56,11 @@ def _follow(dataset: Dataset) -> bool:
     """Show the requested training, if any. True while it runs."""
     if (request := settings.get(dataset, _REQUEST)) is None:
         return False
-    job, chosen = Job(results.folder(dataset, request)), TrainSettings(**request["settings"])
-    done = background.task_result(job, "Training", screened.train, dataset, chosen)
+    job, chosen = (
+        Job(contents.result_folder(dataset, request)),
+        TrainSettings(**request["settings"]),
+    )
+    done = background.task_result(job, "Training", screened_dataset.train, dataset, chosen)
     if done is None:
         return job.status().active
     settings.put(dataset, _REQUEST, None)

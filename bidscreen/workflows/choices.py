@@ -11,7 +11,7 @@ from bidscreen.analyses.regions.atlas import Map
 from bidscreen.analyses.regions.placing import MapChoice, fitting_maps
 from bidscreen.bids.market import Market
 from bidscreen.indicators import PRICES, Indicator
-from bidscreen.store import results, settings
+from bidscreen.store import contents, settings
 from bidscreen.store.datasets import Dataset
 from bidscreen.workflows import model_library
 
@@ -77,7 +77,7 @@ def keep_areas(dataset: Dataset, content: bytes, placed: Placement) -> None:
 
 def placement(dataset: Dataset, market: Market) -> Placement:
     choice = map_of(dataset)
-    file = results.folder(dataset, market.fingerprint, fitting_maps) / "result"
-    fitting = results.kept(dataset, file, lambda: fitting_maps(market.tenders))
+    file = contents.result_folder(dataset, market.fingerprint, fitting_maps) / "result"
+    fitting = contents.stored_result(dataset, file, lambda: fitting_maps(market.tenders))
     areas = own_areas(dataset) if choice.map == geojson.OWN else ()
     return choice.place(market.tenders, fitting, areas)

@@ -23,7 +23,8 @@ from bidscreen.store import batches, contents, datasets
 from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
-from bidscreen.workflows import remembered, screened
+from bidscreen.workflows import remembered, screened_dataset
+from bidscreen.workflows.screened_market import ScreenedMarket
 
 Origin: TypeAlias = str | Path | pd.DataFrame
 
@@ -49,7 +50,7 @@ def log(notes: list[str]) -> None:
         logging.getLogger("bidscreen").warning(note)
 
 
-def open_source(source: Origin, options: ReadOptions = ReadOptions()) -> screened.Screened:
+def open_source(source: Origin, options: ReadOptions = ReadOptions()) -> ScreenedMarket:
     opened, notes = open_with_notes(source, options)
     log(notes)
     return opened
@@ -57,16 +58,16 @@ def open_source(source: Origin, options: ReadOptions = ReadOptions()) -> screene
 
 def open_with_notes(
     source: Origin, options: ReadOptions, progress: Progress = silent
-) -> tuple[screened.Screened, list[str]]:
+) -> tuple[ScreenedMarket, list[str]]:
     """Also says how a file was read. Nothing is stored, and no remembered choice is used."""
     found = locate(source)
     if isinstance(found, Dataset):
         ignored = ["The dataset is stored already, so the options for reading a file do not apply."]
         notes = ignored if options != ReadOptions() else []
-        return screened.of_dataset(found), notes
+        return screened_dataset.of_dataset(found), notes
     reading = intake.read(found, options, part(progress, 0, 0.8))
     progress(0.8, "Arranging the bids")
-    return screened.of_market(reading.files[0], prepare(reading.bids)), reading.remarks
+    return screened_dataset.of_market(reading.files[0], prepare(reading.bids)), reading.remarks
 
 
 def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFrame:
@@ -80,7 +81,7 @@ def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFram
 
 
 @dataclass(frozen=True, eq=False)
-class Pending:
+class ReadBatch:
     """A batch that has been read, and what to remember of its files once it is stored."""
 
     reading: Reading
@@ -96,7 +97,7 @@ def import_files(
     progress: Progress = silent,
     tell: Callable[[list[str]], None] = log,
     forget: bool = False,
-) -> batches.Outcome:
+) -> batches.ImportResult:
     """Add one or more files to a dataset as one batch. `tell` hears how they were read.
 
     Without a `dataset`, they go where the last such file went.
@@ -181,7 +182,7 @@ def read_batch(
     options: ReadOptions,
     notes: Sequence[str] = (),
     progress: Progress = silent,
-) -> Pending:
+) -> ReadBatch:
     """Read tables for this dataset, or for a new one. Nothing is stored."""
     zone = contents.time_zone(dataset) if dataset else None
     if zone and zone != "UTC" and not options.time_zone:
@@ -209,7 +210,7 @@ def read_batch(
         renumbered=options.renumbered,
         accents=options.accents,
     )
-    return Pending(read, batch, remembered.Answers.of(tables, options, fields))
+    return ReadBatch(read, batch, remembered.Answers.of(tables, options, fields))
 
 
 def _passed_over(tables: Sequence[RawTable], read: Reading) -> tuple[str, ...]:
@@ -244,11 +245,11 @@ def _check_clock(reading: Reading, dataset: Dataset, zone: str | None) -> None:
 
 
 def store(
-    pending: Pending,
+    pending: ReadBatch,
     target: Dataset | str,
     on_change: batches.OnChange = "ask",
     shown: str | None = None,
-) -> batches.Outcome:
+) -> batches.ImportResult:
     outcome = batches.add(target, pending.batch, on_change, shown=shown)
     if outcome.state != "needs_decision":
         try:

@@ -12,7 +12,7 @@ from bidscreen.errors import InputError
 from bidscreen.paths import BUNDLED
 from bidscreen.progress import Progress, point_of_no_return, silent
 from bidscreen.store.database import checked_name
-from bidscreen.store.documents import MODELS
+from bidscreen.store.workspace import MODELS
 from bidscreen.text import wording
 
 FOLDER = BUNDLED / "models"

@@ -12,7 +12,7 @@ from bidscreen.intake.formats import workbooks
 from bidscreen.store import datasets, settings
 from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.documents import LAYOUTS
+from bidscreen.store.workspace import LAYOUTS
 from bidscreen.text import wording
 
 # What holds for next month's file too. The time zone and the code page are kept by the dataset.

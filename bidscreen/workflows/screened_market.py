@@ -32,7 +32,7 @@ from bidscreen.workflows import choices
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Screened:
+class ScreenedMarket:
     """Results are computed when first asked for, and always on the whole market.
 
     market: with one name for all spellings of a region.

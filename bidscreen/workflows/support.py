@@ -10,7 +10,7 @@ from bidscreen.text import wording
 
 
 @dataclass(frozen=True)
-class Need:
+class Requirement:
     """`tenders` have `what` the analysis takes, and it needs at least `fewest` such."""
 
     analysis: str
@@ -35,26 +35,28 @@ class Need:
         return "yes" if self.met else "too few" if self.tenders and not self.lacking else "no"
 
 
-def needs(market: Market) -> list[Need]:
+def needs(market: Market) -> list[Requirement]:
     priced = market.tenders["n_bids"] >= screens.FEWEST_BIDS
     timed = eligibility.obstacles(market, eligibility.blank_clock(market)).isna()
     rivals = eligibility.count_per_tender(market, market.bids["firm"].to_numpy() >= 0) > 1
     placed = market.tenders["region"].notna()
     return [
-        Need("Cartel ranking", [], priced.sum(), "three or more bids", ranking.FEWEST_TENDERS),
-        Need(
+        Requirement(
+            "Cartel ranking", [], priced.sum(), "three or more bids", ranking.FEWEST_TENDERS
+        ),
+        Requirement(
             "Bid leakage",
             market.lacks("submitted_at"),
             timed.sum(),
             "times and a clear lowest bid",
             eligibility.FEWEST_TENDERS,
         ),
-        Need(
+        Requirement(
             "Firm groups",
             market.lacks("bidder"),
             rivals.sum(),
             "named rivals",
             pairs.FEWEST_MEETINGS,
         ),
-        Need("Regions", market.lacks("region"), placed.sum(), "a region"),
+        Requirement("Regions", market.lacks("region"), placed.sum(), "a region"),
     ]

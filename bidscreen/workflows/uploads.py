@@ -23,7 +23,7 @@ from bidscreen.intake import OpenQuestions, Question, RawTable, ReadOptions
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part
 from bidscreen.store import codec, datasets, workspace
-from bidscreen.store.batches import OnChange, Outcome
+from bidscreen.store.batches import ImportResult, OnChange
 from bidscreen.store.database import private_folder
 from bidscreen.store.datasets import Dataset
 from bidscreen.workflows import importing, remembered
@@ -32,7 +32,7 @@ ABANDONED_AFTER_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class Choices:
+class UploadChoices:
     """stated: the names of the `options` that the user set. The others may be remembered ones.
     dataset_id: of the stored dataset to add to. Without one, `new_name` is that of a new one.
     destination_chosen: by the user, so that it is no longer guessed from the files.
@@ -70,9 +70,9 @@ class Draft:
         return Job(self.folder / "job")
 
     @property
-    def choices(self) -> Choices:
+    def choices(self) -> UploadChoices:
         saved = self.folder / "choices"
-        return codec.load(saved) if codec.intact(saved) else Choices()
+        return codec.load(saved) if codec.intact(saved) else UploadChoices()
 
     @property
     def dataset(self) -> Dataset | None:
@@ -171,7 +171,7 @@ def with_token(token: str) -> Draft | None:
     return Draft(folder) if re.fullmatch("[0-9a-f]{32}", token) and folder.is_dir() else None
 
 
-def run_import(draft: Draft, progress: Progress) -> Outcome | tuple[Question, ...] | str:
+def run_import(draft: Draft, progress: Progress) -> ImportResult | tuple[Question, ...] | str:
     """The job: its outcome, what it needs to know, or why it failed."""
     choices, dataset = draft.choices, draft.dataset
     try:

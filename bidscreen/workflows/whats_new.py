@@ -1,31 +1,46 @@
-"""What the latest batch changed: which of its tenders are flagged, and how the estimates moved."""
+"""What the latest batch changed: its flagged tenders, the estimates, the leads and open cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.progress import Progress, silent
-from bidscreen.store import contents, corrections
+from bidscreen.store import cases, codec, contents, corrections
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
-from bidscreen.triage.leads import Lead
+from bidscreen.triage.leads import Lead, counterpart
 from bidscreen.triage.queue import Queue
-from bidscreen.workflows import digest, screened, snapshots
-from bidscreen.workflows.screened import ScreenedDataset
-from bidscreen.workflows.snapshots import Snapshot
+from bidscreen.workflows import choices, screened_dataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
+from bidscreen.workflows.screened_market import ScreenedMarket
 
 _MOST_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
-class WhatsNew:
-    """`flagged` holds the new and the corrected tenders that are flagged.
+class Snapshot:
+    """What the next batch is compared with. Stored, it spares a second dataset in memory."""
 
-    `in_cases` and `reflagged` are from `digest`.
+    flags: pd.DataFrame
+    figures: dict[str, str]
+
+    @classmethod
+    def of(cls, view: ScreenedMarket) -> Self:
+        return cls(_flags_of(view.queue), _figures_of(view))
+
+
+@dataclass(frozen=True, eq=False)
+class WhatsNew:
+    """flagged: the new and the corrected tenders that are flagged.
+    in_cases: by open case, the new tenders of its firms and buyers.
+    reflagged: the earlier tenders whose flags have changed.
     """
 
     earlier_leads: Callable[[], list[Lead]]
@@ -39,7 +54,7 @@ class WhatsNew:
 
     def leads(self) -> list[str]:
         """Apart from the rest, since it takes the search for groups, before and after."""
-        return list(digest.of_leads(self.earlier_leads(), self.now.leads))
+        return list(_changed_leads(self.earlier_leads(), self.now.leads))
 
     @property
     def lines(self) -> list[str]:
@@ -52,14 +67,14 @@ class WhatsNew:
 
 def batch_to_compare(dataset: Dataset) -> int | None:
     """The latest batch, unless it is the only one."""
-    *earlier, latest = contents.makeup(dataset).batches
+    *earlier, latest = contents.market_inputs(dataset).batches
     return latest if earlier else None
 
 
 def since(
     before: Snapshot | None, earlier_leads: Callable[[], list[Lead]], now: ScreenedDataset
 ) -> WhatsNew:
-    *earlier_batches, batch = contents.makeup(now.dataset).batches
+    *earlier_batches, batch = contents.market_inputs(now.dataset).batches
     changes, new = contents.changes(now.dataset, batch), now.queue
     if earlier_batches:
         new = new.numbered(now.market.numbers_of(contents.tenders_first_seen(now.dataset, batch)))
@@ -80,16 +95,18 @@ def since(
     earlier = before.figures if before else {}
     movements = [
         f"{name}: {figure}." + (f" Before the batch: {earlier[name]}." if name in earlier else "")
-        for name, figure in snapshots.figures_of(now).items()
+        for name, figure in _figures_of(now).items()
     ]
     if len(changes):
-        movements.insert(0, f"In tenders that were stored, it {corrections.deeds(changes)}.")
-    reflagged = digest.of_flags(before.flags, now) if before else pd.DataFrame(columns=["change"])
+        movements.insert(
+            0, f"In tenders that were stored, it {corrections.effects_in_words(changes)}."
+        )
+    reflagged = _changed_flags(before.flags, now) if before else pd.DataFrame(columns=["change"])
     if len(reflagged):
         counts = reflagged["change"].value_counts(sort=False).items()
         told = wording.listing(f"{count:,} {change.lower()}" for change, count in counts)
         movements.append(f"Earlier tenders: {told}.")
-    in_cases = digest.of_cases(now, new, batch)
+    in_cases = _new_in_cases(now, new, batch)
     movements += [
         f"{case}: {wording.count(len(own), 'new tender')}." for case, own in in_cases.items()
     ]
@@ -107,10 +124,101 @@ def after_import(dataset: Dataset, progress: Progress = silent) -> WhatsNew:
     progress(0, "Loading the bids")
 
     def without(batch: int | None) -> ScreenedDataset:
-        return replace(screened.of_dataset(dataset, batch), progress=progress)
+        return replace(screened_dataset.of_dataset(dataset, batch), progress=progress)
 
     latest, now = batch_to_compare(dataset), cache(lambda: without(None))
-    before = snapshots.kept(dataset, latest, lambda: without(latest)) if latest else None
+    before = _stored_snapshot(dataset, latest, lambda: without(latest)) if latest else None
     # For the next batch.
-    snapshots.kept(dataset, None, now)
+    _stored_snapshot(dataset, None, now)
     return since(before, cache(lambda: without(latest).leads if latest else []), now())
+
+
+def _stored_snapshot(
+    dataset: Dataset, without_batch: int | None, view: Callable[[], ScreenedMarket]
+) -> Snapshot:
+    """`view` opens the dataset without that batch, and is not called if the snapshot is there."""
+    revision, file = contents.revision(dataset), _snapshot_file(dataset, without_batch)
+    if codec.intact(file):
+        return codec.load(file)
+    snapshot = Snapshot.of(view())
+    # Somebody else may have changed the bids or the settings in the meantime.
+    if (contents.revision(dataset), _snapshot_file(dataset, without_batch)) == (revision, file):
+        contents.store_result(dataset, file, snapshot)
+    return snapshot
+
+
+def _snapshot_file(dataset: Dataset, without_batch: int | None) -> Path:
+    made_from = contents.market_inputs(dataset, without_batch)
+    return contents.result_folder(dataset, made_from, choices.in_force(dataset)) / "snapshot"
+
+
+def _flags_of(queue: Queue) -> pd.DataFrame:
+    columns = {name: queue.column(name) for name in (*TENDER_KEY, "flag_set", "signs")}
+    return pd.DataFrame(columns | {"signal": queue.signals})
+
+
+def _figures_of(view: ScreenedMarket) -> dict[str, str]:
+    return {"Leak share": _share(view.leakage)} | {
+        f"Tenders flagged for {screening.indicator.subject}": f"{screening.flagged.sum():,}"
+        for screening in view.screenings
+        if screening.flagged.any() or (screening.indicator.score and screening.tested.any())
+    }
+
+
+def _share(result: LeakageResult) -> str:
+    if result.verdict == "untestable":
+        return "could not be tested"
+    share, low, high = map(wording.percent, (result.leak_share, result.ci_low, result.ci_high))
+    return f"{share} ({low} to {high}, {result.verdict.replace('_', ' ')})"
+
+
+def _changed_flags(before: pd.DataFrame, now: ScreenedMarket) -> pd.DataFrame:
+    """The earlier tenders whose flags differ, with the `change`, and the flags `then` and `now`."""
+    number = now.market.numbers_of(before)
+    present = np.append(now.queue.column("flag_set"), 0)[number]
+    differs = before["flag_set"].to_numpy() != present
+    new = _flags_of(now.queue.numbered(number[differs]))
+    rows = before[differs].merge(new, "left", TENDER_KEY, suffixes=("", "_now"))
+    more = rows["signs_now"].fillna(0) - rows["signs"]
+    change = pd.Series("With other flags", rows.index).case_when(
+        [
+            (rows["signs"] == 0, "Newly flagged"),
+            (more == -rows["signs"], "No longer flagged"),
+            (more > 0, "Stronger"),
+            (more < 0, "Weaker"),
+        ]
+    )
+    return (
+        rows[TENDER_KEY]
+        .assign(change=change, then=rows["signal"], now=rows["signal_now"])
+        .sort_values("change", kind="stable")
+    )
+
+
+def _changed_leads(before: Sequence[Lead], now: Sequence[Lead]) -> Iterator[str]:
+    for lead in now:
+        old = counterpart(lead.key, lead.firms, before)
+        if old is None:
+            yield f"New ({lead.standing.lower()}): {lead.who}. {lead.extent} {lead.facts[0].text}"
+        elif lead.strong != old.strong:
+            change = "Stronger" if lead.strong else "Weaker"
+            yield f"{change} (now {lead.standing.lower()}): {lead.who}. {lead.extent}"
+        elif len(lead.tenders) > len(old.tenders) and lead.strength > old.strength:
+            yield f"Stronger (it had {len(old.tenders):,} tenders): {lead.who}. {lead.extent}"
+    for old in before:
+        if counterpart(old.key, old.firms, now) is None:
+            yield f"Vanished ({old.standing.lower()}): {old.who}."
+
+
+def _new_in_cases(now: ScreenedDataset, new: Queue, batch: int) -> dict[str, Queue]:
+    """By case, the new tenders of the firms and buyers that it held when the batch came."""
+    found = {}
+    came = contents.history(now.dataset).set_index("batch")["added_at"][batch]
+    for case in (case for case in cases.list_all(now.dataset) if case.is_open):
+        earlier = {entry.about for entry in case.history if entry.made_at <= came}
+        entries = [entry.id for entry in case.held.values() if entry.about in earlier]
+        firms, buyers = cases.parties(now.dataset, entries)
+        named = now.names_now(firms)
+        if (named or buyers) and (own := new[now.tenders_of(named, buyers)[new.numbers]]):
+            found[f"Case {case.number}, {case.title}"] = own.in_order()
+    return found

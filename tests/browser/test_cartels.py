@@ -1,5 +1,5 @@
 from bidscreen.simulate import simulate_market
-from bidscreen.store.documents import MODELS
+from bidscreen.store.workspace import MODELS
 from bidscreen.workflows import model_library
 from tests.support import stored
 

@@ -13,7 +13,7 @@ def test_a_batch_shows_its_news_and_is_undone_and_the_dataset_renamed_and_delete
     tab.click("Batches", "tab").click("Undo this batch")
     tab.page.get_by_role("button", name="Yes, undo it").dblclick(delay=50)
     assert "Batch 2 is undone (test): 200 tenders removed" in tab.settle().text
-    assert contents.makeup(dataset).batches == [1]
+    assert contents.market_inputs(dataset).batches == [1]
 
     tab.click("Manage", "tab").page.get_by_label("New name").fill("Works")
     tab.click("Rename")

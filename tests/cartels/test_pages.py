@@ -5,7 +5,7 @@ import pytest
 from bidscreen.analyses.cartels.learning import training
 from bidscreen.jobs import Job
 from bidscreen.store import codec
-from bidscreen.store.documents import MODELS
+from bidscreen.store.workspace import MODELS
 from bidscreen.workflows import choices, model_library
 from tests.support import page_of, stored, words_on
 

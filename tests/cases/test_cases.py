@@ -9,9 +9,9 @@ import pytest
 from bidscreen.report import referral, tables
 from bidscreen.simulate import simulate_market
 from bidscreen.store import batches, cases, datasets, reviews
-from bidscreen.store.evidence import Subject
-from bidscreen.workflows import screened, whats_new
-from bidscreen.workflows.cases import changes, gathering, sending
+from bidscreen.store.cases import Subject
+from bidscreen.workflows import screened_dataset, whats_new
+from bidscreen.workflows.cases import gathering, sending
 from bidscreen.workflows.cases.file import CaseFile
 from tests.support import opened, run, stored, tables_on, words_of, words_on
 
@@ -38,13 +38,13 @@ def test_a_case_keeps_its_evidence_and_the_digest_and_referral_say_what_changed(
     tables.write(made.bids[early], first)
     run("import", first, "--dataset", "bids", "--no-news")
     dataset = datasets.get("bids")
-    view = screened.of_dataset(dataset)
+    view = screened_dataset.of_dataset(dataset)
     ring = next(lead for lead in view.leads if set(lead.firms) == set(made.ring))
     number = gathering.add(view, Subject("lead", ring.key), None, "The four \x07")
     gathering.add(view, Subject("firm", made.ring[0]), number)
     cases.write(dataset, number, {"explained": "The register shows four owners."}, ring.innocent)
     lead, _ = CaseFile(dataset, cases.get(dataset, number)).evidence
-    assert changes.since(lead, view) == []
+    assert gathering.changes_since(lead, view) == []
 
     corrected = made.bids["tender_id"] == lead.tenders["tender_id"][0]
     spread = 1 + corrected * made.bids.groupby("tender_id").cumcount() / 10
@@ -61,7 +61,7 @@ def test_a_case_keeps_its_evidence_and_the_digest_and_referral_say_what_changed(
 
     file = CaseFile(dataset, cases.get(dataset, number))
     assert file.evidence[0].bids.equals(lead.bids)
-    changed = changes.since(lead, screened.of_dataset(dataset))
+    changed = gathering.changes_since(lead, screened_dataset.of_dataset(dataset))
     assert changed[0].startswith("New: ")
     assert f"With other bids than before: {lead.tenders['tender_id'][0]}." in changed
 
@@ -88,7 +88,7 @@ def small():
 
 def test_two_people_who_save_at_once_both_keep_what_they_wrote():
     dataset = small()
-    number = gathering.add(screened.of_dataset(dataset), Subject("tender", "1"), None)
+    number = gathering.add(screened_dataset.of_dataset(dataset), Subject("tender", "1"), None)
     one, other = (opened("cases", dataset, case=str(number)) for _ in range(2))
     one.text_area[0].input("First")
     next(box for box in one.selectbox if box.label == "Status").set_value("referred")
@@ -165,7 +165,7 @@ def test_an_older_page_of_a_tender_saves_only_what_was_changed_on_it():
 
 def test_a_case_can_be_read_when_all_batches_are_undone():
     dataset = small()
-    gathering.add(screened.of_dataset(dataset), Subject("firm", "C"), None, "Kept")
+    gathering.add(screened_dataset.of_dataset(dataset), Subject("firm", "C"), None, "Kept")
     batches.undo(dataset, 1)
     assert tables_on(opened("cases"))[0]["Title"].tolist() == ["Kept"]
     assert "It is no longer in the dataset." in words_on(opened("cases", case="1"))
@@ -173,7 +173,7 @@ def test_a_case_can_be_read_when_all_batches_are_undone():
 
 def test_a_check_joins_an_open_case_and_waits_for_no_answer():
     dataset = small()
-    number = gathering.add(screened.of_dataset(dataset), Subject("firm", "C"), None)
+    number = gathering.add(screened_dataset.of_dataset(dataset), Subject("firm", "C"), None)
     app = opened("check", dataset)
     app.text_area(key="check_bids").set_value("A;100\nB;101\nC;102").run()
     next(box for box in app.selectbox if box.label == "Case").set_value(number)
@@ -186,8 +186,8 @@ def test_a_check_joins_an_open_case_and_waits_for_no_answer():
 
 def test_a_batch_is_no_news_to_a_case_that_was_opened_after_it():
     dataset = small()
-    gathering.add(screened.of_dataset(dataset), Subject("firm", "C"), None, "Before")
+    gathering.add(screened_dataset.of_dataset(dataset), Subject("firm", "C"), None, "Before")
     stored(pd.DataFrame({"tender_id": "4", "price": [10.0, 12], "bidder": ["C", "D"]}))
-    gathering.add(screened.of_dataset(dataset), Subject("firm", "D"), None, "After")
-    gathering.add(screened.of_dataset(dataset), Subject("firm", "C"), 1)
+    gathering.add(screened_dataset.of_dataset(dataset), Subject("firm", "D"), None, "After")
+    gathering.add(screened_dataset.of_dataset(dataset), Subject("firm", "C"), 1)
     assert list(whats_new.after_import(dataset).in_cases) == ["Case 1, Before"]

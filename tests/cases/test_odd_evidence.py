@@ -7,10 +7,10 @@ import pandas as pd
 
 import bidscreen
 from bidscreen.report import referral
-from bidscreen.store import aliases, cases, datasets
-from bidscreen.store.evidence import Subject
-from bidscreen.workflows import screened
-from bidscreen.workflows.cases import changes, gathering, sending
+from bidscreen.store import cases, datasets, settings
+from bidscreen.store.cases import Subject
+from bidscreen.workflows import screened_dataset
+from bidscreen.workflows.cases import gathering, sending
 from bidscreen.workflows.cases.file import CaseFile
 from tests.support import INPUTS, run, stored
 
@@ -18,7 +18,7 @@ HEAD = "tender_id,bidder,price,submitted_at\n"
 
 
 def case_on(dataset, subject):
-    number = gathering.add(screened.of_dataset(dataset), subject, None)
+    number = gathering.add(screened_dataset.of_dataset(dataset), subject, None)
     return CaseFile(dataset, cases.get(dataset, number))
 
 
@@ -33,19 +33,19 @@ def test_bidders_go_by_the_names_in_the_results_and_assumed_winners_are_said_to_
     names, ids = ["Alder", "Alder", "Birch Ltd", "Birch", None], ["1", "2", None, None, None]
     bids = {"tender_id": list("AAABB"), "price": [10.0, 11, 12, 20, 21]}
     dataset = stored(pd.DataFrame(bids | {"bidder": names, "bidder_id": ids}))
-    aliases.merge(dataset, ["Birch Ltd"], "Birch")
+    settings.merge_spellings(dataset, ["Birch Ltd"], "Birch")
     (kept,) = case_on(dataset, Subject("firm", "Birch")).evidence
     assert list(kept.bids["bidder"].fillna("")) == ["Alder (1)", "Alder (2)", "Birch", "Birch", ""]
     assert "Counted as Birch: the bids of Birch Ltd." in kept.grounds
     assert any("Nothing says who won in 2 tenders" in ground for ground in kept.grounds)
-    assert changes.since(kept, screened.of_dataset(dataset)) == []
+    assert gathering.changes_since(kept, screened_dataset.of_dataset(dataset)) == []
 
 
 def test_a_case_follows_a_firm_whose_spelling_is_merged_later(tmp_path):
     imported(tmp_path, "A,Birch Ltd,10.5,\nA,Alder,11.5,\nB,Birch,10.5,\nB,Alder,12.5,\n")
     dataset = datasets.get("bids")
     case_on(dataset, Subject("firm", "Birch Ltd"))
-    aliases.merge(dataset, ["Birch Ltd"], "Birch")
+    settings.merge_spellings(dataset, ["Birch Ltd"], "Birch")
     assert "Birch Ltd: 1 new tender." in imported(tmp_path, "C,Birch,10.5,\nC,Alder,13.5,\n")
 
 
@@ -55,7 +55,7 @@ def test_a_finer_time_in_a_new_tender_changes_no_earlier_bid(tmp_path):
     (kept,) = case_on(dataset, Subject("firm", "Birch")).evidence
     assert kept.settings["Times of bids"] == "In UTC"
     imported(tmp_path, "B,Birch,10.5,2024-03-02 10:00:00.250+00:00\n")
-    changed = changes.since(kept, screened.of_dataset(dataset))
+    changed = gathering.changes_since(kept, screened_dataset.of_dataset(dataset))
     assert changed[0] == "New: B."
     assert not any("other bids" in line for line in changed)
 
@@ -64,7 +64,7 @@ def test_discounts_off_an_unknown_amount_are_not_money():
     run("import", INPUTS / "awards" / "discount_signs.csv", "--discounts", "--dataset", "bids")
     assert "Money screened: Unknown" in run("leads", "bids").stdout
     dataset = datasets.get("bids")
-    tender = screened.of_dataset(dataset).market.tenders["tender_id"][0]
+    tender = screened_dataset.of_dataset(dataset).market.tenders["tender_id"][0]
     assert "Awarded" not in case_on(dataset, Subject("tender", tender)).facts
 
 

@@ -19,7 +19,7 @@ from bidscreen.errors import InputError
 from bidscreen.report import note
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, datasets
-from bidscreen.store.documents import MODELS
+from bidscreen.store.workspace import MODELS
 from bidscreen.workflows import choices, model_library
 from bidscreen.workflows.checking import check_tender, saving
 from tests.support import INPUTS, market_of, run, stored

@@ -5,7 +5,7 @@ import pandas as pd
 from bidscreen.report import documents
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 from bidscreen.workflows.checking import check_tender, saving
 from tests.support import INPUTS, opened, stored, words_on
 
@@ -121,7 +121,7 @@ def test_a_tender_is_saved_to_the_open_dataset_and_keeps_what_its_check_said():
     assert "Already saved" in words_on(press(app, "Save"))
 
     saving.save(check_tender("A;100\nB;104\nC;108", tender_id="NEW", benchmark="large"), "small")
-    view = screened.of_dataset(small)
+    view = screened_dataset.of_dataset(small)
     report = documents.on_tender(view, view.market.number_of("NEW"))
     for shown in (words_on(opened("tender", small, dataset="small", tender="NEW")), report):
         assert "Red: the bids are suspicious" in shown and "rule for Swiss construction" in shown
@@ -132,7 +132,7 @@ def test_a_tender_is_saved_to_the_open_dataset_and_keeps_what_its_check_said():
 def test_the_open_dataset_is_offered_for_saving_though_another_is_the_benchmark():
     bids = simulate_market("railway", tenders=120).bids
     large, small = stored(bids, "large"), stored(bids.head(60), "small")
-    assert screened.of_dataset(large).cartels
+    assert screened_dataset.of_dataset(large).cartels
     app = checked("100\n104\n108", "small", tender="NEW")
     assert "tenders of “large”" in words_on(app)
     assert app.selectbox(key=f"check_save_to_{small.id}").value == "small"

@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from bidscreen.analyses import firms
-from bidscreen.store import aliases
+from bidscreen.store import settings
 from bidscreen.ui import background
 from bidscreen.workflows import importing
 from tests.support import INPUTS, ROOT, stored, tables_on, words_on
@@ -82,9 +82,11 @@ def test_spellings_merge_on_a_click_and_split_again(railway):
         app = opened("firms", "Spellings")
         next(button for button in app.button if button.label == label).click().run()
 
-    assert "2 names may be" in words_on(opened("firms", "Spellings")) and not aliases.of(dataset)
+    assert "2 names may be" in words_on(opened("firms", "Spellings")) and not settings.merges(
+        dataset
+    )
     click("Merge")
-    assert aliases.of(dataset) == {"ALDER AG": "Alder AG"}
+    assert settings.merges(dataset) == {"ALDER AG": "Alder AG"}
     assert "Alder AG bid in 3 tenders" in words_on(opened("firm", name="ALDER AG"))
     click("Keep apart")
     assert "No two names" in words_on(opened("firms", "Spellings"))
@@ -93,7 +95,7 @@ def test_spellings_merge_on_a_click_and_split_again(railway):
     assert split.disabled
     next(box for box in app.selectbox if "split off" in box.label).select("ALDER AG").run()
     next(button for button in app.button if button.label == "Split").click().run()
-    assert not aliases.of(dataset)
+    assert not settings.merges(dataset)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import bidscreen
-from bidscreen.workflows import importing, screened
+from bidscreen.workflows import importing, screened_dataset
 from tests.support import market_of, opened, run, stored, words_on
 
 DEADLINE = pd.Timestamp("2024-03-20 12:00")
@@ -106,7 +106,7 @@ def test_what_cannot_be_tested_is_blank(changes, untested):
 )
 def test_the_more_bids_the_more_ties_are_chance(others, more, flagged):
     market = market_of(tender_id="T", price=[*np.linspace(90_000, 99_000, others), *more])
-    assert screened.of_market("", market).screening("identical_bids").flagged[0] == flagged
+    assert screened_dataset.of_market("", market).screening("identical_bids").flagged[0] == flagged
 
 
 def test_a_cancelled_tender_is_not_tested():
@@ -115,7 +115,7 @@ def test_a_cancelled_tender_is_not_tested():
 
 def test_a_list_of_winners_holds_no_single_bids_and_no_disqualifications():
     awards = market_of(tender_id=[f"T{n}" for n in range(40)], price=100)
-    data = screened.of_market("", awards)
+    data = screened_dataset.of_market("", awards)
     assert not data.screening("single_bid").tested.any()
     assert not data.screening("others_disqualified").tested.any()
 
@@ -159,7 +159,7 @@ def test_a_buyer_is_out_of_line_only_on_many_separate_occasions():
         deadline=deadline,
         published_at=deadline - pd.to_timedelta(np.where(short, 3, 20), "D"),
     )
-    rows = screened.of_market("", bids).out_of_line("buyer")
+    rows = screened_dataset.of_market("", bids).out_of_line("buyer")
     (row,) = rows[rows["stands_out"]].itertuples()
     assert (row.name, row.flagged, row.value) == ("A", short[:40].sum(), 1000 * short[:40].sum())
     assert row.low < 0.7 < row.high

@@ -8,12 +8,12 @@ import pytest
 from filelock import FileLock
 
 from bidscreen import access
+from bidscreen import jobs as job_module
 from bidscreen.analyses.cartels import CartelSettings, screen
 from bidscreen.jobs import Job
-from bidscreen.jobs import job as job_module
 from bidscreen.simulate import simulate_market
-from bidscreen.store import contents, database, results
-from bidscreen.workflows import screened, uploads
+from bidscreen.store import contents, database
+from bidscreen.workflows import screened_dataset, uploads
 from tests.support import opened, stored, words_on
 
 
@@ -23,8 +23,8 @@ def dataset():
 
 
 def start(dataset, fingerprint):
-    job = Job(results.folder(dataset, fingerprint, screen, CartelSettings()))
-    job.start(screened.analyse, dataset, None, fingerprint, screen, CartelSettings())
+    job = Job(contents.result_folder(dataset, fingerprint, screen, CartelSettings()))
+    job.start(screened_dataset.analyse, dataset, None, fingerprint, screen, CartelSettings())
     return job
 
 
@@ -41,10 +41,12 @@ def test_a_result_is_computed_once_and_never_outlives_its_data(dataset):
     job = start(dataset, market.fingerprint)
     assert wait_for(job, "done", "failed").state == "done"
     steps = []
-    result = replace(screened.of_dataset(dataset), progress=lambda *at: steps.append(at)).cartels
+    result = replace(
+        screened_dataset.of_dataset(dataset), progress=lambda *at: steps.append(at)
+    ).cartels
     assert (steps, len(result.tenders)) == ([], 200)
     stored(simulate_market("railway", tenders=60).bids)
-    assert len(screened.of_dataset(dataset).cartels.tenders) == 260
+    assert len(screened_dataset.of_dataset(dataset).cartels.tenders) == 260
 
 
 def test_a_job_for_data_that_has_changed_fails_with_the_cause(dataset):

@@ -15,7 +15,7 @@ from bidscreen.errors import InputError
 from bidscreen.jobs import Job
 from bidscreen.simulate import simulate_market
 from bidscreen.store import database, datasets
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 from tests.jobs.test_job import wait_for
 from tests.support import ROOT, stored
 
@@ -50,7 +50,7 @@ def no_deleting_while_open(monkeypatch):
 
 
 def start(dataset):
-    job, request = screened.of_dataset(dataset).job(screen, CartelSettings())
+    job, request = screened_dataset.of_dataset(dataset).job(screen, CartelSettings())
     job.start(*request)
     return job
 

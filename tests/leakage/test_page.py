@@ -5,7 +5,7 @@ import pytest
 from bidscreen.analyses.leakage import paper
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import simulate_market
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 from tests.support import page_of, stored, words_on
 
 SECTIONS = {
@@ -30,7 +30,7 @@ def bids():
 def opened(bids, with_paper=False, **query):
     dataset = stored(conform(bids))
     if with_paper:
-        screened.of_dataset(dataset).run(paper.estimate, paper.PaperSettings())
+        screened_dataset.of_dataset(dataset).run(paper.estimate, paper.PaperSettings())
     return page_of("leakage", dataset, **query)
 
 

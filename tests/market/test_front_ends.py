@@ -5,7 +5,7 @@ import pytest
 import bidscreen
 from bidscreen.report import documents
 from bidscreen.simulate import simulate_market
-from bidscreen.workflows import screened
+from bidscreen.workflows import screened_dataset
 from tests.support import opened, run, stored, tables_on, words_of, words_on
 
 
@@ -38,7 +38,7 @@ def test_the_function_tests_a_part(bids):
 
 def test_the_page_and_the_report_give_the_same_answer(bids):
     dataset = stored(bids)
-    view = screened.of_dataset(dataset)
+    view = screened_dataset.of_dataset(dataset)
     headline = view.market_tests.headline
     assert "signs of rigging from January 2016" in headline
     assert headline in words_of(documents.on_dataset(view))

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from bidscreen.errors import InputError
-from bidscreen.store import aliases, batches, contents, datasets, reviews
+from bidscreen.store import batches, contents, datasets, reviews, settings
 
 NOON = pd.Timestamp("2024-03-05 12:00")
 
@@ -113,11 +113,11 @@ def test_times_keep_their_zone_and_never_mix_with_clock_times():
 
 def test_reviews_and_merges_outlive_batches(dataset):
     reviews.record(dataset, "T1", "", "referred", "Call the buyer")
-    aliases.merge(dataset, ["A", "B"], "A")
+    settings.merge_spellings(dataset, ["A", "B"], "A")
     add("replace", bidder=["A", "B"], price=[90, 91])
     assert list(reviews.of(dataset)["note"]) == ["Call the buyer"]
     assert list(contents.market(dataset).firms) == ["A"]
-    aliases.split(dataset, "B")
+    settings.split_spelling(dataset, "B")
     assert list(contents.market(dataset).firms) == ["A", "B"]
 
 

@@ -11,8 +11,8 @@ import pytest
 import bidscreen
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, datasets, reviews
-from bidscreen.store.documents import MODELS
-from bidscreen.workflows import screened, whats_new
+from bidscreen.store.workspace import MODELS
+from bidscreen.workflows import screened_dataset, whats_new
 from tests.support import run, stored
 
 
@@ -126,13 +126,13 @@ def test_an_empty_workspace_does_not_replace_a_backup(saved, tmp_path, monkeypat
 
 def test_a_damaged_result_is_computed_again():
     dataset = stored(simulate_market(tenders=30).bids)
-    flagged = screened.of_dataset(dataset).cartels.tenders
+    flagged = screened_dataset.of_dataset(dataset).cartels.tenders
     for harm in (cut_in_half, garble):
         results = [path for path in dataset.folder.glob("results/*/*") if path.is_file()]
         assert {path.name for path in results} == {"market", "result"}
         for path in results:
             harm(path)
-        pd.testing.assert_frame_equal(screened.of_dataset(dataset).cartels.tenders, flagged)
+        pd.testing.assert_frame_equal(screened_dataset.of_dataset(dataset).cartels.tenders, flagged)
     assert len(contents.market(dataset).tenders) == 30
 
 

@@ -16,7 +16,7 @@ from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES
 from bidscreen.report import referral
 from bidscreen.store import batches, cases, checks, contents, datasets, left_out, reviews, tables
-from bidscreen.workflows import importing, screened
+from bidscreen.workflows import importing, screened_dataset
 from bidscreen.workflows.cases.file import CaseFile
 from tests.support import ROOT, run
 
@@ -86,7 +86,9 @@ def of_format_3(workspace):
 def test_format_3_keeps_its_bids_merges_choices_and_undone_batch(of_format_3):
     assert run("export", of_format_3.name).stdout_bytes == (THIRD / "export.csv").read_bytes()
     assert len(contents.market(of_format_3).firms) == 3
-    assert screened.of_dataset(of_format_3).indicators[PRICES.name].settings.top_share == 0.1
+    assert (
+        screened_dataset.of_dataset(of_format_3).indicators[PRICES.name].settings.top_share == 0.1
+    )
     assert contents.changes(of_format_3, 2)["new"].tolist() == ["1150.5", "1210.5"]
     assert contents.history(of_format_3)["undone"].tolist() == [False, False, True, False, False]
     assert batches.redo(of_format_3, 3).bids == 17
@@ -115,7 +117,7 @@ def test_format_3_keeps_its_rows_left_out_and_why(of_format_3, tmp_path):
     }
     assert set(listed.index) == set(reasons)
     assert [row for row, words in reasons.items() if words not in listed[row].lower()] == []
-    assert screened.of_dataset(of_format_3).unread_rows == 6
+    assert screened_dataset.of_dataset(of_format_3).unread_rows == 6
 
 
 def test_sentences_of_format_3_become_codes_and_notes_lose_their_flags(workspace):
@@ -164,9 +166,9 @@ def test_format_3_keeps_its_reviews_checks_and_cases(of_format_3):
 def test_a_killed_migration_leaves_the_old_file_as_it_was(old_workspace):
     script = """
 import os
-from bidscreen.store import contents, datasets, migrations
-dataset, step = datasets.get("Simulated archive"), migrations._complete
-migrations._complete = lambda *a: (step(*a), a[1] == "bids" and os._exit(9))
+from bidscreen.store import contents, datasets, database
+dataset, step = datasets.get("Simulated archive"), database._complete
+database._complete = lambda *a: (step(*a), a[1] == "bids" and os._exit(9))
 contents.bids(dataset)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == 9
@@ -187,7 +189,7 @@ def test_a_command_and_a_dashboard_meet_an_old_workspace_at_once(old_workspace):
 
 def test_a_table_is_added_by_declaring_it(old_workspace, monkeypatch):
     dataset = assert_whole()
-    more = {**tables.DATASET.tables, "later": tables.Table({"note": "TEXT"})}
+    more = {**tables.DATASET.tables, "later": tables.TableSchema({"note": "TEXT"})}
     monkeypatch.setattr(tables, "DATASET", dataclasses.replace(tables.DATASET, tables=more))
     with dataset.connect() as database:
         assert database.execute("SELECT note FROM later").fetchall() == []

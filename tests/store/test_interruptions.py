@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals a
 PRELUDE = """
 import os, resource, signal, sys
 from bidscreen.simulate import simulate_market
-from bidscreen.store import backup, batches, datasets, replay, restoring
+from bidscreen.store import backup, batches, datasets, replay
 
 def stored(bids, name="bids"):
     batches.add(name, batches.Batch.of(bids, "test"))
@@ -49,7 +49,7 @@ def state():
         "die_after(batches, '_record'); stored(more)",
         "die_after(batches, '_add'); stored(more, 'new')",
         "die_after(replay, 'put_in_force'); batches.undo(datasets.get('bids'), 1)",
-        "die_after(restoring, '_unpack'); restoring.restore(datasets.paths.workspace() / 'b.zip')",
+        "die_after(backup, '_unpack'); backup.restore(datasets.paths.workspace() / 'b.zip')",
         "die_after(backup, 'write'); backup.save(datasets.paths.workspace().parent / 'c.zip')",
     ],
     ids=["batch", "first batch", "undo", "restore", "backup"],

@@ -20,7 +20,7 @@ def test_an_undo_asks_by_name_closes_its_question_reports_and_is_redone():
     assert "Batch 2 is undone (one_row.csv): 1 tender changed." in words_on(app)
     assert [one.label for one in app.main.button] == ["Redo this batch"]
     press(press(app, "Redo this batch"), "Yes, redo it")
-    assert contents.makeup(dataset).batches == [1, 2]
+    assert contents.market_inputs(dataset).batches == [1, 2]
 
 
 def test_a_damaged_dataset_is_named_on_the_pages_and_stops_no_other():

@@ -6,8 +6,8 @@ import pytest
 
 from bidscreen.errors import InputError
 from bidscreen.simulate import simulate_market
-from bidscreen.store import contents, datasets, restoring, reviews
-from bidscreen.store.documents import MODELS
+from bidscreen.store import backup, contents, datasets, reviews
+from bidscreen.store.workspace import MODELS
 from tests.support import run, stored
 
 
@@ -70,9 +70,9 @@ def test_a_backup_restores_everything_and_overwrites_nothing(dataset, tmp_path, 
     fingerprint = contents.market(dataset).fingerprint
     assert run("backup", "--out", tmp_path / "saved.zip").exit_code == 0
     monkeypatch.setenv("BIDSCREEN_WORKSPACE", str(tmp_path / "new"))
-    assert restoring.restore(tmp_path / "saved.zip").names == ["bids"]
+    assert backup.restore(tmp_path / "saved.zip").names == ["bids"]
     reviews.record(datasets.get("bids"), "SIM-01", "", "referred", "Fine")
-    assert restoring.restore(tmp_path / "saved.zip").names == ["bids (restored 1)"]
+    assert backup.restore(tmp_path / "saved.zip").names == ["bids (restored 1)"]
     restored = datasets.get("bids")
     assert contents.market(restored).fingerprint == fingerprint
     assert (list(reviews.of(restored)["note"]), MODELS.names()) == (["Fine"], ["mine"])

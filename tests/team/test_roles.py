@@ -7,10 +7,10 @@ import pytest
 from bidscreen import access, check_tender
 from bidscreen.jobs import Job, Status
 from bidscreen.simulate import simulate_market
-from bidscreen.store import aliases, backup, batches, cases, contents, datasets, restoring, reviews
-from bidscreen.store.documents import MODELS
-from bidscreen.store.evidence import Subject
-from bidscreen.workflows import choices, model_library, open_datasets, screened
+from bidscreen.store import backup, batches, cases, contents, datasets, reviews, settings
+from bidscreen.store.cases import Subject
+from bidscreen.store.workspace import MODELS
+from bidscreen.workflows import choices, model_library, screened_dataset
 from bidscreen.workflows.cases import gathering, sending
 from bidscreen.workflows.checking import team_benchmark
 from tests.jobs.test_job import wait_for
@@ -59,7 +59,7 @@ def test_an_unknown_page_or_action_is_refused_to_everybody(be, monkeypatch):
 def test_the_store_does_only_what_the_role_allows_and_logs_it(be, role, bids, tmp_path):
     dataset = stored(bids.head(20))
     backup.save(tmp_path / "backup.zip")
-    open_datasets.of(dataset)
+    screened_dataset.in_memory(dataset)
     checked = check_tender([100, 102, 104], benchmark="paper")
     access.log_file().touch()
     actions = {
@@ -72,13 +72,13 @@ def test_the_store_does_only_what_the_role_allows_and_logs_it(be, role, bids, tm
             datasets.list_all,
             MODELS.names,
             lambda: contents.bids(dataset),
-            lambda: open_datasets.of(dataset),
+            lambda: screened_dataset.in_memory(dataset),
             lambda: choices.keep(dataset, "cartels", top_share=0.1),
             lambda: reviews.record(dataset, "T", "", "cleared", ""),
             lambda: cases.list_all(dataset),
             lambda: cases.write(dataset, 1, {"note": "Seen"}),
-            lambda: aliases.merge(dataset, ["A"], "B"),
-            lambda: aliases.split(dataset, "A"),
+            lambda: settings.merge_spellings(dataset, ["A"], "B"),
+            lambda: settings.split_spelling(dataset, "A"),
             lambda: stored(bids.tail(20)),
             lambda: batches.undo(dataset, 1),
             lambda: batches.redo(dataset, 1),
@@ -87,8 +87,8 @@ def test_the_store_does_only_what_the_role_allows_and_logs_it(be, role, bids, tm
         "administrator": [
             lambda: backup.write(io.BytesIO(), (dataset,)),
             lambda: backup.save(tmp_path / "second.zip"),
-            lambda: restoring.inspect(tmp_path / "backup.zip"),
-            lambda: restoring.restore(tmp_path / "backup.zip"),
+            lambda: backup.inspect(tmp_path / "backup.zip"),
+            lambda: backup.restore(tmp_path / "backup.zip"),
             lambda: datasets.delete(dataset),
             access.logged,
         ],
@@ -112,7 +112,7 @@ def test_the_store_does_only_what_the_role_allows_and_logs_it(be, role, bids, tm
 
 
 def test_a_job_has_the_role_of_whoever_started_it(be, bids):
-    view = screened.of_dataset(stored(bids))
+    view = screened_dataset.of_dataset(stored(bids))
     one = view.indicators["cartels"]
     job, request = view.job(one.analysis, one.settings)
     be("manager")
@@ -149,7 +149,7 @@ def test_a_manager_is_measured_against_the_team_and_learns_of_no_tender(be, bids
 
 def test_a_sent_check_reaches_the_analysts_and_only_their_answer_comes_back(be, bids):
     dataset = stored(bids)
-    view = screened.of_dataset(dataset)
+    view = screened_dataset.of_dataset(dataset)
     team_benchmark.refresh(None)
     gathering.add(view, Subject("firm", bids["bidder"][0]), None, "Secret inquiry")
     sending.send(check_tender([100, 102, 104], tender_id="Other's"), dataset, "", {})

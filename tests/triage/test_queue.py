@@ -10,12 +10,12 @@ from bidscreen.simulate import simulate_market
 from bidscreen.store import batches, datasets
 from bidscreen.triage import coverage, groups
 from bidscreen.triage.queue import Queue
-from bidscreen.workflows import choices, screened, whats_new
+from bidscreen.workflows import choices, screened_dataset, whats_new
 from tests.support import market_of
 
 
 def of(market):
-    return screened.of_market("", market)
+    return screened_dataset.of_market("", market)
 
 
 @pytest.fixture(scope="module")
@@ -81,8 +81,10 @@ def test_news_covers_only_the_new_tenders():
 
 def test_a_batch_is_compared_with_what_was_stored_of_the_last_unless_a_setting_changed(monkeypatch):
     bids = simulate_market("railway", tenders=300).bids
-    opened, of_dataset = [], screened.of_dataset
-    monkeypatch.setattr(screened, "of_dataset", lambda *a: opened.append(a[1]) or of_dataset(*a))
+    opened, of_dataset = [], screened_dataset.of_dataset
+    monkeypatch.setattr(
+        screened_dataset, "of_dataset", lambda *a: opened.append(a[1]) or of_dataset(*a)
+    )
 
     def news(last):
         batch = batches.Batch.of(bids[bids["tender_id"] <= last], last)

@@ -3,7 +3,7 @@
 import pytest
 
 from bidscreen.simulate import simulate_market
-from bidscreen.store import aliases, reviews
+from bidscreen.store import reviews, settings
 from tests.support import followed, opened, stored, tables_on, words_on
 
 pytestmark = pytest.mark.usefixtures("jobs_at_once")
@@ -38,7 +38,7 @@ def test_rivals_are_merged_only_after_a_warning(bids):
     assert f"were rivals in {met} tender" in words_on(app)
     assert named(app.button, "Merge these").disabled
     named(app.button, "Merge them all the same").click().run()
-    assert aliases.of(dataset) == {first: second}
+    assert settings.merges(dataset) == {first: second}
 
 
 def test_a_filter_follows_its_firm_into_a_merge(bids):

@@ -10,10 +10,10 @@ from bidscreen.check.benchmarks import PAPER_NAME, RuleBenchmark
 from bidscreen.indicators import Screening
 from bidscreen.store import datasets
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.documents import MODELS
+from bidscreen.store.workspace import MODELS
 from bidscreen.ui import background, shell, text
 from bidscreen.workflows.checking import benchmark_choice, team_benchmark
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, ScreenedDataset | None]:

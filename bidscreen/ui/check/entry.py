@@ -23,7 +23,7 @@ from bidscreen.intake.options import CHOICES, OpenQuestions, Question
 from bidscreen.text import wording
 from bidscreen.ui import actions, kept, memory, text
 from bidscreen.workflows.checking import steps
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _EXAMPLE = "Alder AG; 1'000'000\nBirch SA; 1'020'000\nCedar GmbH; 1'040'000"
 _SPAN = (date(1950, 1, 1), date(2099, 12, 31))

@@ -76,7 +76,7 @@ def _save(check: Check, about: tuple, on_change: batches.OnChange) -> None:
         st.session_state["check_saved"] = (about, error)
 
 
-def _report(outcome: batches.Outcome | Exception, check: Check, about: tuple) -> None:
+def _report(outcome: batches.ImportResult | Exception, check: Check, about: tuple) -> None:
     if isinstance(outcome, Exception):
         text.problem(outcome, "Nothing was saved.")
     elif outcome.state == "needs_decision":

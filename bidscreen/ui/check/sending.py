@@ -9,8 +9,7 @@ from bidscreen.check.outcome import Check
 from bidscreen.store import cases
 from bidscreen.store.datasets import Dataset
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, links, text
-from bidscreen.ui.cases import adding
+from bidscreen.ui import actions, case_parts, links, text
 from bidscreen.workflows.cases import sending
 
 
@@ -42,7 +41,7 @@ def offer(check: Check, dataset: Dataset | None) -> None:
     ):
         text.hint(f"These bids and what the check said go into a case in “{dataset.name}”.")
         if stored:
-            adding.choose(stored, f"{key}_case")
+            case_parts.choose_case(stored, f"{key}_case")
         for question in sending.QUESTIONS:
             st.radio(question, ["Yes", "No"], None, horizontal=True, key=f"{key}_{question}")
         st.text_area("Comment", key=key)

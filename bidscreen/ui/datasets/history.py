@@ -1,16 +1,19 @@
-"""The batches of a dataset, and the rows that they left out."""
+"""The batches of a dataset: what the latest brought, what each changed, and the rows left out."""
 
 import pandas as pd
 import streamlit as st
 
 from bidscreen.intake import listings
+from bidscreen.report import documents
 from bidscreen.store import batches, contents, left_out
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, kept, shell, tables, text
+from bidscreen.ui import actions, background, elements, kept, links, reviewing, shell, tables, text
 from bidscreen.ui.actions import Done
-from bidscreen.ui.datasets import differences
+from bidscreen.workflows import whats_new
+from bidscreen.workflows.screened_dataset import ScreenedDataset
+from bidscreen.workflows.whats_new import Snapshot
 
 _HISTORY = {
     "batch": tables.whole("Batch"),
@@ -36,6 +39,16 @@ _SHOWN = {
     "row": tables.whole("Row"),
     "reason": tables.words("Why it was left out"),
     "text": tables.words("Its text, or tender | lot | bidder | price"),
+}
+_IN_SIGHT, _LEADS_IN_SIGHT = 3, 5
+_DIFFERENCE_LABELS = {
+    "tender_id": "Tender",
+    "lot": "Lot",
+    "bidder": "Bidder",
+    "change": "Difference",
+    "field": "Column",
+    "stored": "Before",
+    "new": "In the batch",
 }
 
 
@@ -64,7 +77,7 @@ def show_batches(dataset: Dataset) -> None:
     )
     if len(changes := contents.changes(dataset, number)):
         text.heading("What it changed in stored tenders")
-        differences.show(changes, "batch_changes")
+        show_differences(changes, "batch_changes")
 
 
 def _offer_reversal(dataset: Dataset, revision: str, batch: pd.Series) -> None:
@@ -105,3 +118,49 @@ def show_left_out(dataset: Dataset) -> None:
             download="left-out",
             labels=LEFT_OUT_LABELS,
         )
+
+
+def show_latest(view: ScreenedDataset) -> None:
+    if not background.screenings_ready(view):
+        return
+    latest = whats_new.batch_to_compare(view.dataset)
+    before = shell.view_of(view.dataset, latest) if latest else None
+    if before and not background.screenings_ready(before):
+        return
+    earlier = Snapshot.of(before) if before else None
+    found = whats_new.since(earlier, lambda: before.leads if before else [], view)
+    first, rest = found.movements[:_IN_SIGHT], found.movements[_IN_SIGHT:]
+    text.answer(found.headline, "\n".join(first), more="\n".join(rest))
+    for case, queue in found.in_cases.items():
+        text.heading(case)
+        reviewing.show_queue(queue, f"in_{case.partition(',')[0]}")
+    if found.flagged:
+        text.heading("Flagged in this batch")
+        reviewing.show_queue(found.flagged, "new_tenders")
+    if len(found.changes):
+        text.heading("Corrections")
+        show_differences(found.changes, "latest_changes")
+
+    if len(found.reflagged):
+        text.heading("Earlier tenders whose flags changed")
+        columns = {name: tables.words(label) for name, label in documents.CHANGE_LABELS.items()}
+        tables.show(
+            found.reflagged,
+            columns,
+            "reflagged",
+            link=links.to_tender,
+            download="changed-flags",
+        )
+    text.heading("Leads")
+    if background.leads_ready(view) and (before is None or background.leads_ready(before)):
+        leads = found.leads() or [documents.NO_LEADS]
+        text.bullets(leads[:_LEADS_IN_SIGHT])
+        if more := leads[_LEADS_IN_SIGHT:]:
+            with st.expander(f"{len(more):,} more"):
+                text.bullets(more)
+        elements.report_button("digest", lambda: documents.on_batch(found))
+
+
+def show_differences(differences: pd.DataFrame, key: str) -> None:
+    columns = {name: tables.words(label) for name, label in _DIFFERENCE_LABELS.items()}
+    tables.show(differences, columns, key, download="differences", rows=10)

@@ -18,7 +18,7 @@ from bidscreen.text import wording
 from bidscreen.triage.groups import finding, innocent
 from bidscreen.ui import background, elements, kept, links, memory, tables, text
 from bidscreen.ui.firms import profile_parts
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _METHOD = (
     "Groups are chosen only by who bids with whom, priced or not: small sets that meet more "

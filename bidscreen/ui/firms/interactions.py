@@ -8,7 +8,7 @@ from bidscreen.figures import firms as figures
 from bidscreen.text import wording
 from bidscreen.ui import elements, kept, memory, tables, text
 from bidscreen.ui.firms import profile_parts
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _NO_TEST = (
     "This is no test: a few tenders reach 100% by chance. Counted are the tenders that could be "

@@ -6,14 +6,13 @@ import streamlit as st
 
 from bidscreen.figures import overview
 from bidscreen.indicators import PRICES
-from bidscreen.store.evidence import Subject
+from bidscreen.store.cases import Subject
 from bidscreen.text import wording
 from bidscreen.triage import coverage
 from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
-from bidscreen.ui import background, elements, kept, links, queue_table, tables, text
-from bidscreen.ui.cases import adding
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.ui import background, case_parts, elements, kept, links, reviewing, tables, text
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _COLUMNS = {
     "firm": tables.name("Firm"),
@@ -49,7 +48,7 @@ def answer(
 
 def actions(view: ScreenedDataset, subject: Subject, leads: list[Lead] | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        adding.offer(view, subject)
+        case_parts.offer_adding(view, subject)
         if leads:
             links.link("leads", "Open the lead", "target", lead=leads[0].key)
 
@@ -67,7 +66,7 @@ def period(queue: Queue) -> dict[str, str]:
 
 
 def list_tenders(view: ScreenedDataset, tenders: np.ndarray, key: str) -> None:
-    queue_table.show(view.queue.numbered(tenders).in_order(PRICES.score), key)
+    reviewing.show_queue(view.queue.numbered(tenders).in_order(PRICES.score), key)
 
 
 def show_tabs(queue: Queue, others: dict[str, pd.DataFrame], share: str) -> None:
@@ -75,7 +74,7 @@ def show_tabs(queue: Queue, others: dict[str, pd.DataFrame], share: str) -> None
     label, place = kept.tabs(["Tenders", *(label for label, rows in others.items() if len(rows))])
     with place:
         if label == "Tenders":
-            queue_table.show(queue.in_order(), "own")
+            reviewing.show_queue(queue.in_order(), "own")
             if figure := overview.over_time(queue):
                 elements.chart(figure, "over_time", "Over time", overview.READING)
             return

@@ -10,7 +10,7 @@ from bidscreen.analyses.firms import Scores, history, score_firms, scores
 from bidscreen.text import wording
 from bidscreen.ui import background, kept, links, search, tables, text
 from bidscreen.ui.firms import profile_parts
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _Signs = Mapping[str, tuple[str, str]]
 _COUNTS = {"tenders": "Tenders", "wins": "Wins", "only_bidders": "No other bidder"}

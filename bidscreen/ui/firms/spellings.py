@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from bidscreen.analyses.firms.spellings import SAME_LETTERS, suggest_merges
-from bidscreen.store import aliases, settings
+from bidscreen.store import settings
 from bidscreen.text import wording
 from bidscreen.ui import actions, memory, tables, text
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _KEPT_APART = "firms_kept_apart"
 _LOSS = "If they are merged, only the lower of their two bids counts there."
@@ -91,7 +91,9 @@ def _merging(
 
     def merge() -> actions.Done:
         for firm in set(firms.values()):
-            aliases.merge(view.dataset, [name for name in firms if firms[name] == firm], firm)
+            settings.merge_spellings(
+                view.dataset, [name for name in firms if firms[name] == firm], firm
+            )
         return actions.Done(wording.Finding(f"Merged {wording.count(len(firms), 'spelling')}."))
 
     key = f"merge_{memory.key(view, (label, list(firms.items())))}"
@@ -131,7 +133,7 @@ def _by_hand(view: ScreenedDataset) -> None:
 
 
 def _merged(view: ScreenedDataset) -> None:
-    merged = aliases.of(view.dataset)
+    merged = settings.merges(view.dataset)
     if not merged:
         return
     text.heading("Merged so far")
@@ -151,5 +153,5 @@ def _merged(view: ScreenedDataset) -> None:
 
 
 def _split(view: ScreenedDataset, spelling: str) -> actions.Done:
-    aliases.split(view.dataset, spelling)
+    settings.split_spelling(view.dataset, spelling)
     return actions.Done(wording.Finding(f"“{spelling}” is a firm of its own again."))

@@ -13,7 +13,7 @@ from bidscreen.analyses.leakage.paper.classifier import Classifier
 from bidscreen.analyses.leakage.paper.method import Assumption
 from bidscreen.analyses.leakage.result import Estimate
 from bidscreen.ui import background, kept, memory, text
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 Value = TypeVar("Value")
 _METHODS = {"default": "Main estimate", "paper": "Second opinion (classifier)"}

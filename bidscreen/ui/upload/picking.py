@@ -1,6 +1,7 @@
 """Choosing files, and the upload that the address of the page names."""
 
 import re
+from typing import NoReturn
 
 import pandas as pd
 import streamlit as st
@@ -32,25 +33,26 @@ def _keep_alive(draft: Draft) -> None:
     draft.keep_alive()
 
 
-def close(draft: Draft, message: tuple[str, str, text.Tone] | None = None) -> None:
+def close(draft: Draft) -> None:
     """Remove the copies, and return to the choice of files."""
     draft.discard()
     st.query_params.pop("upload", None)
     for memory in ("upload_tables", "upload_reading"):
         st.session_state.pop(memory, None)
-    if message:
-        st.session_state["upload_message"] = message
+
+
+def end(draft: Draft, finding: Finding) -> NoReturn:
+    actions.report(finding)
+    close(draft)
+    st.rerun()
 
 
 def first_step() -> None:
-    if message := st.session_state.pop("upload_message", None):
-        text.answer(*message)
-    else:
-        text.answer(
-            "Choose the files as your procurement system exports them.",
-            "A tender number and a price per bid are enough. You will see how everything was "
-            "understood before it is stored, and nothing leaves this machine.",
-        )
+    text.answer(
+        "Choose the files as your procurement system exports them.",
+        "A tender number and a price per bid are enough. You will see how everything was "
+        "understood before it is stored, and nothing leaves this machine.",
+    )
     uploader(None, "CSV, Excel, Parquet or Open Contracting JSON")
     text.hint(
         "Several files make one batch: more bids, or times and tender details to join to them. "

@@ -20,8 +20,8 @@ from bidscreen.workflows import importing, remembered, support
 from bidscreen.workflows.uploads import Draft
 
 ROWS = 100_000
-# The letters of a cell that show in a table with all columns. The pointer brings up the rest.
-_IN_SIGHT = 40
+# In letters. A tooltip has the rest.
+_LONGEST_CELL = 40
 Kept = TypeVar("Kept")
 
 
@@ -58,7 +58,7 @@ def of(draft: Draft, opened: Dataset | None) -> Preview:
         if choices.waiting:
             return Preview(loaded, questions=choices.waiting)
         key = (draft.files, choices.options, draft.dataset)
-        return _kept("reading", key, lambda: _read(loaded, draft))
+        return _cached_in_session("reading", key, lambda: _read(loaded, draft))
     except OpenQuestions as asked:
         return Preview(loaded, questions=asked.questions)
     except (InputError, OSError) as error:
@@ -79,7 +79,9 @@ def _tables(draft: Draft) -> list[RawTable]:
     options, dataset = draft.choices.options, draft.dataset
     code_page = dataset and remembered.code_page(dataset)
     key = (draft.files, options.sheets, options.header_row, options.encoding, code_page)
-    return _kept("tables", key, lambda: importing.load(draft.files, options, dataset, most=ROWS))
+    return _cached_in_session(
+        "tables", key, lambda: importing.load(draft.files, options, dataset, most=ROWS)
+    )
 
 
 def _read(loaded: list[RawTable], draft: Draft) -> Preview:
@@ -88,7 +90,7 @@ def _read(loaded: list[RawTable], draft: Draft) -> Preview:
     return Preview(loaded, reading, prepare(reading.bids), reading.questions)
 
 
-def _kept(name: str, key: object, make: Callable[[], Kept]) -> Kept:
+def _cached_in_session(name: str, key: object, make: Callable[[], Kept]) -> Kept:
     """In the session and not in a shared cache, so that it goes when the upload does."""
     if st.session_state.get(f"upload_{name}", (None,))[0] != key:
         with st.spinner("Reading"):
@@ -165,7 +167,7 @@ def _bids(reading: Reading) -> None:
     columns = {"row": tables.whole("Row")}
     for name in (name for name in FIELDS if name in reading.fields):
         kind, label = FIELDS[name].kind, FIELDS[name].label
-        columns[name] = kinds[kind](label) if kind in kinds else tables.words(label, _IN_SIGHT)
+        columns[name] = kinds[kind](label) if kind in kinds else tables.words(label, _LONGEST_CELL)
         if kind == "number" and bids[name].median() < 10:
             columns[name] = tables.decimal(label, 4)
         if kind == "flag":
@@ -193,7 +195,7 @@ def _listed(rows: pd.DataFrame, download: str, preview: Preview) -> None:
 def _as_written(table: RawTable) -> None:
     head = table.cells.head(200).apply(cells.as_text)
     columns = {
-        str(number): tables.words(name, _IN_SIGHT) for number, name in enumerate(table.header)
+        str(number): tables.words(name, _LONGEST_CELL) for number, name in enumerate(table.header)
     }
     tables.show(head.set_axis(list(columns), axis="columns"), columns, "upload_file", rows=8)
 

@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from bidscreen.store import corrections, datasets
-from bidscreen.store.batches import Outcome
+from bidscreen.store.batches import ImportResult
 from bidscreen.store.datasets import Dataset
 from bidscreen.text.wording import Finding
 from bidscreen.ui import actions, background, links, text
-from bidscreen.ui.datasets import differences
+from bidscreen.ui.datasets import history
 from bidscreen.ui.upload import picking
 from bidscreen.ui.upload.choosing import bound
 from bidscreen.workflows import uploads
@@ -26,17 +26,15 @@ _BUTTONS = {
 def destination(draft: Draft, opened: Dataset | None, ready: bool) -> None:
     stored = datasets.list_all()
     real = {one.id: one.name for one in stored if not one.simulated}
+    taken = [one.name for one in stored]
     if draft.choices.new_name is None:
-        draft.choose(new_name=_free_name(draft, [one.name for one in stored]))
+        draft.choose(new_name=_free_name(draft, taken))
     if draft.choices.dataset_id not in (None, *real):
         draft.send_to(None)
         actions.report(Finding("The dataset that was chosen has been deleted.", tone="caution"))
         st.rerun()
     chosen, name = draft.choices.dataset_id, " ".join((draft.choices.new_name or "").split())
-    faults = {"": "It needs a name."} | {
-        one.name: "There is a dataset of that name." for one in stored
-    }
-    fault = None if chosen else faults.get(name)
+    fault = not chosen and name in ("", *taken)
 
     def switch(is_new: bool) -> None:
         first = opened.id if opened and opened.id in real else next(iter(real))
@@ -63,7 +61,9 @@ def destination(draft: Draft, opened: Dataset | None, ready: bool) -> None:
             st.rerun()
         st.button("Start over", on_click=picking.close, args=[draft])
     if fault:
-        text.answer(fault, tone="caution")
+        text.answer(
+            "There is a dataset of that name." if name else "It needs a name.", "", "caution"
+        )
 
 
 def _free_name(draft: Draft, taken: list[str]) -> str:
@@ -88,16 +88,13 @@ def run(draft: Draft) -> None:
         draft.choose(failure=result)
         st.rerun()
     elif isinstance(result, str):
-        picking.close(
-            draft,
-            ("The import failed, and nothing was stored.", result, "alert"),
-        )
-        st.rerun()
+        picking.end(draft, Finding("The import failed, and nothing was stored.", result, "alert"))
     elif result.undecided:
         _decide(draft, result)
     elif result.state == "nothing_new":
-        picking.close(draft, (result.summary, "", "caution" if result.passed_over else "plain"))
-        st.rerun()
+        picking.end(
+            draft, Finding(result.summary, "", "caution" if result.passed_over else "plain")
+        )
     else:
         page = "datasets" if draft.choices.dataset_id else "overview"
         if draft.job.cancel_file.exists():
@@ -117,19 +114,19 @@ def _ways_back(draft: Draft) -> None:
         st.button("Discard the upload", on_click=picking.close, args=[draft])
 
 
-def _decide(draft: Draft, outcome: Outcome) -> None:
+def _decide(draft: Draft, outcome: ImportResult) -> None:
     kinds = outcome.differences["change"]
     text.answer(outcome.summary, "Look at the differences, then decide.", "caution")
     text.facts({kind.capitalize(): f"{count:,}" for kind, count in kinds.value_counts().items()})
-    differences.show(outcome.differences, "upload_differences")
+    history.show_differences(outcome.differences, "upload_differences")
     places = (place.container(border=True, height="stretch") for place in st.columns(3))
     if not outcome.can_add:
         with next(places):
             text.say("Adding is not possible, because the batch contradicts stored values.")
             st.button(_BUTTONS["add"], disabled=True)
-    for choice, deeds in outcome.choices.items():
+    for choice, effects in outcome.choices.items():
         with next(places):
-            text.say(f"This {deeds}.")
+            text.say(f"This {effects}.")
             changes = kinds.isin(corrections.MAKES[choice]).any()
             st.button(
                 _BUTTONS[choice] if changes else "Keep these tenders as they are",

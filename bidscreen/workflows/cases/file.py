@@ -6,10 +6,9 @@ from functools import cached_property
 import pandas as pd
 
 from bidscreen.bids.schema import FIELDS, SIMULATED_FIRM, TENDER_KEY
-from bidscreen.store import evidence
-from bidscreen.store.cases import Case
+from bidscreen.store import cases
+from bidscreen.store.cases import Case, CaseEvidence
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.evidence import Evidence
 from bidscreen.text import wording
 
 _ORIGIN = {"file": "Source file", "row": "Row", "sha256": "SHA-256 of the file"}
@@ -23,9 +22,9 @@ class CaseFile:
     case: Case
 
     @cached_property
-    def evidence(self) -> list[Evidence]:
+    def evidence(self) -> list[CaseEvidence]:
         held = self.case.held.items()
-        return [evidence.kept(self.dataset, entry.id, subject) for subject, entry in held]
+        return [cases.kept_evidence(self.dataset, entry.id, subject) for subject, entry in held]
 
     @cached_property
     def tenders(self) -> pd.DataFrame:

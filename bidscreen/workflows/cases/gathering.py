@@ -1,4 +1,4 @@
-"""The evidence on a lead, a firm, a buyer or a tender, as it stands now."""
+"""The evidence on a lead, firm, buyer or tender as it stands now, and what has changed since."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,17 @@ import pandas as pd
 
 from bidscreen import access
 from bidscreen.bids.filters import Filters
+from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.store import cases, evidence
-from bidscreen.store.evidence import Evidence, Subject
+from bidscreen.store import cases
+from bidscreen.store.cases import CaseEvidence, Subject
 from bidscreen.text import wording
 from bidscreen.triage import coverage
 from bidscreen.triage.leads import Lead, counterpart
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
+
+_MOST_NAMED = 5
+_OF_BID = [*TENDER_KEY, "bidder", "price", "currency", "submitted_at", "status", "won"]
 
 
 def add(
@@ -34,7 +38,7 @@ def add(
     return number
 
 
-def gather(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Evidence | None:
+def gather(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> CaseEvidence | None:
     """Whatever the filters are. `firms` find a group's lead again whose members have changed."""
     if view.market.tenders.empty:
         return None
@@ -52,7 +56,7 @@ def gather(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Evi
     return _of_party(view, subject)
 
 
-def _of_lead(view: ScreenedDataset, subject: Subject, lead: Lead) -> Evidence:
+def _of_lead(view: ScreenedDataset, subject: Subject, lead: Lead) -> CaseEvidence:
     grounds = [f"{lead.standing}: {lead.extent}", *(fact.text for fact in lead.facts), lead.cost]
     buyers = [lead.buyer] if lead.buyer else []
     return _with_bids(
@@ -60,7 +64,7 @@ def _of_lead(view: ScreenedDataset, subject: Subject, lead: Lead) -> Evidence:
     )
 
 
-def _of_tender(view: ScreenedDataset, subject: Subject, number: int) -> Evidence:
+def _of_tender(view: ScreenedDataset, subject: Subject, number: int) -> CaseEvidence:
     summary = view.summary_of(number)
     raised = [outcome.finding for outcome in summary.outcomes if outcome.flagged]
     untested = [] if raised else [one for one in summary.findings if one.tone == "untested"]
@@ -80,7 +84,7 @@ def _of_tender(view: ScreenedDataset, subject: Subject, number: int) -> Evidence
     )
 
 
-def _of_party(view: ScreenedDataset, subject: Subject) -> Evidence | None:
+def _of_party(view: ScreenedDataset, subject: Subject) -> CaseEvidence | None:
     if subject.kind == "firm":
         name = view.merged.get(subject.name, subject.name)
         own, firms, buyers = view.tenders_of([name], []), [name], []
@@ -110,21 +114,21 @@ def _with_bids(
     innocent: Sequence[str],
     firms: Sequence[str],
     buyers: Sequence[str],
-) -> Evidence:
+) -> CaseEvidence:
     tenders = view.queue.numbered(numbers).in_order().table()
     # A tender that nobody won put no money at stake.
     tenders["value"] = view.market.money_awarded
-    bids = evidence.bids_of(view.dataset, tenders)
-    return Evidence(
+    bids = cases.traced_bids(view.dataset, tenders)
+    return CaseEvidence(
         subject,
         title,
         [*filter(None, grounds), *view.notes_on(numbers), *_spellings(bids, firms)],
-        tenders[evidence.TENDER_COLUMNS],
-        bids[evidence.BID_COLUMNS],
+        tenders[cases.TENDER_COLUMNS],
+        bids[cases.BID_COLUMNS],
         list(dict.fromkeys(innocent)),
         list(firms),
         buyers,
-        view.provenance | evidence.clock(view.market.bids["submitted_at"]),
+        view.provenance | cases.zone_setting(view.market.bids["submitted_at"]),
     )
 
 
@@ -135,3 +139,36 @@ def _spellings(bids: pd.DataFrame, firms: Sequence[str]) -> list[str]:
         f"Counted as {firm}: the bids of {wording.listing(sorted(set(names)))}."
         for firm, names in own.dropna(subset="spelling").groupby("bidder")["spelling"]
     ]
+
+
+def changes_since(kept: CaseEvidence, view: ScreenedDataset) -> list[str]:
+    """Empty where nothing has changed. A check is of typed bids, which no batch changes."""
+    if kept.subject.kind == "check":
+        return []
+    if (now := gather(view, kept.subject, kept.firms)) is None:
+        gone = "a lead" if kept.subject.kind == "lead" else "in the dataset"
+        return [f"It is no longer {gone}."]
+    if not kept.settings:
+        return [f"Now: {ground}" for ground in now.grounds]
+    both = kept.tenders.merge(now.tenders, "outer", TENDER_KEY, indicator=True)
+    stayed = both[both["_merge"] == "both"]
+    bids = pd.concat([one.bids[_OF_BID].drop_duplicates() for one in (kept, now)])
+    # Only once they are together, since a time's text depends on the others in its column.
+    bids = bids.astype("str")
+    kinds = {
+        "New": both[both["_merge"] == "right_only"],
+        "No longer among its tenders": both[both["_merge"] == "left_only"],
+        "With other bids than before": stayed.merge(
+            bids.drop_duplicates(keep=False)[TENDER_KEY].drop_duplicates()
+        ),
+        "With other flags than before": stayed[stayed["signal_x"] != stayed["signal_y"]],
+    }
+    return [
+        *(f"{kind}: {_named(rows)}." for kind, rows in kinds.items() if len(rows)),
+        *(f"Now: {ground}" for ground in now.grounds if ground not in kept.grounds),
+    ]
+
+
+def _named(tenders: pd.DataFrame) -> str:
+    names = map(wording.tender_name, tenders["tender_id"], tenders["lot"])
+    return wording.listing(names, most=_MOST_NAMED)

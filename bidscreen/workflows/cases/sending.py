@@ -11,10 +11,10 @@ from bidscreen import __version__, access
 from bidscreen.check.outcome import Check
 from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES
-from bidscreen.store import cases, datasets, evidence
+from bidscreen.store import cases, datasets
+from bidscreen.store.cases import CaseEvidence, Subject
 from bidscreen.store.database import Damaged, now
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.evidence import Evidence, Subject
 from bidscreen.text import wording
 
 _WRITES = " writes: "
@@ -75,7 +75,7 @@ def send(
         sha256=pd.Series(dtype="str"),
         submitted_at=tender.bids["submitted_at"].dt.tz_localize(None),
     )
-    found = Evidence(
+    found = CaseEvidence(
         Subject("check", sender.account, now().isoformat()),
         f"Check of tender {name}" if name else "Check of a tender without a number",
         [
@@ -90,7 +90,7 @@ def send(
         [cause for indicator in flagged for cause in indicator.innocent],
         bids["bidder"].dropna().unique().tolist(),
         settings={"bidscreen version": __version__, "Benchmark": check.benchmark}
-        | evidence.clock(tender.bids["submitted_at"]),
+        | cases.zone_setting(tender.bids["submitted_at"]),
     )
     if number is not None:
         access.require("decide")
@@ -130,17 +130,17 @@ def waiting(dataset: Dataset) -> list[cases.Case]:
     return [case for case in cases.list_all(dataset) if case.sent_check and _waits(case)]
 
 
-def _sent_to(dataset: Dataset) -> Iterator[tuple[cases.Case, Evidence]]:
+def _sent_to(dataset: Dataset) -> Iterator[tuple[cases.Case, CaseEvidence]]:
     """The cases that this user opened with a check, each with that check as it was last sent."""
     for case in cases.list_all(dataset):
         if (
             case.sent_check
             and (subject := Subject.parsed(case.sent_check.about)).name == access.user().account
         ):
-            yield case, evidence.kept(dataset, _sendings(case)[-1].id, subject)
+            yield case, cases.kept_evidence(dataset, _sendings(case)[-1].id, subject)
 
 
-def _sendings(case: cases.Case) -> list[cases.Entry]:
+def _sendings(case: cases.Case) -> list[cases.HistoryEntry]:
     about = case.sent_check and case.sent_check.about
     return [entry for entry in case.history if entry.event == "added" and entry.about == about]
 

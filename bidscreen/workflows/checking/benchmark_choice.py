@@ -12,8 +12,8 @@ from bidscreen.store import contents, datasets
 from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
-from bidscreen.workflows import model_library, screened
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows import model_library, screened_dataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 # With fewer, the top 5% is a handful of tenders, and says more about luck than about the market.
 ENOUGH_TENDERS = 100
@@ -23,7 +23,7 @@ def resolve(
     benchmark: str | None, dataset: str | None
 ) -> tuple[RuleBenchmark | None, ScreenedDataset | None]:
     """The rule to judge by, if it is not the dataset's own tenders, and the dataset."""
-    screen = functools.cache(screened.of_dataset)
+    screen = functools.cache(screened_dataset.of_dataset)
     opened = datasets.get(dataset) if dataset else None
     if benchmark is None:
         if (own := opened or own_data(screen)) is None:

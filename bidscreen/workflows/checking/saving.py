@@ -10,7 +10,7 @@ from bidscreen.store import batches, checks, contents, datasets
 _ORIGIN = "a checked tender"
 
 
-def save(check: Check, name: str, on_change: batches.OnChange = "ask") -> batches.Outcome:
+def save(check: Check, name: str, on_change: batches.OnChange = "ask") -> batches.ImportResult:
     """A stored tender of the same id changes only if `on_change` says so."""
     if not check.tender.tender_id.strip():
         raise InputError("A tender needs its number to be saved.")

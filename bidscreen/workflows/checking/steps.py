@@ -20,7 +20,7 @@ from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES, Outcome, Screening
 from bidscreen.text import wording
 from bidscreen.workflows.checking import benchmark_choice
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _NO_SCREENS = {"n_bids": 0} | dict.fromkeys(screens.NAMES, float("nan"))
 # Checks that run side by side all end late. An analyst's may have to load results, so it goes by.

@@ -14,11 +14,11 @@ from bidscreen import access, paths
 from bidscreen.check.benchmarks import PAPER, RuleBenchmark
 from bidscreen.errors import InputError
 from bidscreen.jobs import Job
-from bidscreen.store import contents, datasets, results
+from bidscreen.store import contents, datasets
 from bidscreen.store.datasets import Dataset
-from bidscreen.workflows import choices, open_datasets, screened
+from bidscreen.workflows import choices, screened_dataset
 from bidscreen.workflows.checking import benchmark_choice
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _LOOK_SECONDS = 1
 _RETRY_SECONDS = 60
@@ -101,13 +101,15 @@ def _named(name: str) -> Dataset:
 
 def _opened(dataset: Dataset) -> ScreenedDataset:
     """A job does the work, so that the server's own process stays free for checks."""
-    job = Job(results.folder(dataset, contents.revision(dataset), choices.in_force(dataset)))
-    job.start(screened.screen, dataset)
+    job = Job(
+        contents.result_folder(dataset, contents.revision(dataset), choices.in_force(dataset))
+    )
+    job.start(screened_dataset.screen, dataset)
     while (status := job.status()).active:
         time.sleep(0.2)
     if status.state != "done":
         raise InputError(f"The screening of “{dataset.name}”: {status.state}. {status.text}")
-    return open_datasets.of(dataset)
+    return screened_dataset.in_memory(dataset)
 
 
 def _screened(dataset: Dataset) -> ScreenedDataset | None:

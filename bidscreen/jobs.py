@@ -1,6 +1,11 @@
-"""A job is a folder: its request, its status, and in the end its result."""
+"""Long work in a process of its own, so that it outlives a click, a reload or a closed tab.
+
+A job is a folder: its request, its status, and in the end its result.
+"""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -15,7 +20,9 @@ import psutil
 from filelock import FileLock
 
 from bidscreen import access, parallel
+from bidscreen.errors import InputError, for_a_page
 from bidscreen.paths import whole_file
+from bidscreen.progress import exit_unless_past_return
 from bidscreen.store import codec
 
 State = Literal["new", "starting", "running", "done", "failed", "cancelled"]
@@ -91,7 +98,7 @@ class Job:
             with whole_file(self.folder / "status.json", flush=False) as file:
                 file.write(json.dumps(asdict(status), default=float).encode())
 
-        _patiently(write)
+        _with_retries(write)
 
     def status(self) -> Status:
         status = self._reported()
@@ -110,7 +117,7 @@ class Job:
         if codec.intact(self.result_file):
             return Status("done", 1.0)
         try:
-            return Status(**json.loads(_patiently((self.folder / "status.json").read_bytes)))
+            return Status(**json.loads(_with_retries((self.folder / "status.json").read_bytes)))
         except (FileNotFoundError, ValueError, TypeError):
             return Status("new")
 
@@ -124,10 +131,61 @@ class Job:
             return False
 
 
-def _patiently(use_file: Callable[[], Value]) -> Value:
+def _with_retries(use_file: Callable[[], Value]) -> Value:
     """Windows refuses to replace a file that is being read, and to read one being replaced."""
     for _ in range(_ATTEMPTS):
         with suppress(PermissionError):
             return use_file()
         time.sleep(0.05)
     return use_file()
+
+
+def work(job: Job) -> None:
+    """Runs in the job's own process."""
+
+    def progress(done: float, step: str) -> None:
+        # A report that cannot be written is no reason to give up the work.
+        with suppress(PermissionError):
+            job.report(Status("running", done, step, os.getpid()))
+
+    progress(0, "Starting")
+    threading.Thread(target=_stop_on_request, args=[job], daemon=True).start()
+    try:
+        task, arguments, starter = codec.load(job.request_file)
+        if starter:
+            access.identify_with(lambda: starter)
+        codec.save(task(*arguments, progress=progress), job.result_file)
+        # “Done” is read off the result file, so a job whose result is lost counts as new.
+        job.report(Status("new"))
+    except (InputError, OSError) as error:
+        _fail(job, for_a_page(error))
+    except Exception as error:
+        _fail(job, f"An unexpected error ({type(error).__name__}). The terminal has the details.")
+        raise
+    finally:
+        _clear_if_deleted(job)
+
+
+def _fail(job: Job, cause: str) -> None:
+    if job.request_file.exists():
+        job.report(Status("failed", text=cause))
+
+
+def _stop_on_request(job: Job) -> None:
+    """Every write is whole or absent, so stopping anywhere is safe."""
+    while job.request_file.exists() and not job.cancel_file.exists():
+        time.sleep(0.2)
+    _clear_if_deleted(job)
+    exit_unless_past_return()
+
+
+def _clear_if_deleted(job: Job) -> None:
+    """On Windows, whoever deleted the folder had to leave the file that was being written."""
+    if not job.request_file.exists():
+        shutil.rmtree(job.folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    os.umask(0o077)
+    parallel.share_one_heap()
+    work(Job(Path(sys.argv[1])))

@@ -1,4 +1,4 @@
-"""What importing, undoing or redoing a batch came to, in words."""
+"""What importing, undoing or redoing a batch did, in numbers and in words."""
 
 import hashlib
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from bidscreen.text import wording
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class ImportResult:
     """differences: once stored, exactly the changes made to known tenders. Until then, all that
         is at stake.
     bids_kept, values_kept: what is stored and the batch lacks, where the choice made leaves it.
@@ -50,12 +50,12 @@ class Outcome:
         mildest: Choice = "add" if self.can_add else "correct"
         kinds = self.differences["change"]
         made = self.differences[kinds.isin(MAKES[mildest])]
-        mild = corrections.deeds(made) or "keeps these tenders as they are stored"
+        mild = corrections.effects_in_words(made) or "keeps these tenders as they are stored"
         if self.can_add and len(made) == len(kinds):
             return {mildest: mild}
         if 0 < len(made) < len(kinds):
             mild += ", and keeps the rest"
-        return {mildest: mild, "replace": corrections.deeds(self.differences)}
+        return {mildest: mild, "replace": corrections.effects_in_words(self.differences)}
 
     @property
     def digest(self) -> str:

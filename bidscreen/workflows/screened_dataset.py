@@ -1,5 +1,8 @@
 """Opening a market or a stored dataset to be screened, and keeping a dataset's results."""
 
+import gc
+import threading
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -16,15 +19,15 @@ from bidscreen.errors import InputError
 from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part, silent
-from bidscreen.store import aliases, checks, contents, left_out, results, reviews
+from bidscreen.store import checks, contents, left_out, reviews, settings
 from bidscreen.store.datasets import Dataset
 from bidscreen.triage import tender
 from bidscreen.workflows import choices, model_library
-from bidscreen.workflows.screened_market import Screened
+from bidscreen.workflows.screened_market import ScreenedMarket
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ScreenedDataset(Screened):
+class ScreenedDataset(ScreenedMarket):
     """It goes by the dataset's stored choices, and keeps its results in the workspace."""
 
     dataset: Dataset
@@ -48,12 +51,12 @@ class ScreenedDataset(Screened):
     def job(self, analysis: Analysis[Settings, Result], settings: Settings) -> tuple[Job, tuple]:
         """The job that holds this result, and what to start it with."""
         fingerprint = self.market.fingerprint
-        job = Job(results.folder(self.dataset, fingerprint, analysis, settings))
+        job = Job(contents.result_folder(self.dataset, fingerprint, analysis, settings))
         return job, (analyse, self.dataset, self.without_batch, fingerprint, analysis, settings)
 
     def _computed(self, analysis: Analysis[Settings, Result], settings: Settings) -> Result:
         job, _ = self.job(analysis, settings)
-        return results.kept(
+        return contents.stored_result(
             self.dataset, job.result_file, partial(super()._computed, analysis, settings)
         )
 
@@ -71,10 +74,10 @@ class ScreenedDataset(Screened):
         return 0 if self.filtered else int(left_out.rows(self.dataset)["unreadable"].sum())
 
 
-def of_market(name: str, market: Market) -> Screened:
+def of_market(name: str, market: Market) -> ScreenedMarket:
     placement = MapChoice().place(market.tenders, fitting_maps(market.tenders))
     defaults = {indicator.name: indicator for indicator in indicators.ALL}
-    return Screened(
+    return ScreenedMarket(
         name=name, market=placement.joined(market), placement=placement, indicators=defaults
     )
 
@@ -90,7 +93,7 @@ def of_dataset(dataset: Dataset, without_batch: int | None = None) -> ScreenedDa
         indicators=choices.indicators_of(dataset),
         dataset=dataset,
         without_batch=without_batch,
-        merged=aliases.of(dataset),
+        merged=settings.merges(dataset),
     )
 
 
@@ -121,3 +124,29 @@ def train(dataset: Dataset, settings: TrainSettings, progress: Progress = silent
     progress(0, "Loading the bids")
     market = of_dataset(dataset).market
     return model_library.train_and_store(dataset.name, market, settings, progress)
+
+
+_MOST_IN_MEMORY = 3
+_Key = tuple[Dataset, int | None]
+# The least recently used comes first.
+_held: dict[_Key, tuple[object, ScreenedDataset]] = {}
+_loading: dict[_Key, threading.Lock] = defaultdict(threading.Lock)
+
+
+def in_memory(dataset: Dataset, without_batch: int | None = None) -> ScreenedDataset:
+    """One copy, shared by all who look at it. A role that the store refuses gets no copy either."""
+    key = dataset, without_batch
+    # So that the file is opened once for both.
+    with dataset.connect():
+        state = contents.revision(dataset), choices.map_of(dataset)
+    with _loading[key]:
+        held = _held.pop(key, None)
+        if held is None or held[0] != state:
+            # The old copy goes before the new one comes.
+            del held
+            gc.collect()
+            held = state, of_dataset(dataset, without_batch)
+        _held[key] = held
+    for oldest in list(_held)[:-_MOST_IN_MEMORY]:
+        _held.pop(oldest, None)
+    return held[1].with_stored_choices()

@@ -1,4 +1,4 @@
-"""One case: its evidence, what was done, and its history."""
+"""The parts of the Cases page, and the button that adds to a case from other pages."""
 
 from functools import partial
 from typing import Any
@@ -10,15 +10,54 @@ from bidscreen.bids.filters import Filters
 from bidscreen.errors import InputError
 from bidscreen.report import tables as files
 from bidscreen.store import cases
-from bidscreen.store.evidence import Evidence
+from bidscreen.store.cases import CaseEvidence, Subject
 from bidscreen.store.reviews import STATUSES
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, forms, links, memory, reviewing, tables, text
-from bidscreen.workflows.cases import changes, gathering
+from bidscreen.ui import actions, background, forms, links, memory, reviewing, tables, text
+from bidscreen.workflows.cases import gathering
 from bidscreen.workflows.cases.file import CaseFile
-from bidscreen.workflows.screened import ScreenedDataset
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+
+
+def choose_case(stored: list[cases.Case], key: str) -> None:
+    """Leaves a case's number under `key`, or 0 for a new case."""
+    options = {0: "A new case"}
+    options |= {case.number: f"{case.number}: {case.title}" for case in stored if case.is_open}
+    st.selectbox("Case", options, format_func=options.__getitem__, key=key)
+
+
+def offer_adding(view: ScreenedDataset, subject: Subject) -> None:
+    stored = cases.list_all(view.dataset)
+    holding = [case for case in stored if subject in case.held]
+    for case in holding[:3]:
+        links.link("cases", f"In case {case.number}", "folder_open", case=case.number)
+    key = f"case_for_{subject}"
+
+    def add(changed: dict[str, str]) -> actions.Done:
+        number, title = st.session_state[key] or None, changed.get("title", "")
+        if number and title:
+            raise InputError("A title is for a new case.", "Choose “A new case”, or clear it.")
+        number = gathering.add(view, subject, number, title)
+        return actions.Done(
+            Finding(f"Case {number} now holds this {subject.kind}, with its evidence as it stands.")
+        )
+
+    with st.popover(
+        "Add to a case",
+        icon=":material/create_new_folder:",
+        key=f"{key}_{len(holding)}",
+        on_change="rerun",
+    ) as box:
+        # A firm's or a buyer's evidence includes the leads that name it.
+        if not box.open or (subject.kind != "tender" and not background.leads_ready(view)):
+            return
+        with forms.form("adding", view.dataset.id, subject, border=False) as form:
+            choose_case([case for case in stored if case not in holding], key)
+            form.text(st.text_input, "Title of a new case", "title", max_chars=100)
+            text.hint("The evidence is kept as it stands now, whatever the filters are.")
+            form.button("Add", add, type="primary")
 
 
 def _state(file: CaseFile) -> str:
@@ -26,9 +65,11 @@ def _state(file: CaseFile) -> str:
     return f"case_{file.dataset.id}_{file.case.number}_{len(file.case.history)}"
 
 
-def _changes(view: ScreenedDataset, file: CaseFile, kept: Evidence) -> list[str]:
+def _changes(view: ScreenedDataset, file: CaseFile, kept: CaseEvidence) -> list[str]:
     entry = (file.dataset.id, file.case.held[kept.subject].id)
-    return memory.remember(view.among(Filters()), entry, lambda: changes.since(kept, view))
+    return memory.remember(
+        view.among(Filters()), entry, lambda: gathering.changes_since(kept, view)
+    )
 
 
 def downloads(view: ScreenedDataset, file: CaseFile) -> None:
@@ -80,12 +121,12 @@ def _button(label: str, file: CaseFile, entry: int, act: partial[actions.Done]) 
     st.button(label, key=key, on_click=actions.once, args=(key, act))
 
 
-def _renew(view: ScreenedDataset, file: CaseFile, kept: Evidence) -> actions.Done:
+def _renew(view: ScreenedDataset, file: CaseFile, kept: CaseEvidence) -> actions.Done:
     gathering.add(view, kept.subject, file.case.number, firms=kept.firms)
     return actions.Done(Finding(f"The evidence on {kept.title} is as it stands now."))
 
 
-def _take_out(file: CaseFile, kept: Evidence) -> actions.Done:
+def _take_out(file: CaseFile, kept: CaseEvidence) -> actions.Done:
     cases.write(file.dataset, file.case.number, {"removed": kept.title}, str(kept.subject))
     return actions.Done(Finding(f"{kept.title} is out of the case. The history keeps it."))
 

@@ -1,1 +1,0 @@
-"""The parts of the Cases page, and the ways into a case from other pages."""
