@@ -18,10 +18,9 @@ from bidscreen.analyses.cartels import descriptors
 from bidscreen.bids.market import Market, prepare
 from bidscreen.bids.schema import conform
 from bidscreen.check.benchmarks import PAPER
-from bidscreen.check.entry import Entry
+from bidscreen.check.parsing import TenderInput
 from bidscreen.store import batches, datasets
-from bidscreen.workflows import screened_dataset
-from bidscreen.workflows.checking import steps
+from bidscreen.workflows import checking, screened_dataset
 from tests.cartels import labelled_markets
 from tests.leakage import markets
 
@@ -71,12 +70,13 @@ def asked() -> None:
         cells = []
         for named, own in ((False, False), (True, False), (True, True)):
             green = []
+            benchmark = checking.Benchmark(*((None, known) if own else (PAPER, None)))
             for tender in map(market.bids_of, numbers):
                 firms = tuple(names_of(tender)) if named else None
-                entry = Entry(tuple(tender["amount"]), firms)
-                checked = steps.check(entry, *((None, known) if own else (PAPER, None)))
+                entry = TenderInput(tuple(tender["amount"]), firms)
+                checked = checking.check(entry, benchmark)
                 if checked.confirm().light == "green":
-                    green.append(bool(checked.queries))
+                    green.append(bool(checked.queries()))
             cells.append(f"{np.mean(green):.0%} of {len(green)}")
         print(f"| {name} | {len(numbers)} | {' | '.join(cells)} |", flush=True)
 

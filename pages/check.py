@@ -2,21 +2,21 @@ import streamlit as st
 
 from bidscreen.errors import InputError
 from bidscreen.ui import shell, text
-from bidscreen.ui.check import benchmark, entry, keeping, sending, verdict
+from bidscreen.ui.check import benchmark, form, result
 
 opened = shell.open_page("Check one tender")
-form, result = st.columns([1, 2], gap="large")
-with form:
-    typed = entry.bids()
+left, right = st.columns([1, 2], gap="large")
+with left:
+    given = form.bids()
     try:
-        rule, known = benchmark.choose(opened)
+        chosen = benchmark.choose(opened)
     except InputError as error:
         text.problem(error, "This benchmark cannot be used")
         st.stop()
-    typed = entry.with_details(typed, known.market if known else None)
+    given = form.with_details(given, chosen.view.market if chosen.view else None)
 
-with result:
-    if not typed.prices:
+with right:
+    if not given.prices:
         text.answer(
             "Do these bids look agreed?",
             "Type or paste the prices of one tender, and get a traffic light. Nothing is stored "
@@ -30,15 +30,12 @@ with result:
             ]
         )
         st.stop()
-    entry.ask_about_earlier_details(typed)
-    check = entry.checked(typed, rule, known)
-    verdict.light(check)
-    entry.offer_confirming(check)
-    entry.offer_roles(check)
-    verdict.pictures(check)
-    text.bullets(check.next_steps, "What to do next")
-    keeping.offer_note(check)
-    sending.offer(check, opened)
-    verdict.grounds(check)
-    keeping.offer_saving(check, opened, lambda answered: entry.checked(answered, rule, known))
+    form.ask_about_earlier_details(given)
+    check = form.checked(given, chosen)
+    result.light(check)
+    form.offer_rows(check)
+    result.bids_and_steps(check)
+    result.offer_sending(check, opened)
+    result.method(check)
+    result.offer_saving(check, opened, chosen)
     text.caution()

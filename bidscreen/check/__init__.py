@@ -1,1 +1,1 @@
-"""One tender before its award: its bids, the rules that judge them, and the light."""
+"""One tender before its award. Nothing here knows the workspace or the user's role."""

@@ -1,6 +1,6 @@
 """All that keeps a tender's light from being green, and what to do about each."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,17 +9,14 @@ from bidscreen.analyses.cartels.result import FLAGS
 from bidscreen.analyses.leakage.finishes import LAST_HOUR, VERY_CLOSE
 from bidscreen.bids.market import Market
 from bidscreen.check.benchmarks import Judgement
-from bidscreen.indicators import LEAKAGE, Outcome
+from bidscreen.indicators import IDENTICAL_BIDS, LEAKAGE, Outcome
 from bidscreen.text import wording
 
 # A share of the price: one in a hundred thousand.
 _TIED_WITHIN = 1e-5
 _SHOW_IT = "Show the note to your superior or your compliance office before you award."
 _KEEP_QUIET = "Do not tell the bidders. Keep the original bids, envelopes and e-mails."
-_NOT_YET = "Do not rely on this check until then."
 _ABOUT_PRICES = (
-    _SHOW_IT,
-    _KEEP_QUIET,
     "Look for an innocent reason, such as list prices, a published estimate or one supplier.",
     "Compare the bids for the same layout, spelling mistakes or unit prices.",
 )
@@ -32,15 +29,15 @@ _ABOUT_A_MISFIT = (
     "Compare the prices with your own estimate or with earlier awards.",
     "Upload your earlier tenders, and use their own ranking as the benchmark.",
 )
-WITHOUT_CONCERN = {
-    "green": (
-        "No test flagged these bids. File the note with the tender.",
-        "Prices cannot show every cartel. Still report anything else that struck you as odd.",
-    ),
-    "grey": (
-        "This is no all-clear. Compare the prices with your own estimate or with earlier awards.",
-        "If few firms bid, ask those who stayed away why.",
-    ),
+_ABOUT_A_QUERY = (
+    "Compare the queried rows with the bids themselves. Correct them, or confirm them.",
+    "Do not rely on this check until then.",
+)
+_QUERIES = {
+    "typo": "a price may be mistyped",
+    "line": "a line may have been misread",
+    "decisive": "confirm the rows on which a green light would rest",
+    "three rows": "confirm the rows on which a green light would rest",
 }
 
 
@@ -49,7 +46,7 @@ class Concern:
     """`finding` follows the light's colour in the headline, and `lines` explain it.
 
     confidential: it tells of the dataset's firms or tenders, so a manager gets `for_review`.
-    query: it ends when the user confirms the rows.
+    query: its kind, if it ends when the user confirms the rows.
     """
 
     finding: str
@@ -57,7 +54,7 @@ class Concern:
     steps: tuple[str, ...]
     red: bool = False
     confidential: bool = False
-    query: bool = False
+    query: str = ""
 
 
 def for_review(red: bool) -> Concern:
@@ -68,35 +65,42 @@ def for_review(red: bool) -> Concern:
 
 
 def of_prices(judgement: Judgement, confidential: bool) -> Iterator[Concern]:
-    if judgement.verdict not in FLAGS:
-        return
-    if judgement.outside:
+    if judgement.verdict in FLAGS and judgement.other_trade:
         finding = "the bids are close, but the rule is not made for what you are buying"
-        yield Concern(finding, (), _ABOUT_PRICES[2:], confidential=confidential)
-    else:
+        yield Concern(finding, (), _ABOUT_PRICES, confidential=confidential)
+    elif judgement.verdict in FLAGS:
         finding = f"the bids are {judgement.verdict.replace('_', ' ')}"
-        yield Concern(finding, (), _ABOUT_PRICES, judgement.verdict != "unusual", confidential)
+        steps = (_SHOW_IT, _KEEP_QUIET, *_ABOUT_PRICES)
+        yield Concern(finding, (), steps, judgement.verdict != "unusual", confidential)
 
 
-def of_queries(
-    typos: tuple[str, ...], doubts: tuple[str, ...], decisive: tuple[str, ...]
+def of_queries(kind: str, queries: Iterable[str]) -> Iterator[Concern]:
+    if lines := tuple(queries):
+        yield Concern(_QUERIES[kind], lines, _ABOUT_A_QUERY, query=kind)
+
+
+def of_indicators(
+    outcomes: Iterable[Outcome], confidential: Collection[str], one: Market, counted: pd.DataFrame
 ) -> Iterator[Concern]:
-    step = "Compare the queried rows with the bids themselves. Correct them, or confirm them."
-    for finding, lines in (
-        ("a price may be mistyped", typos),
-        ("a line may have been misread", doubts),
-        ("confirm the rows on which a green light would rest", decisive),
-    ):
-        if lines:
-            yield Concern(finding, lines, (step, _NOT_YET), query=True)
+    """Tied bids come first, and take the place of the indicator that would not name the firms."""
+    ties = _of_ties(counted[~counted["price"].isin(one.bids["amount"][one.bids["at_floor"]])])
+    yield from ties
+    for outcome in outcomes:
+        indicator = outcome.indicator
+        if not outcome.flagged or (ties and indicator.name == IDENTICAL_BIDS.name):
+            continue
+        innocent = [f"Rule out an innocent cause. {cause}" for cause in indicator.innocent[:1]]
+        finding, steps = f"it is flagged for {indicator.subject}", (_SHOW_IT, *innocent)
+        if indicator.name == LEAKAGE.name:
+            finding, steps = "the winner may have seen the other bids", _ABOUT_A_LEAK
+        lines = (f"{outcome.finding.headline}. {outcome.finding.detail}",)
+        yield Concern(finding, lines, steps, confidential=indicator.name in confidential)
 
 
-def of_ties(counted: pd.DataFrame) -> Iterator[Concern]:
-    """A rule on the spread of prices cannot see that two of them are the same."""
+def _of_ties(counted: pd.DataFrame) -> list[Concern]:
     apart = counted["price"].diff() > _TIED_WITHIN * counted["price"]
-    tied = [bids for _, bids in counted.groupby(apart.cumsum()) if len(bids) > 1]
-    if not tied:
-        return
+    if not (tied := [bids for _, bids in counted.groupby(apart.cumsum()) if len(bids) > 1]):
+        return []
     same = ["the same" if bids["price"].nunique() == 1 else "almost the same" for bids in tied]
     lines = tuple(
         f"{wording.listing(bids['label'])} bid {how} price, {bids['written'].iloc[0]}."
@@ -105,27 +109,14 @@ def of_ties(counted: pd.DataFrame) -> Iterator[Concern]:
     who = "two firms" if len(tied[0]) == 2 else f"{len(tied[0]):,} firms"
     price = "lowest price" if tied[0]["price"].min() == counted["price"].min() else "price"
     step = "Find out why the prices are the same: a list price, a floor or the published estimate."
-    yield Concern(f"{who} bid {same[0]} {price}", lines, (step, _KEEP_QUIET))
+    return [Concern(f"{who} bid {same[0]} {price}", lines, (step, _KEEP_QUIET))]
 
 
-def of_indicators(outcomes: Sequence[Outcome], confidential: Collection[str]) -> Iterator[Concern]:
-    for outcome in (outcome for outcome in outcomes if outcome.flagged):
-        indicator, lines = (
-            outcome.indicator,
-            (f"{outcome.finding.headline}. {outcome.finding.detail}",),
-        )
-        innocent = [f"Rule out an innocent cause. {cause}" for cause in indicator.innocent[:1]]
-        finding, steps = f"it is flagged for {indicator.subject}", (_SHOW_IT, *innocent)
-        if indicator.name == LEAKAGE.name:
-            finding, steps = "the winner may have seen the other bids", _ABOUT_A_LEAK
-        yield Concern(finding, lines, steps, confidential=indicator.name in confidential)
-
-
-def of_groups(lines: tuple[str, ...]) -> Iterator[Concern]:
-    if lines:
+def of_group(line: str) -> Iterator[Concern]:
+    if line:
         steps = (_SHOW_IT, _KEEP_QUIET, "Read the evidence on these firms, under Leads.")
         finding = "some of these firms have bid unusually together before"
-        yield Concern(finding, lines, steps, confidential=True)
+        yield Concern(finding, (line,), steps, confidential=True)
 
 
 def late_and_close(one: Market) -> str:
@@ -141,12 +132,12 @@ def late_and_close(one: Market) -> str:
     else:
         minutes = (deadline - times[0]).total_seconds() / 60
         late, when = minutes <= LAST_HOUR, f"{wording.duration(minutes)} before the deadline"
+    if not late:
+        return ""
     lead = wording.percent(margin, 1 if margin >= 0.0005 else 3)
     return (
         f"The best bid came {when}, after the runner-up's, and beats it by only {lead}. "
         "A leak looks like that, and so do some honest finishes."
-        if late
-        else ""
     )
 
 

@@ -1,7 +1,7 @@
-"""How the firms of a checked tender have met before."""
+"""What a dataset knows of a checked tender: its names, its stored copy, and its firms' past."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -11,9 +11,11 @@ import pandas as pd
 from bidscreen.analyses import firms
 from bidscreen.analyses.firms import GroupResult
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
+from bidscreen.bids import schema
 from bidscreen.bids.filters import entered
 from bidscreen.bids.firm_names import LEGAL_FORM
-from bidscreen.bids.market import Market
+from bidscreen.bids.market import Market, prepare
+from bidscreen.check.parsing import ParsedTender
 from bidscreen.intake.values import cells
 from bidscreen.text import wording
 from bidscreen.text.languages import fold
@@ -24,43 +26,62 @@ _NO_LETTER = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)")
 _firms_by_letters: WeakKeyDictionary[Market, dict[str, str]] = WeakKeyDictionary()
 
 
-def spellings(rows: pd.DataFrame, market: Market, merged: Mapping[str, str]) -> dict[str, dict]:
-    """By field, the dataset's spelling of names that were typed with other capitals, accents or
-    punctuation, or without their legal form. They would pass for names with no past."""
-    found = {}
+def as_part_of(
+    tender: ParsedTender, market: Market, merged: Mapping[str, str], dataset: str
+) -> tuple[ParsedTender, Market]:
+    """With the spellings of `market` and, if it holds the tender, the details not typed."""
+    rows, remarks = tender.rows.copy(), list(tender.remarks)
     for field in ("bidder", "buyer", "category"):
-        if not len(typed := rows[field].dropna().unique()):
-            continue
-        names = market.firms if field == "bidder" else market.tenders[field].dropna().unique()
-        if new := [name for name in typed if name not in names and name not in merged]:
-            known = _firms(market, merged) if field == "bidder" else _by_letters(names)
-            found[field] = {name: known[key] for name in new if (key := _letters(name)) in known}
-    return found
+        for typed, stored in _spellings(tender.bids[field], market, merged).items():
+            rows[field] = rows[field].replace(typed, stored)
+            remarks.append(f"“{typed}” is taken to be “{stored}” of {dataset}.")
+    bids, floors = rows.loc[tender.bids.index, schema.COLUMNS], market.floors
+    if (number := market.number_of(*tender.key)) is not None:
+        row = market.tenders.iloc[number].dropna()
+        blank = {name for name, field in schema.FIELDS.items() if field.of_tender} - tender.fields
+        if "floor_price" in row and not row["floor_stated"]:
+            # A floor that was inferred from the bids, unlike a stated one, excludes no bid.
+            floors = (*floors, row["floor_price"] / row["reserve_price"])
+            blank.discard("floor_price")
+        if not tender.scale_known:
+            blank -= {"floor_price", "reserve_price"}
+        if schema.time_zone(bids) not in (None, schema.time_zone(market.tenders)):
+            blank.discard("deadline")
+        details = {field: row[field] for field in blank if field in row}
+        bids = schema.conform(bids.dropna(axis="columns", how="all").assign(**details))
+        remarks += [f"{dataset} already holds this tender. Details left blank are taken from it."]
+    return replace(tender, rows=rows, remarks=tuple(remarks)), prepare(bids, merged, floors)
+
+
+def _spellings(typed: pd.Series, market: Market, merged: Mapping[str, str]) -> dict[str, str]:
+    """A name with other capitals, accents or punctuation would pass for one with no past."""
+    if not typed.count():
+        return {}
+    of_firms = typed.name == "bidder"
+    names = market.firms if of_firms else market.tenders[typed.name].dropna().unique()
+    if not (new := [name for name in typed.dropna() if name not in names and name not in merged]):
+        return {}
+    known = _firms(market, merged) if of_firms else {_letters(name): name for name in names}
+    return {name: known[key] for name in new if (key := _letters(name)) and key in known}
 
 
 def _firms(market: Market, merged: Mapping[str, str]) -> dict[str, str]:
-    """Of firms with the same letters, the busiest."""
+    """By their letters, the busiest; and by those without the legal form, if only one has them."""
     if market not in _firms_by_letters:
-        firm = market.bids["firm"]
-        bids = np.bincount(firm[firm >= 0], minlength=len(market.firms))
+        bids = np.bincount(market.bids["firm"] + 1, minlength=len(market.firms) + 1)[1:]
         names = pd.Series(market.firms[np.argsort(bids, kind="stable")])
-        short = cells.replaced(names, LEGAL_FORM, "").map(_letters)
-        alone = names.map(_letters).groupby(short).transform("nunique") == 1
-        known = dict(zip(short[alone], names[alone], strict=True))
-        known |= _by_letters([*merged, *names.tolist()])
-        _firms_by_letters[market] = {key: name for key, name in known.items() if key}
+        whole, short = names.map(_letters), cells.replaced(names, LEGAL_FORM, "").map(_letters)
+        alone = whole.groupby(short).transform("nunique") == 1
+        known = names.set_axis(short)[alone.array].to_dict() | {_letters(n): n for n in merged}
+        _firms_by_letters[market] = known | names.set_axis(whole).to_dict()
     return _firms_by_letters[market]
-
-
-def _by_letters(names: Iterable[str]) -> dict[str, str]:
-    return {_letters(name): name for name in names}
 
 
 def _letters(name: str) -> str:
     return _NO_LETTER.sub("", fold(name))
 
 
-def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
+def meetings(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
     """Sentences on the firms of `one` in `market`, apart from that tender itself."""
     bidders = one.named(one.bids)["bidder"].dropna()
     names = bidders.head(_MOST_FIRMS).tolist()
@@ -85,7 +106,7 @@ def of_firms(one: Market, market: Market, dataset: str) -> tuple[str, ...]:
 
 
 def _only(market: Market, chosen: np.ndarray) -> Market:
-    """So that the work does not grow with the dataset."""
+    """The chosen tenders alone, so that counting meetings does not grow with the dataset."""
     numbers = np.flatnonzero(chosen)
 
     def own(bids: pd.DataFrame) -> pd.DataFrame:
@@ -96,26 +117,25 @@ def _only(market: Market, chosen: np.ndarray) -> Market:
     return replace(market, tenders=tenders, bids=own(market.bids), excluded=own(market.excluded))
 
 
-def in_groups(one: Market, market: Market, search: Callable[[], GroupResult]) -> tuple[str, ...]:
+def group(one: Market, market: Market, search: Callable[[], GroupResult]) -> str:
     """In words, the strongest group that stands out in `market` and meets again here, if any.
 
     The search is slow, so it is asked only about firms that have met often enough to be a group.
     """
     known = market.firms.get_indexer(one.firms)
     if len(known := known[known >= 0]) < 2:
-        return ()
+        return ""
     theirs = pd.concat(
         bids[["tender", "firm"]][np.isin(bids["firm"], known)]
         for bids in (market.bids, market.excluded)
     ).drop_duplicates()
     if (theirs["tender"].value_counts() > 1).sum() < FEWEST_MEETINGS:
-        return ()
-    here = ((group, one.firms.intersection(group.members)) for group in search().groups)
-    return tuple(
-        f"{group.headline} {group.facts[0]} Bidding here: {wording.listing(names)}."
-        for group, names in here
-        if group.grade and group.kind == "meeting" and len(names) >= max(group.quorum, 2)
-    )[:1]
+        return ""
+    for found in search().groups:
+        here = one.firms.intersection(found.members)
+        if found.grade and found.kind == "meeting" and len(here) >= max(found.quorum, 2):
+            return f"{found.headline} {found.facts[0]} Bidding here: {wording.listing(here)}."
+    return ""
 
 
 def _pair_in_words(pair: pd.Series) -> str:

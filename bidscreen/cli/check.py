@@ -1,6 +1,5 @@
 """bidscreen check"""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from bidscreen.cli import file_flags, output
 from bidscreen.errors import InputError
 
 if TYPE_CHECKING:
-    from bidscreen.check.outcome import Check
+    from bidscreen.check.result import Check
 
 _HOW_TO_ANSWER = (
     "If the queried rows are right, add --confirm. If one is no bid, add --row NAME=estimate or "
@@ -55,50 +54,39 @@ _HOW_TO_ANSWER = (
 @click.option("--save", metavar="DATASET", help="Add the tender to this dataset.")
 @output.json_option
 def check(
-    prices: tuple[str, ...],
-    date: datetime | None,
-    note: Path | None,
-    save: str | None,
-    as_json: bool,
-    **details: Any,
+    prices: tuple[str, ...], note: Path | None, save: str | None, as_json: bool, **details: Any
 ) -> None:
     """Check the bids of one tender.
 
     A PRICE is an amount, "FIRM=AMOUNT" or "FIRM;AMOUNT;TIME". A single - reads rows copied from
     a spreadsheet on standard input.
     """
-    from bidscreen.workflows.checking import check_tender
+    from bidscreen.workflows import checking
 
     given = output.piped_text() if prices == ("-",) else prices[0] if len(prices) == 1 else prices
-    checked = check_tender(given, date=date.date() if date else None, **details)
+    checked = checking.check_tender(given, **details)
     if save:
-        _save(checked, save)
+        outcome = checking.save(checked, save)
+        if outcome.state == "needs_decision":
+            raise InputError(
+                f"“{outcome.dataset.name}” holds this tender with other bids or details, so "
+                "nothing was saved.",
+                "Use another --tender, or replace it on the dashboard's check page.",
+            )
+        output.note(outcome.summary)
     if note:
         from bidscreen.report.note import render
 
         paths.write_whole(note, render(checked).encode())
         output.note(f"Wrote the note to {note}.")
-    asked = () if checked.confirmed else checked.queries
+    asked = () if checked.confirmed else checked.queries()
     steps = [*checked.next_steps, *([_HOW_TO_ANSWER] if asked else [])]
     if as_json:
         for query in asked:
-            output.note(f"Likely typo: {query}" if query in checked.typos else query)
+            output.note(f"Likely typo: {query}" if query not in checked.queries("typo") else query)
         output.print_json(checked.summary() | {"next_steps": steps})
     else:
         output.say(_in_words(checked, steps))
-
-
-def _save(checked: "Check", name: str) -> None:
-    from bidscreen.workflows.checking import saving
-
-    outcome = saving.save(checked, name)
-    if outcome.state == "needs_decision":
-        raise InputError(
-            f"“{outcome.dataset.name}” holds this tender with other bids or details, so nothing "
-            "was saved.",
-            "Use another --tender, or replace it on the dashboard's check page.",
-        )
-    output.note(outcome.summary)
 
 
 def _in_words(checked: "Check", steps: list[str]) -> str:

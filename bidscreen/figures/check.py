@@ -7,7 +7,7 @@ import math
 from html import escape
 
 from bidscreen.check.benchmarks import Gauge
-from bidscreen.check.outcome import Check
+from bidscreen.check.result import Check
 from bidscreen.figures import theme
 from bidscreen.text import wording
 
@@ -39,7 +39,7 @@ def bids_on_a_line(check: Check) -> str:
     return _picture(line + 52, *marks, *labels, _words(0.5, line + 30, "Above the lowest bid"))
 
 
-def nearness(gauge: Gauge) -> str:
+def gauge_against_limit(gauge: Gauge) -> str:
     """A value far beyond the limit is drawn at the end of the scale."""
     reach = abs(gauge.limit) or 1
     start = 0 if min(gauge.limit, gauge.value) >= 0 else gauge.limit - 2 * reach

@@ -1,8 +1,8 @@
-"""A checked tender as a one-page note for a superior."""
+"""A checked tender as a one-page note for a superior. Unlike the reports, it loads no Plotly."""
 
 from collections.abc import Sequence
 
-from bidscreen.check.outcome import Check
+from bidscreen.check.result import Check
 from bidscreen.figures import check as figures
 from bidscreen.report import page
 from bidscreen.text import wording
@@ -11,10 +11,10 @@ _MOST_LINES = 3
 
 
 def render(check: Check) -> str:
-    tender, judgement = check.tender, check.judgement
+    judgement = check.judgement
     blocks: list[page.Block] = [wording.Finding(check.headline, check.detail, check.tone)]
-    if check.details:
-        blocks.append(page.Paragraph(check.details))
+    if check.about_tender:
+        blocks.append(page.Paragraph(check.about_tender))
     if len(check.counted):
         # Beyond this the line cannot name every bid, and a list is the better record.
         few = len(check.counted) <= figures.MOST_NAMED
@@ -22,15 +22,15 @@ def render(check: Check) -> str:
     if check.remarks:
         blocks.append(page.Paragraph(" ".join(_first(check.remarks))))
     if judgement.gauges:
-        nearness = [gauge.sentence for gauge in judgement.gauges]
-        blocks += [page.Heading("The rule"), page.Paragraph(" ".join([*nearness, *judgement.rule]))]
+        limits = [gauge.sentence for gauge in judgement.gauges]
+        blocks += [page.Heading("The rule"), page.Paragraph(" ".join([*limits, *judgement.rule]))]
     if check.other_tests:
         blocks.append(page.Paragraph(" ".join(check.other_tests)))
     if check.history:
         blocks += [page.Heading("These firms before"), page.Bullets(_first(check.history))]
     blocks += [page.Heading("What to do next"), page.Bullets(check.next_steps)]
-    name = wording.tender_name(tender.tender_id, tender.lot)
-    title = f"Check of tender {name}" if tender.tender_id else "Check of a tender"
+    name = wording.tender_name(*check.tender.key)
+    title = f"Check of tender {name}" if check.tender.key[0] else "Check of a tender"
     return page.render(title, blocks, check.simulated)
 
 

@@ -1,16 +1,20 @@
-"""The status and notes on each tender. Kept by tender id, so they outlive batches.
+"""Each tender's status, notes and saved checks. Kept by tender id, so they outlive batches.
 
 Every review is added to a log, and the latest is the one in force. One without a note
 leaves the note before it in force.
 """
+
+from dataclasses import asdict, dataclass, field, fields
+from datetime import datetime
 
 import pandas as pd
 
 from bidscreen import access
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.store.database import now
+from bidscreen.store.database import now, put
 from bidscreen.store.datasets import Dataset
+from bidscreen.text.wording import Tone
 
 STATUSES = ("new", "in review", "cleared", "referred")
 _TEXTS = dict.fromkeys(["tender_id", "lot", "status", "note", "author"], "str")
@@ -74,3 +78,31 @@ def record_all(
         which = tenders["tender_id"].iloc[0] if len(tenders) == 1 else f"{count:,} tenders"
         access.log("decided", f"{dataset.name}: {which}: {status or 'a note'}")
     return count
+
+
+@dataclass(frozen=True)
+class SavedCheck:
+    """`detail` names the benchmark. `prices` are those that counted, lowest first."""
+
+    tone: Tone
+    headline: str
+    detail: str
+    prices: list[float]
+    checked_at: datetime = field(default_factory=now)
+
+
+def record_check(dataset: Dataset, tender_id: str, lot: str, check: SavedCheck) -> None:
+    """Earlier checks stay, so that a second, milder one cannot wipe out a red light."""
+    earlier = checks_of(dataset, tender_id, lot)
+    if any((one.headline, one.prices) == (check.headline, check.prices) for one in earlier):
+        return
+    with dataset.connect() as database:
+        put(database, "checks", tender_id=tender_id, lot=lot, **asdict(check))
+
+
+def checks_of(dataset: Dataset, tender_id: str, lot: str) -> list[SavedCheck]:
+    """The latest first."""
+    columns = ", ".join(column.name for column in fields(SavedCheck))
+    query = f"SELECT {columns} FROM checks WHERE tender_id = ? AND lot = ? ORDER BY checked_at DESC"
+    with dataset.connect() as database:
+        return [SavedCheck(*row) for row in database.execute(query, [tender_id, lot]).fetchall()]

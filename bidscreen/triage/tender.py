@@ -10,7 +10,7 @@ from bidscreen.bids.market import Market
 from bidscreen.bids.schema import FIELDS
 from bidscreen.indicators import Outcome, Screening
 from bidscreen.indicators.interface import in_brief
-from bidscreen.store.checks import SavedCheck
+from bidscreen.store.reviews import SavedCheck
 from bidscreen.text import wording
 
 _OTHER_BIDS = "The bids that count now are not those that were checked."

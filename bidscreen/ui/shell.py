@@ -13,8 +13,7 @@ from bidscreen.store import datasets, workspace
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
 from bidscreen.ui import actions, filter_bar, links, memory, start, text
-from bidscreen.workflows import screened_dataset
-from bidscreen.workflows.checking import team_benchmark
+from bidscreen.workflows import screened_dataset, team_benchmark
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _MENU = {
@@ -61,7 +60,7 @@ def open_page(title: str) -> Dataset | None:
     actions.show_result(title)
     if not access.may("open a dataset"):
         ready = team_benchmark.current()
-        return ready.known.dataset if ready and ready.known else None
+        return ready.view.dataset if ready and ready.view else None
     try:
         stored = datasets.list_all()
     except (InputError, OSError) as error:

@@ -19,7 +19,7 @@ from bidscreen.errors import InputError
 from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part, silent
-from bidscreen.store import checks, contents, left_out, reviews, settings
+from bidscreen.store import contents, left_out, reviews, settings
 from bidscreen.store.datasets import Dataset
 from bidscreen.triage import tender
 from bidscreen.workflows import choices, model_library
@@ -64,7 +64,7 @@ class ScreenedDataset(ScreenedMarket):
         return reviews.of(self.dataset)
 
     def summary_of(self, number: int) -> tender.TenderSummary:
-        saved = checks.of_tender(
+        saved = reviews.checks_of(
             self.dataset, *self.market.tenders.loc[number, ["tender_id", "lot"]]
         )
         return replace(super().summary_of(number), checks=saved)

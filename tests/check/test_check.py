@@ -21,7 +21,7 @@ from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, datasets
 from bidscreen.store.workspace import MODELS
 from bidscreen.workflows import choices, model_library
-from bidscreen.workflows.checking import check_tender, saving
+from bidscreen.workflows.checking import check_tender, save
 from tests.support import INPUTS, market_of, run, stored
 
 
@@ -79,8 +79,8 @@ def test_it_says_why_it_cannot_judge(text, why):
 )
 def test_a_likely_typo_is_queried_and_is_never_green_unremarked(prices):
     check = check_tender(prices)
-    assert (check.verdict, check.light, len(check.typos)) == ("not_flagged", "amber", 1)
-    assert check.typos[0] in check.detail
+    (typo,) = check.summary()["likely_typos"]
+    assert (check.verdict, check.light) == ("not_flagged", "amber") and typo in check.detail
     confirmed = check_tender(prices, confirmed=True)
     assert confirmed.light == "green" and "confirmed" in confirmed.detail
 
@@ -220,9 +220,7 @@ def test_saving_adds_once_and_never_changes_a_stored_tender_unasked():
     other = run("check", "A=100", "B=115", "C=130", *keeping)
     assert other.exit_code == 2 and "holds this tender with other bids" in other.stderr
     assert sorted(contents.bids(datasets.get("ours"))["price"]) == [100, 102, 104]
-    saving.save(
-        check_tender("A=100\nB=102\nC=130", tender_id="T1", confirmed=True), "ours", "replace"
-    )
+    save(check_tender("A=100\nB=102\nC=130", tender_id="T1", confirmed=True), "ours", "replace")
     assert sorted(contents.bids(datasets.get("ours"))["price"]) == [100, 102, 130]
 
 
@@ -237,7 +235,7 @@ def test_saving_adds_once_and_never_changes_a_stored_tender_unasked():
 )
 def test_nothing_doubtful_is_saved(text, tender_id, cause, workspace):
     with pytest.raises(InputError, match=cause):
-        saving.save(check_tender(text, tender_id=tender_id), "ours")
+        save(check_tender(text, tender_id=tender_id), "ours")
     assert not workspace.exists()
 
 
@@ -247,8 +245,8 @@ def test_clock_times_are_in_the_datasets_zone():
     dataset = stored(bids.assign(**zoned))
     text = "A;100;2024-03-01 10:00\nB;102;2024-03-01T02:30Z\nC;104;2024-03-01T03:30Z"
     check = check_tender(text, deadline="2024-03-01 12:00", dataset="bids", tender_id="T")
-    assert check.bids["left_out"].fillna("").tolist() == ["", "", "arrived after the deadline"]
-    saving.save(check, "bids")
+    assert check.rows["left_out"].fillna("").tolist() == ["", "", "arrived after the deadline"]
+    save(check, "bids")
     saved = contents.bids(dataset).query("tender_id == 'T'")
     assert sorted(saved["submitted_at"].dt.strftime("%H:%M")) == ["10:00", "11:30", "12:30"]
 

@@ -6,7 +6,7 @@ from bidscreen.report import documents
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents
 from bidscreen.workflows import screened_dataset
-from bidscreen.workflows.checking import check_tender, saving
+from bidscreen.workflows.checking import check_tender, save
 from tests.support import INPUTS, opened, stored, words_on
 
 
@@ -73,7 +73,7 @@ def test_the_last_tenders_details_are_never_applied_unseen():
     said = words_on(press(app, "No, clear them"))
     assert "Green" in said and "Estimate: 125.00" in said and "OLD" not in said
 
-    app.text_input(key="check_number").set_value("NEXT").run()
+    app.text_input(key="check_tender_id").set_value("NEXT").run()
     assert "Do these bids look agreed?" in words_on(press(app, "New check"))
     assert not any(box.value for box in [*app.text_input, *app.text_area])
 
@@ -116,11 +116,11 @@ def test_a_tender_is_saved_to_the_open_dataset_and_keeps_what_its_check_said():
     app = opened("check", dataset="small")
     app.selectbox(key=f"check_benchmark_{small.id}").select_index(0)
     app.text_area(key="check_bids").set_value("A;100\nB;104\nC;108")
-    app.text_input(key="check_number").set_value("NEW").run()
+    app.text_input(key="check_tender_id").set_value("NEW").run()
     assert "“small”: 1 new tender" in words_on(press(app, "Save"))
     assert "Already saved" in words_on(press(app, "Save"))
 
-    saving.save(check_tender("A;100\nB;104\nC;108", tender_id="NEW", benchmark="large"), "small")
+    save(check_tender("A;100\nB;104\nC;108", tender_id="NEW", benchmark="large"), "small")
     view = screened_dataset.of_dataset(small)
     report = documents.on_tender(view, view.market.number_of("NEW"))
     for shown in (words_on(opened("tender", small, dataset="small", tender="NEW")), report):

@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 
 from bidscreen import check_tender, intake
 from bidscreen.bids import schema
-from bidscreen.check import entry
+from bidscreen.check import parsing
 from bidscreen.errors import InputError
-from bidscreen.intake.options import OpenQuestions
+from bidscreen.intake import OpenQuestions
 
 MILLIONS = [1_000_000, 1_020_000.5, 1_040_000]
 
 
 def read(text, **options):
-    return entry.read(entry.Entry(text, **options))
+    return parsing.parse(parsing.TenderInput(text, **options))
 
 
 def prices(text, **options):
@@ -74,7 +74,7 @@ def test_a_tabulation_with_titles_a_wrapped_name_and_a_footnote():
         ["Alder Paving", 681107.1],
         ["Birch", 945062.7],
     ]
-    assert tender.doubts[0] == "The line “*Late” was not understood, and left out."
+    assert tender.queries[0] == "The line “*Late” was not understood, and left out."
     assert "2 lines above" in tender.remarks[0] and "footnote mark" in tender.remarks[-1]
 
 
@@ -188,7 +188,7 @@ BIDS = "Alder\t100000\nBirch\t115000\nCedar\t130000\n"
 def test_figures_below_the_bids_are_left_out_and_said_to_be(line):
     tender = read(BIDS + line)
     assert tender.bids["bidder"].tolist() == ["Alder", "Birch", "Cedar"]
-    assert tender.remarks and not tender.doubts
+    assert tender.remarks and not tender.queries
 
 
 CLOSE = "Alder\t1003171\nBirch\t1019420\nCedar\t1047760\n"
@@ -228,7 +228,7 @@ def test_figures_in_other_languages_are_left_out(line):
 def test_a_line_that_may_be_a_figure_in_any_language_is_queried(text):
     checked = check_tender(text)
     assert checked.light == "amber"
-    assert any(word in checked.queries[0] for word in ("Makadirio", "Jumla", "Wastani"))
+    assert any(word in checked.queries()[0] for word in ("Makadirio", "Jumla", "Wastani"))
     assert check_tender(text, confirmed=True).light == "green"
 
 
@@ -239,7 +239,7 @@ def test_plain_bids_are_not_queried(text):
 
 def test_small_or_crowded_prices_are_not_taken_for_averages():
     milk = read("Alder\t0.131\nBirch\t0.152\nCedar\t0.17\nElm\t0.147")
-    assert len(milk.bids) == 4 and not milk.doubts
+    assert len(milk.bids) == 4 and not milk.queries
     crowd = [400_000, 1_000_000, 1_000_100, 1_000_300, 1_000_400, 1_900_000, 1_000_201]
     assert prices("\n".join(f"Oak{'s' * n}\t{price}" for n, price in enumerate(crowd))) == crowd
 
@@ -261,7 +261,7 @@ def test_a_file_loses_figures_of_any_name_and_keeps_evenly_spaced_or_tied_bids()
 )
 def test_a_firm_named_like_a_figure_or_a_status_stays(firm):
     tender = read(f"{BIDS}{firm}\t130000")
-    assert tender.bids["bidder"].iloc[-1] == firm and not tender.doubts
+    assert tender.bids["bidder"].iloc[-1] == firm and not tender.queries
 
 
 @pytest.mark.parametrize(
@@ -285,7 +285,7 @@ def test_a_firm_named_like_a_figure_or_a_status_stays(firm):
 def test_ranks_towns_and_bare_days_or_times_do_not_get_in_the_way(text):
     tender = read(text)
     assert tender.bids["bidder"].tolist() == ["Alder", "Birch", "Cedar"]
-    assert tender.bids["price"].tolist() == [100, 102, 102] and not tender.doubts
+    assert tender.bids["price"].tolist() == [100, 102, 102] and not tender.queries
 
 
 def test_a_file_also_leaves_out_a_bare_sum_and_takes_a_ranked_list_for_one_tender():
@@ -324,9 +324,7 @@ def test_the_same_cells_give_the_same_bids_pasted_and_in_a_file(
     file = tmp_path_factory.mktemp("cells") / "bids.tsv"
     file.write_text("\n".join(lines), encoding="utf-8")
     filed = intake.read([file], intake.ReadOptions(tender="T")).bids
-    pasted = read(
-        "\n".join(lines if headed else lines[1:]), details={"tender_id": "T"}
-    ).bids.reset_index()
+    pasted = read("\n".join(lines if headed else lines[1:]), tender_id="T").bids.reset_index()
     pd.testing.assert_frame_equal(pasted[list(schema.FIELDS)], filed[list(schema.FIELDS)])
 
 

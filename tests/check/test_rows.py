@@ -96,7 +96,7 @@ def test_under_a_dataset_its_own_flag_decides_and_its_firms_need_no_confirming()
         "Without “PTE” (520000), the prices are flagged" in checked(tight, ("PTE", 520_000)).detail
     )
     assert checked([412_000, 470_000, 540_000]).light == "green"
-    assert checked([412_000, 470_000], ("PTE", 540_000)).queries == (
+    assert checked([412_000, 470_000], ("PTE", 540_000)).queries() == (
         "Without “PTE”, too few bids are left to judge. Is it a firm's bid?",
     )
 
@@ -109,7 +109,7 @@ def test_a_row_that_the_reader_left_out_can_be_made_a_bid(last):
     assert len(check_tender(text).counted) == 3
     checked = check_tender(text, rows={4: "bid"})
     assert checked.counted["price"].iloc[-1] == float(last.split()[-1])
-    assert checked.bids["reserve_price"].isna().all()
+    assert checked.rows["reserve_price"].isna().all()
     assert len(checked.remarks) == 1 and "marked as a bid" in checked.remarks[0]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from bidscreen import access
-from bidscreen.workflows.checking import team_benchmark
+from bidscreen.workflows import team_benchmark
 from tests.team import servers
 
 

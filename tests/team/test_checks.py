@@ -5,8 +5,8 @@ import pytest
 from bidscreen import access
 from bidscreen.simulate import simulate_market
 from bidscreen.store import cases, datasets
+from bidscreen.workflows import team_benchmark
 from bidscreen.workflows.cases import sending
-from bidscreen.workflows.checking import team_benchmark
 from tests.support import opened, screened_ahead, stored, words_on
 
 WIDE = [100_000, 111_000, 119_000, 134_000]
@@ -96,10 +96,10 @@ def test_a_sent_check_survives_a_correction_another_dataset_and_a_new_name(be, m
     assert len(sending.waiting(dataset)) == 1
     datasets.rename(dataset, "renamed")
     team_benchmark.refresh("trial")
-    assert team_benchmark.current().known.name == "renamed"
+    assert team_benchmark.current().view.name == "renamed"
     stored(made.bids.tail(100), "second")
     team_benchmark.refresh(None)
-    assert team_benchmark.current().known.name == "second"
+    assert team_benchmark.current().view.name == "second"
 
     be("manager")
     said = words_on(opened("sent"))

@@ -10,9 +10,8 @@ from bidscreen.simulate import simulate_market
 from bidscreen.store import backup, batches, cases, contents, datasets, reviews, settings
 from bidscreen.store.cases import Subject
 from bidscreen.store.workspace import MODELS
-from bidscreen.workflows import choices, model_library, screened_dataset
+from bidscreen.workflows import choices, model_library, screened_dataset, team_benchmark
 from bidscreen.workflows.cases import gathering, sending
-from bidscreen.workflows.checking import team_benchmark
 from tests.jobs.test_job import wait_for
 from tests.support import ROOT, opened, stored, tables_on, words_on
 

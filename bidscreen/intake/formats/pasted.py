@@ -28,7 +28,7 @@ _CLOCK = r"\d\d?:\d\d"
 _TIME_AT_END = re.compile(
     rf"[\s,=]+({_DAY},?[ T]{_CLOCK}.*|(?:{_FULL_DAY}|{_CLOCK}(?::\d\d)?)\s*$)"
 )
-# The name has a letter. Runs never give characters back, or a long line would take minutes.
+# The name has a letter. Without possessive quantifiers, a long line would backtrack for minutes.
 _PRICE_AT_END = re.compile(
     rf"(?i)(?P<firm>[\W\d_]*+[^\W\d_].*?)[\s,:=]++"
     rf"(?P<price>(?:(?:{_CURRENCY})\.? ?)?-?\d[\d.,'’\s]*+[-–—]*(?: ?(?:{_CURRENCY})\.?)?)"
@@ -194,7 +194,9 @@ def _guessed(grid: pd.DataFrame, taken: set[str]) -> dict[int, str]:
         found["price"] = [
             _only_price(grid, of_kind("amount") or of_kind("some amounts") or of_kind("rank"))
         ]
-        found["lot"] += [p for p in of_kind("rank") if _joins_unlike(grid[p], grid[found["price"]])]
+        found["lot"] += [
+            p for p in of_kind("rank") if _differ_in_price(grid[p], grid[found["price"]])
+        ]
     # A firm may be called Active, and a town is the same for several firms.
     texts = sorted(
         of_kind("text", "some statuses", "some amounts"), key=lambda p: -grid[p].nunique()
@@ -235,7 +237,7 @@ def _kind_of_time(filled: pd.Series) -> str | None:
     return next((kind for kind, share in shares.items() if share >= 0.5), None)
 
 
-def _joins_unlike(ranks: pd.Series, prices: pd.DataFrame) -> bool:
+def _differ_in_price(ranks: pd.Series, prices: pd.DataFrame) -> bool:
     """Bids of one rank have one price. Otherwise the numbers are those of lots."""
     return bool((prices.groupby(ranks).nunique() > 1).any(axis=None))
 

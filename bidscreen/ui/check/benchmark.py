@@ -6,17 +6,18 @@ import streamlit as st
 
 from bidscreen import access
 from bidscreen.analyses.firms import GroupResult
-from bidscreen.check.benchmarks import PAPER_NAME, RuleBenchmark
+from bidscreen.check.benchmarks import PAPER_NAME
 from bidscreen.indicators import Screening
 from bidscreen.store import datasets
 from bidscreen.store.datasets import Dataset
 from bidscreen.store.workspace import MODELS
 from bidscreen.ui import background, shell, text
-from bidscreen.workflows.checking import benchmark_choice, team_benchmark
+from bidscreen.workflows import checking, team_benchmark
+from bidscreen.workflows.checking import Benchmark
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
-def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, ScreenedDataset | None]:
+def choose(opened: Dataset | None) -> Benchmark:
     """Under a rule, the open dataset still supplies the firms' past and the leakage test."""
     if not access.may("open a dataset"):
         return _of_the_team()
@@ -28,8 +29,8 @@ def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, ScreenedDatase
     rules |= {f"The rule learnt with “{name}”": name for name in MODELS.names()}
     options = [*rules, *by_name]
     key = f"check_benchmark_{opened and opened.id}"
-    # Finding the default opens every dataset, which a dataset that is chosen already can spare.
-    own = by_name.get(st.session_state.get(key, "")) or benchmark_choice.own_data(
+    # Finding the default opens datasets, so it is skipped once one has been chosen.
+    own = by_name.get(st.session_state.get(key, "")) or checking.default_dataset(
         shell.view_of, opened
     )
     default = next((options.index(label) for label, one in by_name.items() if one == own), 0)
@@ -38,18 +39,18 @@ def choose(opened: Dataset | None) -> tuple[RuleBenchmark | None, ScreenedDatase
         options,
         default,
         key=key,
-        help=f"The open dataset is the default once {benchmark_choice.ENOUGH_TENDERS} of its "
+        help=f"The open dataset is the default once {checking.ENOUGH_TENDERS} of its "
         "tenders have three or more bids.",
         persist_state="session",
     )
     if chosen in by_name:
-        return None, _awaited(by_name[chosen])
+        return Benchmark(None, _waiting_view(by_name[chosen]))
     known = opened or own
-    return benchmark_choice.rule_named(rules[chosen]), _awaited(known) if known else None
+    return Benchmark(checking.rule_named(rules[chosen]), _waiting_view(known) if known else None)
 
 
-def _of_the_team() -> tuple[RuleBenchmark | None, ScreenedDataset | None]:
-    """A manager has no choice, so no light can be shopped for."""
+def _of_the_team() -> Benchmark:
+    """A manager cannot try benchmarks until one gives green."""
     if (ready := team_benchmark.current()) is None:
         text.answer(
             "No light yet: the team's tenders are being screened.",
@@ -58,7 +59,7 @@ def _of_the_team() -> tuple[RuleBenchmark | None, ScreenedDataset | None]:
         )
         _await_the_team()
         st.stop()
-    return ready.rule, ready.known
+    return ready
 
 
 @st.fragment(run_every=1)
@@ -68,7 +69,7 @@ def _await_the_team() -> None:
     st.container(key="working_for_the_team")
 
 
-class _Awaited(ScreenedDataset):
+class _WaitingView(ScreenedDataset):
     """Stops the page for a slow result, but only once the check turns out to need it."""
 
     def screening(self, name: str) -> Screening:
@@ -84,6 +85,6 @@ class _Awaited(ScreenedDataset):
         return found
 
 
-def _awaited(dataset: Dataset) -> ScreenedDataset:
+def _waiting_view(dataset: Dataset) -> ScreenedDataset:
     view = shell.view_of(dataset)
-    return _Awaited(**{field.name: getattr(view, field.name) for field in fields(view)})
+    return _WaitingView(**{field.name: getattr(view, field.name) for field in fields(view)})

@@ -24,8 +24,7 @@ from bidscreen.store.workspace import catalogue
 from bidscreen.ui import streamlit_internals
 from bidscreen.ui.server import Gate, notice
 from bidscreen.ui.server.sign_ins import SignIns
-from bidscreen.workflows import uploads
-from bidscreen.workflows.checking import team_benchmark
+from bidscreen.workflows import team_benchmark, uploads
 from bidscreen.workflows.team_file import Team
 
 # The gate hands Streamlit a connection's sign-in in this header, which `st.user` then holds.

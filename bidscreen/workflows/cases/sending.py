@@ -8,7 +8,7 @@ from datetime import datetime
 import pandas as pd
 
 from bidscreen import __version__, access
-from bidscreen.check.outcome import Check
+from bidscreen.check.result import Check
 from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES
 from bidscreen.store import cases, datasets
@@ -65,9 +65,10 @@ def send(
     # The sender reads the first of the grounds again, so it is the headline that they were shown.
     shown, check = check.headline, check.for_analysts or check
     tender, sender = check.tender, access.user()
-    name = wording.tender_name(tender.tender_id, tender.lot)
+    name = wording.tender_name(*tender.key)
     observed = [f"{question} {'Yes' if yes else 'No'}." for question, yes in seen.items()]
     remark = [f"{sender.name}{_WRITES}{comment.strip()}"] if comment.strip() else []
+    told = check.detail, *check.market.notes
     flagged = [one.indicator for one in check.outcomes.values() if one.flagged] or [PRICES]
     tenders = check.market.tenders.assign(value=check.market.money_awarded, signal=check.headline)
     bids = tender.bids.assign(
@@ -78,13 +79,7 @@ def send(
     found = CaseEvidence(
         Subject("check", sender.account, now().isoformat()),
         f"Check of tender {name}" if name else "Check of a tender without a number",
-        [
-            *dict.fromkeys([shown, check.headline]),
-            *remark,
-            *observed,
-            check.detail,
-            *check.market.notes,
-        ],
+        [*dict.fromkeys([shown, check.headline]), *remark, *observed, *told],
         tenders,
         bids,
         [cause for indicator in flagged for cause in indicator.innocent],
@@ -101,11 +96,8 @@ def send(
             same_bids = sorted(before.bids["price"].dropna()) == sorted(bids["price"].dropna())
             if _is_held(case) and before.title == found.title and (name or same_bids):
                 said = [one for one in before.grounds if _WRITES in one and one not in remark]
-                grounds = [
-                    *found.grounds,
-                    *(f"Earlier, {one.removeprefix('Earlier, ')}" for one in said),
-                ]
-                again = replace(found, subject=before.subject, grounds=grounds)
+                earlier = (f"Earlier, {one.removeprefix('Earlier, ')}" for one in said)
+                again = replace(found, subject=before.subject, grounds=[*found.grounds, *earlier])
                 cases.add(dataset, case.number, again)
                 return case.number
         return cases.begin(dataset, wording.shortened(found.title, 100), found, owner="")
@@ -133,10 +125,8 @@ def waiting(dataset: Dataset) -> list[cases.Case]:
 def _sent_to(dataset: Dataset) -> Iterator[tuple[cases.Case, CaseEvidence]]:
     """The cases that this user opened with a check, each with that check as it was last sent."""
     for case in cases.list_all(dataset):
-        if (
-            case.sent_check
-            and (subject := Subject.parsed(case.sent_check.about)).name == access.user().account
-        ):
+        subject = Subject.parsed(case.sent_check.about) if case.sent_check else None
+        if subject and subject.name == access.user().account:
             yield case, cases.kept_evidence(dataset, _sendings(case)[-1].id, subject)
 
 

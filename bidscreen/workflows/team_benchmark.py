@@ -8,30 +8,19 @@ import json
 import sys
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bidscreen import access, paths
-from bidscreen.check.benchmarks import PAPER, RuleBenchmark
 from bidscreen.errors import InputError
 from bidscreen.jobs import Job
 from bidscreen.store import contents, datasets
 from bidscreen.store.datasets import Dataset
 from bidscreen.workflows import choices, screened_dataset
-from bidscreen.workflows.checking import benchmark_choice
+from bidscreen.workflows.checking import Benchmark, default_dataset
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
-_LOOK_SECONDS = 1
+_POLL_SECONDS = 1
 _RETRY_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Benchmark:
-    """`rule` is None where `known` has tenders enough to judge by."""
-
-    rule: RuleBenchmark | None
-    known: ScreenedDataset | None
-
-
 _ready: Benchmark | None = None
 
 
@@ -49,20 +38,20 @@ def _follow(name: str | None) -> None:
     global _ready
     seen, retry_at = None, float("inf")
     while True:
-        if (written := _written()) != seen or time.monotonic() > retry_at:
-            seen, retry_at = written, float("inf")
+        if (times := _modification_times()) != seen or time.monotonic() > retry_at:
+            seen, retry_at = times, float("inf")
             try:
                 refresh(name)
             except Exception as error:
-                # A batch that arrives in the meantime fails the work, and is no fault.
-                if _written() == seen:
+                # An import in the meantime also makes it fail, and the next round mends that.
+                if _modification_times() == seen:
                     _ready, retry_at = None, time.monotonic() + _RETRY_SECONDS
                     print(f"Managers get no light until this is mended: {error}", file=sys.stderr)
-        time.sleep(_LOOK_SECONDS)
+        time.sleep(_POLL_SECONDS)
 
 
-def _written() -> list[object]:
-    """Changes with anything that is stored, and takes no lock."""
+def _modification_times() -> list[object]:
+    """Unlike a query, this takes no lock."""
     root = paths.workspace()
     try:
         files = sorted([*root.glob("*.duckdb"), *root.glob("datasets/*/*.duckdb")])
@@ -74,17 +63,9 @@ def _written() -> list[object]:
 def refresh(name: str | None) -> None:
     global _ready
     with access.as_the_server():
-        dataset = _dataset(name)
-        known = _screened(dataset) if dataset else None
-    enough = known and benchmark_choice.is_enough(known.market)
-    _ready = Benchmark(None if enough else PAPER, known)
-
-
-def _dataset(name: str | None) -> Dataset | None:
-    if name:
-        return _named(name)
-    real = (one for one in datasets.list_all() if not one.simulated)
-    return benchmark_choice.own_data(_opened) or next(real, None)
+        real = (one for one in datasets.list_all() if not one.simulated)
+        dataset = _named(name) if name else default_dataset(_opened) or next(real, None)
+        _ready = Benchmark.of(_screened(dataset) if dataset else None)
 
 
 def _named(name: str) -> Dataset:
@@ -94,9 +75,7 @@ def _named(name: str) -> Dataset:
         paths.write_whole(file, json.dumps({name: dataset.id}).encode())
         return dataset
     earlier = json.loads(file.read_bytes()).get(name) if file.exists() else None
-    return next((one for one in datasets.list_all() if one.id == earlier), None) or datasets.get(
-        name
-    )
+    return {one.id: one for one in datasets.list_all()}.get(earlier or "") or datasets.get(name)
 
 
 def _opened(dataset: Dataset) -> ScreenedDataset:
@@ -116,8 +95,6 @@ def _screened(dataset: Dataset) -> ScreenedDataset | None:
     view = _opened(dataset)
     if view.market.tenders.empty:
         return None
-    for name in view.indicators:
-        view.screening(name)
-    assert view.groups
+    assert view.screenings and view.groups
     # An analyst who tries other settings must not push these results out.
     return replace(view, latest=dict(view.latest))

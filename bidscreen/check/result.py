@@ -3,55 +3,55 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import pandas as pd
 
+from bidscreen.analyses.cartels import screens
 from bidscreen.bids import exclusions
 from bidscreen.bids.market import Market
-from bidscreen.check import benchmarks, concerns, doubts
+from bidscreen.check import benchmarks, concerns
 from bidscreen.check.benchmarks import Judgement
 from bidscreen.check.concerns import Concern
-from bidscreen.check.entry import Tender
-from bidscreen.indicators import IDENTICAL_BIDS, LEAKAGE, PRICES, Outcome
+from bidscreen.check.parsing import ParsedTender
+from bidscreen.indicators import LEAKAGE, PRICES, Outcome
 from bidscreen.indicators.interface import in_brief
 from bidscreen.text import wording
 
-Light = Literal["green", "amber", "red", "grey"]
-_LIGHTS = {"green": "Green", "amber": "Amber", "red": "Red", "grey": "No light"}
-_TONES: dict[Light, wording.Tone] = {
-    "green": "clear",
-    "amber": "caution",
-    "red": "alert",
-    "grey": "untested",
+_HEADLINES = {
+    "green": "Green: no sign of a cartel in these prices.",
+    "grey": "No light: this tender cannot be judged.",
 }
-_FINDINGS = {"green": "no sign of a cartel in these prices", "grey": "this tender cannot be judged"}
+_STEPS = {
+    "green": (
+        "No test flagged these bids. File the note with the tender.",
+        "Prices cannot show every cartel. Still report anything else that struck you as odd.",
+    ),
+    "grey": (
+        "This is no all-clear. Compare the prices with your own estimate or with earlier awards.",
+        "If few firms bid, ask those who stayed away why.",
+    ),
+}
+_TONES: dict[str, wording.Tone] = {"green": "clear", "amber": "caution", "red": "alert"}
 
 
 @dataclass(frozen=True, eq=False)
 class Check:
     """market: the tender alone, with what its dataset knows of it.
     outcomes: of every indicator but the prices, by name.
-    confirmed: the user has said that what was queried is right.
-    history: how these firms have met before, in sentences.
-    further: concerns that come from neither the prices nor an indicator.
+    raised: every concern, the gravest first, also the queries that the user has `confirmed`.
     confidential: the indicators, with the prices, whose results tell of the dataset's contents.
-    decisive, needed: queries about rows without which the prices are flagged, or too few.
+    history: how these firms have met before. simulated: whether it rests on a simulated dataset.
     for_analysts: the whole check, if this is what a manager may see of it.
-    simulated: whether it rests on a simulated dataset.
     """
 
-    tender: Tender
+    tender: ParsedTender
     market: Market
-    screens: Mapping[str, float]
     judgement: Judgement
     outcomes: Mapping[str, Outcome]
+    raised: tuple[Concern, ...] = ()
     confirmed: bool = False
-    history: tuple[str, ...] = ()
-    further: tuple[Concern, ...] = ()
     confidential: frozenset[str] = frozenset()
-    decisive: tuple[str, ...] = ()
-    needed: tuple[str, ...] = ()
+    history: tuple[str, ...] = ()
     simulated: bool = False
     for_analysts: "Check | None" = None
 
@@ -59,28 +59,20 @@ class Check:
         whole = self.for_analysts and self.for_analysts.confirm()
         return replace(self, confirmed=True, for_analysts=whole)
 
-    def for_a_manager(self, as_typed: Tender) -> "Check":
+    def for_a_manager(self, as_typed: ParsedTender) -> "Check":
         """The same light, with no word or figure that depends on which firms bid."""
-        hidden = [concern for concern in self.concerns if concern.confidential]
-        further = [concerns.for_review(hidden[0].red)] if hidden else []
+        raised = [concern for concern in self.raised if not concern.confidential]
+        if hidden := [concern for concern in self.raised if concern.confidential]:
+            raised.insert(sum(one.red for one in raised), concerns.for_review(hidden[0].red))
         judgement = self.judgement
         if PRICES.name in self.confidential and self.verdict != "untestable":
             told = benchmarks.spread(self.market)
             judgement = Judgement(self.benchmark, "withheld", told, misfit=judgement.misfit)
-        outcomes = {
-            name: one
-            for name, one in self.outcomes.items()
-            if not (one.tested and name in self.confidential)
+        shown = {
+            n: o for n, o in self.outcomes.items() if not (o.tested and n in self.confidential)
         }
-        return replace(
-            self,
-            tender=as_typed,
-            judgement=judgement,
-            outcomes=outcomes,
-            history=(),
-            further=(*further, *(one for one in self.further if not one.confidential)),
-            for_analysts=self,
-        )
+        check = Check(as_typed, self.market, judgement, shown, tuple(raised), self.confirmed)
+        return replace(check, simulated=self.simulated, for_analysts=self)
 
     @property
     def verdict(self) -> str:
@@ -91,65 +83,44 @@ class Check:
         return self.judgement.benchmark
 
     @cached_property
+    def screens(self) -> Mapping[str, float]:
+        if self.market.bids.empty:
+            return {"n_bids": 0} | dict.fromkeys(screens.NAMES, float("nan"))
+        return screens.of_prices(self.market.bids["price"])
+
+    @cached_property
     def rows(self) -> pd.DataFrame:
         """The tender's rows, with why a bid is `left_out`, if it is."""
         reasons = exclusions.in_words(self.market.excluded.set_index("row")["reason"])
         return self.tender.rows.assign(left_out=lambda rows: rows["row"].map(reasons))
 
-    @property
-    def bids(self) -> pd.DataFrame:
-        return self.rows[self.rows["role"] == "bid"]
-
     @cached_property
     def counted(self) -> pd.DataFrame:
         """The bids that count, lowest first."""
-        return self.bids[self.bids["left_out"].isna()].sort_values("price", kind="stable")
+        counts = (self.rows["role"] == "bid") & self.rows["left_out"].isna()
+        return self.rows[counts].sort_values("price", kind="stable")
 
-    @cached_property
-    def typos(self) -> tuple[str, ...]:
-        return doubts.likely_typos(self.tender.bids)
+    def queries(self, but: str = "") -> tuple[str, ...]:
+        """What the user has to correct or confirm, but for one kind."""
+        return tuple(q for one in self.raised if one.query not in ("", but) for q in one.lines)
 
     @property
-    def queries(self) -> tuple[str, ...]:
-        """What the user has to correct or confirm."""
-        return (*self.typos, *self.tender.doubts, *self.decisive, *self.needed)
-
-    @cached_property
     def concerns(self) -> list[Concern]:
-        """The gravest first."""
-        at_floor = self.market.bids["amount"][self.market.bids["at_floor"]]
-        ties = list(concerns.of_ties(self.counted[~self.counted["price"].isin(at_floor)]))
-        told = IDENTICAL_BIDS.name if ties else None
-        outcomes = [one for name, one in self.outcomes.items() if name != told]
-        found = [
-            *concerns.of_prices(self.judgement, PRICES.name in self.confidential),
-            *concerns.of_queries(self.typos, self.tender.doubts, self.decisive + self.needed),
-            *ties,
-            *concerns.of_indicators(outcomes, self.confidential),
-            *self.further,
-            *concerns.of_misfit(self.judgement),
-        ]
-        found = [concern for concern in found if not (concern.query and self.confirmed)]
-        return sorted(found, key=lambda concern: not concern.red)
-
-    @cached_property
-    def finish(self) -> str:
-        return concerns.late_and_close(self.market)
+        return [concern for concern in self.raised if not (concern.query and self.confirmed)]
 
     @property
-    def light(self) -> Light:
+    def light(self) -> str:
         if self.concerns:
             return "red" if self.concerns[0].red else "amber"
         return "grey" if self.verdict == "untestable" else "green"
 
     @property
     def tone(self) -> wording.Tone:
-        return _TONES[self.light]
+        return _TONES.get(self.light, "untested")
 
     @property
     def headline(self) -> str:
-        finding = self.concerns[0].finding if self.concerns else _FINDINGS[self.light]
-        return f"{_LIGHTS[self.light]}: {finding}."
+        return _HEADLINES.get(self.light) or f"{self.light.title()}: {self.concerns[0].finding}."
 
     @property
     def reasons(self) -> list[str]:
@@ -157,26 +128,26 @@ class Check:
         lines = [line for concern in self.concerns for line in concern.lines]
         prices_last = bool(self.concerns and self.concerns[0].lines)
         lines.insert(len(lines) if prices_last else 0, self.judgement.reason)
-        lines += [self.finish] if self.finish else []
+        lines.append(concerns.late_and_close(self.market))
         if self.confirmed:
-            lines += [f"Queried, and confirmed as right: {query}" for query in self.queries]
-        return lines
+            lines += [f"Queried, and confirmed as right: {query}" for query in self.queries()]
+        return [line for line in lines if line]
 
     @property
-    def against(self) -> str:
+    def about_benchmark(self) -> str:
         return f"Benchmark: {self.benchmark}. {self.judgement.caveat}".strip()
 
     @property
     def detail(self) -> str:
-        return f"{' '.join(self.reasons)}\n{self.against}"
+        return f"{' '.join(self.reasons)}\n{self.about_benchmark}"
 
     @property
-    def details(self) -> str:
-        """Those in use. A manager is shown none that come from a stored tender."""
-        known = (self.bids if self.for_analysts else self.market.tenders).iloc[0].dropna()
-        shown = {"Tender": wording.tender_name(self.tender.tender_id, self.tender.lot)}
+    def about_tender(self) -> str:
+        """The details in use. A manager is shown none that come from a stored tender."""
+        known = (self.tender.bids if self.for_analysts else self.market.tenders).iloc[0].dropna()
+        shown = {"Tender": wording.tender_name(*self.tender.key)}
         shown |= {name.capitalize(): known.get(name) for name in ("buyer", "category", "region")}
-        shown["Bought"] = self.tender.entry.buying or ""
+        shown["Bought"] = self.tender.given.buying or ""
         if "deadline" in known:
             shown["Deadline"] = f"{known['deadline']:%Y-%m-%d %H:%M}"
         if "reserve_price" in known and self.tender.scale_known:
@@ -186,7 +157,7 @@ class Check:
     @property
     def remarks(self) -> list[str]:
         """How the bids were read."""
-        dropped = self.bids.dropna(subset="left_out").fillna({"written": "no price"})
+        dropped = self.rows.dropna(subset="left_out").fillna({"written": "no price"})
         rows = dropped[["label", "written", "left_out"]].to_numpy()
         return [*self.tender.remarks, *(f"Not counted: {n}, {p} ({why})." for n, p, why in rows)]
 
@@ -194,9 +165,9 @@ class Check:
     def other_tests(self) -> list[str]:
         """The indicators that raised no flag, in few lines."""
         quiet = [outcome for outcome in self.outcomes.values() if not outcome.flagged]
-        scored = [one.finding for one in quiet if one.tested and one.indicator.score]
-        lines = [f"{finding.headline}. {finding.detail}" for finding in scored]
-        lines += in_brief(one for one in quiet if not (one.tested and one.indicator.score))
+        scored = [one for one in quiet if one.tested and one.indicator.score]
+        lines = [f"{one.finding.headline}. {one.finding.detail}" for one in scored]
+        lines += in_brief(one for one in quiet if one not in scored)
         whole = self.for_analysts.outcomes if self.for_analysts else {}
         if hidden := [one.indicator.subject for n, one in whole.items() if n not in self.outcomes]:
             lines.append(f"Tested for {wording.listing(hidden)}. Only analysts see the figures.")
@@ -205,13 +176,13 @@ class Check:
     @property
     def next_steps(self) -> tuple[str, ...]:
         steps = [step for concern in self.concerns for step in concern.steps]
-        steps += [concerns.ASK_FOR_THE_LOG] if self.finish else []
+        steps += [concerns.ASK_FOR_THE_LOG] if concerns.late_and_close(self.market) else []
         if self.verdict == "untestable" or not steps:
-            steps += concerns.WITHOUT_CONCERN["grey" if self.verdict == "untestable" else "green"]
+            steps += _STEPS["grey" if self.verdict == "untestable" else "green"]
         return tuple(dict.fromkeys(steps))
 
     def summary(self) -> dict[str, object]:
-        leak = self.outcomes[LEAKAGE.name]
+        leak, lines = self.outcomes[LEAKAGE.name], self.queries(but="typo")
         return {
             **self.screens,
             "verdict": self.verdict,
@@ -222,9 +193,9 @@ class Check:
             "light": self.light,
             "headline": self.headline,
             "detail": self.detail,
-            "tender": self.details,
-            "likely_typos": self.typos,
-            "queried_lines": (*self.tender.doubts, *self.decisive, *self.needed),
+            "tender": self.about_tender,
+            "likely_typos": [query for query in self.queries() if query not in lines],
+            "queried_lines": lines,
             "rows": self.rows[["label", "written", "price", "role", "left_out"]].to_dict("records"),
             "remarks": self.remarks,
             "next_steps": self.next_steps,
