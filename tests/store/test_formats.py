@@ -15,7 +15,7 @@ from bidscreen.bids import rejections, schema
 from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES
 from bidscreen.report import referral
-from bidscreen.store import batches, cases, checks, contents, datasets, left_out, reviews, tables
+from bidscreen.store import batches, cases, contents, datasets, left_out, reviews, tables
 from bidscreen.workflows import importing, screened_dataset
 from bidscreen.workflows.cases.file import CaseFile
 from tests.support import ROOT, run
@@ -150,7 +150,7 @@ def test_format_3_keeps_its_reviews_checks_and_cases(of_format_3):
         ["referred", "Costings are alike"],
         ["in review", "Ask for the costings"],
     ]
-    (check,) = checks.of_tender(of_format_3, "T6", "")
+    (check,) = reviews.checks_of(of_format_3, "T6", "")
     assert (check.tone, check.prices) == ("alert", [100.5, 101.5, 102.5])
     sent, case = cases.list_all(of_format_3)
     assert sent.sent_check and sent.latest("answer") == "Do not award yet."
