@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "InputError",
@@ -15,6 +15,7 @@ __all__ = [
     "flag_tenders",
     "import_bids",
     "list_batches",
+    "queue_tenders",
     "read_bids",
     "redo_batch",
     "restore_backup",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
         flag_tenders,
         import_bids,
         list_batches,
+        queue_tenders,
         read_bids,
         redo_batch,
         restore_backup,

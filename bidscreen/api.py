@@ -132,8 +132,13 @@ def screen_cartels(
 
 
 def find_leads(source: Origin, **reading: Unpack[ReadKeywords]) -> list[Lead]:
-    """The periods, buyers, firms and groups to look at, strongest first."""
+    """The periods, buyers, firms and groups to look at, the strong ones first."""
     return _open(source, reading).leads
+
+
+def queue_tenders(source: Origin, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
+    """Every tender with its `priority`, highest first, and 1 if it is `listed` for review."""
+    return flag_tables.priorities(_open(source, reading).review_list)
 
 
 def flag_tenders(

@@ -25,7 +25,7 @@ if asked in keys:
 else:
     text.hint("The lead in this address is not among them any more.")
 
-text.heading("All leads")
+text.heading("All leads", leads.ORDER)
 rows = leads.table(found).assign(key=keys, grade=[lead.standing for lead in found])
 rows["kind"] = rows["kind"].str.capitalize()
 columns = {
@@ -33,7 +33,7 @@ columns = {
     "grade": tables.words("Grade"),
     "kind": tables.words("Kind"),
     "tenders": tables.whole("Tenders"),
-    "value": tables.whole("Awarded"),
+    "value": tables.whole("Won by the named"),
     "currency": tables.words("Currency"),
     "start": tables.words("From"),
     "end": tables.words("To"),

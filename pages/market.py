@@ -7,6 +7,7 @@ from bidscreen.analyses.market import MarketResult, patterns
 from bidscreen.analyses.market.result import Suspicion, Test
 from bidscreen.figures import whole_market as figures
 from bidscreen.figures.whole_market import CaptionedChart
+from bidscreen.indicators import IDENTICAL_BIDS
 from bidscreen.text import wording
 from bidscreen.ui import background, elements, kept, links, memory, shell, tables, text
 from bidscreen.workflows.screened_dataset import ScreenedDataset
@@ -50,6 +51,11 @@ def show_bid_order(view: ScreenedDataset, result: MarketResult) -> None:
     _draw(view, "order", partial(figures.order, result.whole.bid_order))
 
 
+def show_identical_bids(view: ScreenedDataset, result: MarketResult) -> None:
+    _verdict(result.whole.identical_bids)
+    links.link("review", "See such tenders", "checklist", flag=IDENTICAL_BIDS.label)
+
+
 def show_parts(view: ScreenedDataset, result: MarketResult) -> None:
     if view.filtered:
         text.say("Clear the filters to test every buyer, category and region on its own.")
@@ -59,7 +65,7 @@ def show_parts(view: ScreenedDataset, result: MarketResult) -> None:
         return
     columns = {
         "name": tables.name("Name"),
-        "field": tables.words("Kind"),
+        "kind": tables.words("Kind"),
         "tenders": tables.whole("Tenders"),
         "result": tables.words("Result"),
         "signs": tables.words("Signs"),
@@ -93,14 +99,15 @@ if background.market_tests(view) is None:
 
 result = memory.remember(view, "market_tests", lambda: view.market_tests)
 whole = result.whole
-text.finding(result.finding, sentences=0 if whole.suspicion else 2)
-if whole.suspicion:
+text.finding(result.finding, sentences=0 if whole.suspicion and not whole.owed_to else 2)
+if whole.suspicion and not whole.owed_to:
     show_stakes(view, whole.suspicion)
 
 sections = {
     "When did it change?": (show_changes, bool(whole.breaks)),
     "Missing bids": (show_missing_bids, whole.missing_bids.verdict == "evidence"),
     "Order of bids": (show_bid_order, whole.bid_order.verdict == "evidence"),
+    "Identical bids": (show_identical_bids, whole.identical_bids.verdict == "evidence"),
     "Buyers, categories and regions": (show_parts, bool(result.standing_out)),
 }
 first_found = next((label for label, (_, found) in sections.items() if found), None)

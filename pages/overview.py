@@ -41,10 +41,10 @@ if figure := memory.remember(view, "over time", lambda: overview.over_time(view.
     elements.chart(figure, "over_time", "Over time", overview.READING)
 
 text.heading("Tenders to look at first")
-if waiting := view.queue.waiting:
+if waiting := view.review_list.waiting:
     reviewing.show_queue(waiting, "first")
 else:
-    text.say("No flagged tender is waiting.")
+    text.say("No tender is waiting for review.")
 
 
 def covered() -> None:

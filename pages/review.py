@@ -12,16 +12,17 @@ if sent := sending.waiting(view.dataset):
         tone="caution",
     )
     links.link("cases", "Open the first", "inbox", case=sent[-1].number)
-listed = background.wait(view).queue.under_review
+if not background.leads_ready(view):
+    st.stop()
+listed = view.review_list.under_review
 counts = listed.column("status").value_counts()
 if not listed:
-    text.answer(
-        "No tender here is flagged or under review.", "The overview says what could be tested."
-    )
+    text.answer("No tender here is on the review list.", "The overview says what could be tested.")
     st.stop()
 text.answer(
     f"{wording.count(counts.get('new', 0), 'tender waits', 'tenders wait')} for a first look.",
-    "Open a tender to see its bids, set its status and write a note.",
+    "They are the first by their leads, the rarity of their flags and their money. Open one to "
+    "see its bids, set its status and write a note.",
 )
 text.facts({status.capitalize(): f"{counts.get(status, 0):,}" for status in STATUSES})
 

@@ -59,7 +59,9 @@ def random_filters(bids, seed):
 def test_under_any_filter_the_pages_agree_with_the_report_and_the_downloads(bids, downloads):
     dataset = stored(bids)
     choices.keep(dataset, "cartels", top_share=0.15)
-    first = screened_dataset.of_dataset(dataset).queue.waiting.rows["tender_id"].head(40).tolist()
+    first = (
+        screened_dataset.of_dataset(dataset).review_list.waiting.rows["tender_id"].head(40).tolist()
+    )
     for tender_id in first[::2]:
         reviews.record(dataset, tender_id, "", "cleared", "")
     for seed in range(3):
@@ -172,7 +174,7 @@ def test_buyers_that_are_leads_come_first_and_their_profiles_say_so(bids, downlo
     first = pd.read_csv(io.BytesIO(downloads["buyers.csv"]())).iloc[0]
     own = view.market.tenders[view.market.tenders["buyer"] == lead.buyer]
     assert list(first[["Buyer", "Lead", "Tenders"]]) == [lead.buyer, lead.standing, len(own)]
-    assert first["Awarded CHF"] == pytest.approx(own["winning_price"].sum())
+    assert first["Awarded CHF"] == pytest.approx(view.market.money_awarded[own.index].sum())
     assert lead.facts[0].text in answers(opened("buyer", dataset, name=lead.buyer))[0][1]
 
 

@@ -1,6 +1,6 @@
 """The ordinary causes that can produce a sign of rigging. Each sign declares its own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias
 
 Cause = Literal[
@@ -18,6 +18,15 @@ Cause = Literal[
 ]
 # For each cause, how it would produce the sign. The likeliest comes first.
 Explanations: TypeAlias = Mapping[Cause, str]
+# What is left to ask of firms whose signs have no ordinary cause.
+OPENLY_TOGETHER: Explanations = {
+    "open_group": "The firms may have one owner or work together openly, and the buyer may know it."
+}
+
+
+def in_common(signs: Sequence[Explanations]) -> Explanations:
+    """The causes that would account for all of these signs, in the words of the first."""
+    return {cause: how for cause, how in signs[0].items() if all(cause in one for one in signs)}
 
 
 def likeliest(explanations: Explanations) -> str:

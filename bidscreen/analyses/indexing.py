@@ -71,3 +71,12 @@ def row_means(values: np.ndarray) -> np.ndarray:
     """Per row, of what is known; NaN if nothing is."""
     known = (~np.isnan(values)).sum(axis=1)
     return np.nansum(values, axis=1) / np.where(known, known, np.nan)
+
+
+def is_whole(values: np.ndarray) -> np.ndarray:
+    return np.abs(values - np.round(values)) < 1e-4
+
+
+def is_round(price: np.ndarray, digits: int) -> np.ndarray:
+    """Whether it has at most so many significant digits."""
+    return is_whole(price / 10 ** (np.floor(np.log10(price)) + 1 - digits))

@@ -34,6 +34,9 @@ class Untested(Reason):
     NO_WINNERS_TIME = "no_winners_time", "the winning bid's time or the deadline is missing"
     NO_PRICE = "no_price", "no valid bid has a price"
     DISQUALIFIED_UNPRICED = "disqualified_unpriced", "a disqualified bid has no price"
+    NO_DISQUALIFIED_PRICES = "no_disqualified_prices", "no disqualified bid in the data has a price"
+    FEW_SIGNS = "few_signs", "the data cannot show enough of its signs"
+    NOT_TWO_BIDS = "not_two_bids", "it does not have exactly two valid bids"
     ONE_TIME = "one_time", "fewer than two bids have a time of day"
     REGISTERED_TIMES = (
         "registered_times",

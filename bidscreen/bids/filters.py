@@ -15,7 +15,7 @@ from bidscreen.bids.schema import FIELDS, MEMBER_SEPARATOR
 from bidscreen.errors import InputError
 from bidscreen.text.wording import listing
 
-BY_VALUE = ("region", "category", "procedure", "buyer")
+BY_VALUE = ("region", "category", "procedure", "parent_buyer", "buyer")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Filters:
     procedure: tuple[str, ...] = ()
     buyer: tuple[str, ...] = ()
     firm: tuple[str, ...] = ()
+    parent_buyer: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
@@ -80,9 +81,13 @@ def entered(market: Market, firms: Collection[str]) -> np.ndarray:
     return _with_bid(market, market.bids, firms) | _with_bid(market, market.excluded, firms)
 
 
-def _with_bid(market: Market, bids: pd.DataFrame, firms: Collection[str]) -> np.ndarray:
-    """True for each tender in which one of these firms made one of `bids`, alone or jointly."""
+def made_by(market: Market, bids: pd.DataFrame, firms: Collection[str]) -> np.ndarray:
+    """True for each of `bids` that one of these firms made, alone or jointly."""
     members = bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
-    made = np.isin(bids["firm"], np.flatnonzero(market.firms.isin(firms)))
-    made[members.index[members.isin(firms)]] = True
+    made = np.isin(bids["firm"], market.firms.get_indexer(list(firms))) & (bids["firm"] >= 0)
+    return made.to_numpy() | bids.index.isin(members.index[members.isin(firms)])
+
+
+def _with_bid(market: Market, bids: pd.DataFrame, firms: Collection[str]) -> np.ndarray:
+    made = made_by(market, bids, firms)
     return grouping.count(bids["tender"].to_numpy()[made], len(market.tenders)) > 0

@@ -1,5 +1,6 @@
 """Groups of tenders and of bids, and quick counts, extremes and orders within groups."""
 
+import re
 from typing import TypeAlias
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 # With fewer distinct days, the dates are years or months.
 _FEWEST_DAYS = 50
+_LEVELS = re.compile(r"\||\\|::| [/>»›] ")
 
 Values: TypeAlias = np.ndarray | pd.Series
 
@@ -98,3 +100,16 @@ def order_within(tender: np.ndarray, values: np.ndarray) -> np.ndarray:
     both = tender[rows].astype(complex)
     both.imag = values[rows]
     return rows[np.argsort(both, kind="stable")]
+
+
+def parent_bodies(buyer: pd.Series) -> pd.Series:
+    """The first level of names such as "Council||Roads", where several buyers share it.
+
+    "Council-Roads" joins it too, but only if there is a "Council" beside it.
+    """
+    codes, names = pd.factorize(buyer)
+    first = pd.Series([_LEVELS.split(name, maxsplit=1)[0].strip() for name in names], dtype="str")
+    stem = first.str.replace(r"\s*[-–,].*", "", regex=True)
+    first = stem.where(stem.isin(first), first)
+    body = first.where(first.duplicated(keep=False) & (first != ""))
+    return pd.Series(body.array.take(codes, allow_fill=True), buyer.index)

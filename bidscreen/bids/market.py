@@ -14,6 +14,8 @@ from bidscreen.bids.award_rules import SCORED
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.bids.schema import FIELDS, OF_BASE, SIMULATED_FIRM, TENDER_KEY
 
+# A price this many times smaller than another is a token or in another unit.
+OTHER_SCALE = 20
 _OF_BID = ["firm", "members", "price", "amount", "submitted_at", "won"]
 
 
@@ -61,8 +63,10 @@ class Market:
 
     @cached_property
     def money_awarded(self) -> pd.Series:
-        """The winning prices, without those that are only a percentage of an unknown amount."""
-        return self.tenders["winning_price"].mask(self.tenders["currency"] == OF_BASE)
+        """The winning prices, without unit rates and percentages of an unknown amount."""
+        price = self.tenders["winning_price"]
+        unit_rate = price * OTHER_SCALE < self.tenders["reserve_price"]
+        return price.mask(unit_rate | (self.tenders["currency"] == OF_BASE))
 
     def value_of(self, tenders: np.ndarray | pd.Index) -> dict[str, float]:
         """What was awarded in these tenders, by currency, which is "" where none is stated."""
@@ -133,7 +137,7 @@ def prepare(
         bids=valid,
         excluded=excluded,
         firms=firms,
-        fields=fields | {"date"} if "deadline" in fields else fields,
+        fields=fields | {name for name in ("date", "parent_buyer") if tenders[name].notna().any()},
         fingerprint=fingerprint.result(),
         floors=shares,
         notes=award_notes.on_awards(tenders, excluded, shares),
@@ -237,9 +241,10 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
         return _names(bids[name].cat.categories, least)
 
     texts = [*TENDER_KEY, "title", "buyer", "region", "category", "procedure", "award_rule"]
-    tenders = pd.DataFrame(
-        parallel.each_by_key(first_in_alphabet, [*texts, "currency"]), copy=False
-    )
+    texts += ["parent_buyer", "currency"]
+    tenders = pd.DataFrame(parallel.each_by_key(first_in_alphabet, texts), copy=False)
+    if tenders["parent_buyer"].isna().all():
+        tenders["parent_buyer"] = grouping.parent_bodies(tenders["buyer"])
     tenders["deadline"] = of_bids("deadline", "max")
     closing_day = tenders["deadline"].dt.tz_localize(None).dt.normalize()
     tenders["date"] = of_bids("date", "min").fillna(closing_day)

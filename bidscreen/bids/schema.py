@@ -58,6 +58,7 @@ FIELDS = {
             since=2,
         ),
         Field("cancelled", "Cancelled", "flag", "Whether the tender was called off", True, since=2),
+        Field("parent_buyer", "Parent body", "text", "What the buyer belongs to", True, since=4),
     )
 }
 

@@ -57,6 +57,7 @@ _COMMANDS = [
     importing.import_,
     importing.export,
     screening.leads,
+    screening.queue,
     leakage.leakage,
     cartels.cartels,
     cartels.train,

@@ -83,7 +83,8 @@ def _groups(result: "GroupResult") -> Iterator[str]:
 def _scores(table: "pd.DataFrame", by: str) -> Iterator[str]:
     from bidscreen.analyses.firms import scores
 
-    yield scores.NO_PAIRS if table.empty else scores.READING
+    reading = f"{scores.READING[by + 's']} It is no test: every market has a top."
+    yield scores.NO_PAIRS if table.empty else reading
     signs = scores.FIRM_SIGNS if by == "firm" else scores.PAIR_SIGNS
     for _, row in table.head(_MOST_TOLD).iterrows():
         who = row["bidder"] if by == "firm" else f"{row['firm_a']} and {row['firm_b']}"
@@ -91,6 +92,7 @@ def _scores(table: "pd.DataFrame", by: str) -> Iterator[str]:
         behind = ", ".join(
             f"{signs[name][0].lower()} {points[name]:.1f}" for name in points.index[points > 0]
         )
-        yield f"{row['score']:6.1f}  {who}: {behind or 'no sign'}"
+        score = f"{row['score']:>15,.0f}" if by == "firm" else f"{row['score']:6.1f}"
+        yield f"{score}  {who}: {behind or 'no sign'}"
     if len(table) > _MOST_TOLD:
         yield f"{len(table) - _MOST_TOLD:,} more with --out or --json."

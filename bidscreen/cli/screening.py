@@ -1,4 +1,4 @@
-"""bidscreen leads, flags, market and report"""
+"""bidscreen leads, queue, flags, market and report"""
 
 from datetime import datetime
 from pathlib import Path
@@ -25,7 +25,7 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 def leads(source: str, out: Path | None, as_json: bool, read_options: "ReadOptions") -> None:
     """Whom to look at first, how much money it is, and on what evidence."""
     from bidscreen.triage import coverage
-    from bidscreen.triage.leads import table
+    from bidscreen.triage.leads import ORDER, table
 
     with file_flags.screened(source, read_options) as screened:
         found, answer = screened.leads, screened.leads_finding
@@ -38,14 +38,37 @@ def leads(source: str, out: Path | None, as_json: bool, read_options: "ReadOptio
     for label, figure in coverage.money(screened.market, screened.queue).items():
         output.say(f"{label}: {figure}")
     for number, lead in enumerate(found[:_MOST_TOLD], 1):
-        output.say(
-            f"\n{number}. {lead.standing}: {lead.who}\n   {lead.extent} {lead.cost}".rstrip()
-        )
+        output.say(f"\n{number}. {lead.standing}: {lead.who}\n   {lead.stakes}")
         for fact in lead.facts:
             output.say(f"   - {fact.text}")
         output.say(f"   Rule out first: {lead.innocent}")
     if len(found) > _MOST_TOLD:
         output.say(f"\n{len(found) - _MOST_TOLD:,} more with --out or --json.")
+    if len(found) > 1:
+        output.say(f"\n{ORDER}")
+
+
+@click.command()
+@click.argument("source")
+@output.out_option
+@output.json_option
+@file_flags.options
+def queue(source: str, out: Path | None, as_json: bool, read_options: "ReadOptions") -> None:
+    """Every tender in order of priority, and which are on the review list."""
+    from bidscreen.triage import flag_tables
+
+    with file_flags.screened(source, read_options) as screened:
+        rows = flag_tables.priorities(screened.review_list)
+    if out:
+        output.write_table(rows, out)
+    listed = rows[rows["listed"] == 1]
+    if as_json:
+        first = listed.head(_MOST_TOLD).to_dict("records")
+        output.print_json({"tenders": len(rows), "listed": len(listed), "first": first})
+        return
+    output.say(f"On the review list: {len(listed):,} of {wording.count(len(rows), 'tender')}.")
+    for row in listed.head(_MOST_TOLD).itertuples():
+        output.say(f"  {wording.tender_name(row.tender_id, row.lot)}: {row.flags}")
 
 
 @click.command()
@@ -99,6 +122,7 @@ def flags(
 @click.command()
 @click.argument("source")
 @click.option("--buyer", multiple=True, help="Only this buyer's tenders. Repeat for several.")
+@click.option("--parent-buyer", multiple=True, help="Only the tenders of this body's buyers.")
 @click.option("--category", multiple=True, help="Only this category.")
 @click.option("--region", multiple=True, help="Only this region.")
 @click.option("--firm", multiple=True, help="Only tenders in which one of these firms bid.")
@@ -114,7 +138,7 @@ def market(
     read_options: "ReadOptions",
     **names: tuple[str, ...],
 ) -> None:
-    """Test the whole market: dated breaks, missing bids and the order of bids."""
+    """Test the whole market: dated breaks, missing or identical bids, and their order."""
     from bidscreen.bids.filters import Filters
 
     filters = Filters(start.date() if start else None, end.date() if end else None, **names)

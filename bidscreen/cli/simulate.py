@@ -22,6 +22,7 @@ from bidscreen.cli import output
 @click.option("--ring-size", type=int, help="Firms in the ring.")
 @click.option("--ring-tenders", type=int, help="Tenders that the ring rigs.")
 @click.option("--ring-incomplete", type=float, help="Share of those with honest outsiders.")
+@click.option("--ring-way", type=click.Choice(["covers", "identical", "away"]))
 @click.option("--cartel-share", type=float, help="Share of tenders in which all bidders collude.")
 @click.option("--cartel-from", type=float, help="When that begins, as a share of the time.")
 @click.option("--cartel-until", type=float, help="When it ends.")
@@ -35,6 +36,13 @@ from bidscreen.cli import output
 @click.option("--round-digits", type=int, help="Round prices to so many significant digits.")
 @click.option("--floor", type=float, help="The lowest bid allowed, as a share of the reserve.")
 @click.option("--floor-from", type=float, help="When the floor begins, as a share of the time.")
+@click.option("--cost-shock", type=float, help="A rise in costs that the estimates follow late.")
+@click.option("--contingency", type=float, help="A rise in the estimates, halfway.")
+@click.option("--clerk", is_flag=True, help="One buyer keys in the bids, and the best as estimate.")
+@click.option("--agent-clients", type=int, help="Firms that use one bidding agent.")
+@click.option("--migrated", type=float, help="Share of the time with bids timed in order of rank.")
+@click.option("--reform", is_flag=True, help="More bids and a wider spread, from halfway.")
+@click.option("--nearest-plant", type=float, help="How much cheaper one bidder is, such as 0.08.")
 def simulate(out: Path, **design: Any) -> None:
     """Make up a market. The truth goes to a second file, named like NAME.truth.csv."""
     from bidscreen.simulate import simulate_market

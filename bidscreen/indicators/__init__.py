@@ -15,6 +15,7 @@ from bidscreen.indicators.red_flags.sent_together import SENT_TOGETHER
 from bidscreen.indicators.red_flags.short_period import SHORT_PERIOD
 from bidscreen.indicators.red_flags.single_bid import SINGLE_BID
 from bidscreen.indicators.red_flags.steep_discount import STEEP_DISCOUNT
+from bidscreen.indicators.red_flags.two_bids import TWO_BIDS
 
 ALL: list[Indicator] = [
     PRICES,
@@ -30,6 +31,7 @@ ALL: list[Indicator] = [
     AT_ESTIMATE,
     ABOVE_ESTIMATE,
     STEEP_DISCOUNT,
+    TWO_BIDS,
 ]
 
 __all__ = [
@@ -37,6 +39,7 @@ __all__ = [
     "IDENTICAL_BIDS",
     "LEAKAGE",
     "PRICES",
+    "TWO_BIDS",
     "Indicator",
     "Outcome",
     "RedFlag",

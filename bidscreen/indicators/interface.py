@@ -19,6 +19,7 @@ from bidscreen.text.wording import Finding
 
 Settings = TypeVar("Settings")
 Result = TypeVar("Result")
+_COMMON, _FEW = 0.1, 20
 Analysis = Callable[[Market, Settings, Progress], Result]
 
 
@@ -136,6 +137,13 @@ class Screening(Generic[Result]):
         """1, 0, or NaN where a tender could not be tested."""
         return np.where(self.tested, self.flagged, np.nan)
 
+    @property
+    def common(self) -> bool:
+        """A flag that so many tenders have describes the market, and singles none of them out."""
+        return (
+            self.flagged.sum() > max(_COMMON * self.tested.sum(), _FEW) and not self.indicator.score
+        )
+
     @cached_property
     def surprise(self) -> np.ndarray:
         """Minus the log of the share of tested tenders that are flagged as strongly, or else 0."""
@@ -180,7 +188,7 @@ def in_brief(outcomes: Iterable[Outcome]) -> list[str]:
     for one in outcomes:
         if one.tested:
             clear.append(one.indicator.subject)
-        else:
+        elif one.row["obstacle"] != Untested.NOT_TWO_BIDS:
             why = one.indicator.why_not(one.row["obstacle"], one.market)
             untested[why].append(one.indicator.subject)
     lines = [f"Tested for {wording.listing(clear)}, and nothing seen."] if clear else []

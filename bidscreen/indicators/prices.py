@@ -81,6 +81,8 @@ PRICES = Prices(
         "unequal_costs": "Some bidders were fully booked, and bid high only to stay on the "
         "invitation list.",
         "open_group": "The bidders belong to one group and said so.",
+        "costs": "Costs rose ahead of the estimates.",
+        "records": "The buyer entered the best bid as its estimate, or a joint bid row by row.",
     },
     kind="prices",
     rules=RULES,

@@ -40,7 +40,7 @@ CHANGE_LABELS = {
     "then": "Before",
     "now": "Now",
 }
-NO_LEADS = "No lead is new, stronger or gone."
+NO_LEADS = "No strong lead came or went, and the first five are much the same."
 _NEW_ROWS = 100
 
 
@@ -62,7 +62,7 @@ def on_dataset(screened: ScreenedMarket) -> str:
     ]
     if screened.filtered:
         blocks.insert(0, Paragraph(f"Filtered to {'; '.join(screened.filters.describe())}."))
-    if waiting := queue.waiting:
+    if waiting := screened.review_list.waiting:
         blocks += [Heading("Tenders to look at first"), *_tenders(waiting, _FIRST_TENDERS)]
     blocks += _buyers(screened.leak_suspects[0])
     active = [group for group in screened.groups.among(selected).values() if group.grade]

@@ -26,7 +26,7 @@ def on_leads(screened: ScreenedMarket) -> list[Block]:
     for number, lead in enumerate(found[:_FIRST_LEADS], 1):
         blocks += [
             Heading(f"{number}. {lead.standing}: {lead.who}"),
-            Paragraph(f"{lead.extent} {lead.cost}"),
+            Paragraph(lead.stakes),
             Bullets([fact.text for fact in lead.facts]),
             Paragraph(f"Rule out first: {lead.innocent}"),
         ]
@@ -51,7 +51,7 @@ def on_the_market(screened: ScreenedMarket) -> list[Block]:
     blocks += [Chart(one.figure, f"{one.title.rstrip('?')}: {one.reading}") for one in pictures]
     if result.standing_out:
         parts = market_patterns.of_parts(result.standing_out[:_FIRST_PARTS])
-        labels = {"field": "Kind", "name": "Name", "signs": "Signs", "period": "Period"}
+        labels = {"kind": "Kind", "name": "Name", "signs": "Signs", "period": "Period"}
         blocks += [Heading("Buyers, categories and regions that show it"), Table.of(parts, labels)]
     return blocks
 

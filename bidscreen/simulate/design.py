@@ -9,7 +9,7 @@ MOST_TENDERS = 10_000_000
 _SHARES = (
     "leak_share", "leak_last", "leaking_buyers", "ring_incomplete", "ring_together",
     "cartel_share", "cartel_from", "cartel_follows", "shocks", "price_shocks", "mix_shift",
-    "floor", "floor_from",
+    "floor", "floor_from", "cost_shock", "contingency", "migrated", "nearest_plant",
 )  # fmt: skip
 
 # What honest markets do that can pass for rigging, as changes to a design.
@@ -26,6 +26,16 @@ NUISANCES: dict[str, dict[str, Any]] = {
         "mix_shift": 0.6, "round_digits": 3, "floor": 0.85, "floor_from": 0.3,
     },
 }  # fmt: skip
+# Honest markets that pass a test against chance, each for one ordinary cause.
+LOOK_ALIKES: dict[str, dict[str, Any]] = {
+    "cost shock": {"cost_shock": 0.2},
+    "contingency": {"contingency": 0.1},
+    "clerk": {"clerk": True},
+    "bidding agent": {"agent_clients": 5},
+    "migration": {"migrated": 0.4},
+    "reform": {"reform": True},
+    "nearest plant": {"nearest_plant": 0.08},
+}
 # The samples that a newcomer opens, as changes to each style's design.
 SAMPLES: dict[str, dict[str, Any]] = {
     "railway": {"cartel_share": 0.9, "cartel_until": 0.3, "ring_tenders": 50},
@@ -46,6 +56,8 @@ class Design:
     ring_tenders: tenders rigged by a ring of `ring_size` firms.
     ring_incomplete: share of those in which honest outsiders bid too.
     ring_together: share of those in which the members send their bids within minutes.
+    ring_way: the members bid "covers" above the chosen winner, all bid an "identical" price, or
+        leave the tender to the chosen winner and stay "away".
     cartel_share: share of tenders in which all bidders collude, whoever they are. It holds from
         `cartel_from` to `cartel_until` (shares of the market's time), in `cartel_category` if set.
     cartel_follows: share of those in which the chosen winner sends its bid first.
@@ -55,6 +67,13 @@ class Design:
         more bidders and closer bids. The first half has a tenth as many.
     round_digits: prices are rounded to so many significant digits.
     floor: the lowest share of the reserve price that can be bid, from `floor_from` on.
+    cost_shock: halfway, costs rise by this share in nine months. Estimates follow 18 months later.
+    contingency: from halfway, estimates are raised by this share.
+    clerk: the busiest buyer enters the best bid as its estimate, and keys all bids in together.
+    agent_clients: so many busy firms of one region have an agent send their bids together.
+    migrated: share of the time, from the start, in which the bids' times follow their rank.
+    reform: from halfway, tenders have two more bids and twice the spread.
+    nearest_plant: bids vary by 3%, and in each tender another firm is cheaper by this share.
     """
 
     style: Literal["quotations", "railway"] = "quotations"
@@ -71,6 +90,7 @@ class Design:
     ring_tenders: int = 0
     ring_incomplete: float = 0.25
     ring_together: float = 0.5
+    ring_way: Literal["covers", "identical", "away"] = "covers"
     cartel_share: float = 0.0
     cartel_from: float = 0.0
     cartel_until: float = 1.0
@@ -84,6 +104,13 @@ class Design:
     round_digits: int = 15
     floor: float = 0.0
     floor_from: float = 0.0
+    cost_shock: float = 0.0
+    contingency: float = 0.0
+    clerk: bool = False
+    agent_clients: int = 0
+    migrated: float = 0.0
+    reform: bool = False
+    nearest_plant: float = 0.0
 
     def __post_init__(self) -> None:
         limits = dict.fromkeys(_SHARES, (0, 1)) | {
@@ -97,6 +124,7 @@ class Design:
             "firm_count": (30, MOST_TENDERS),
             "activity_skew": (0, 2),
             "ring_size": (2, 12),
+            "agent_clients": (0, 12),
             "ring_tenders": (0, self.tenders),
         }
         for name, (low, high) in limits.items():
@@ -104,6 +132,8 @@ class Design:
                 raise InputError(f"The {name.replace('_', ' ')} must be from {low} to {high:,}.")
         if self.costs not in ("normal", "uniform", "skewed"):
             raise InputError("Costs must be normal, uniform or skewed.")
+        if self.ring_way not in ("covers", "identical", "away"):
+            raise InputError("The ring's way must be covers, identical or away.")
         if self.leak_count + self.ring_tenders > self.tenders:
             raise InputError("Leaked and ring tenders together exceed the number of tenders.")
 

@@ -44,12 +44,17 @@ def simulate_market(style: str = "quotations", **changes: Any) -> Simulation:
     ring = planting.choose_ring(design, tenders, home, rng)
     planting.choose_leaks(design, tenders, rng)
     bids = _draw_honest_bids(design, tenders, rng)
-    bids["firm"] = planting.seat_ring(bids, tenders, ring, rng)
+    bids["firm"] = planting.place_ring(bids, tenders, ring, rng)
     bids["firm"] = _draw_bidders(bids, tenders, activity, home, ring, rng)
     fair_price = bids.groupby("tender")["price"].min()
     planting.rig_ring_bids(design, bids, tenders, rng)
+    if design.ring_way == "away":
+        bids = planting.without_covers(bids, tenders)
     planting.leak_bids(design, bids, tenders, rng)
     planting.rig_the_market(design, bids, tenders, changes_rng)
+    local_activity = activity * (home == tenders["region"].mode()[0])
+    clients = np.argsort(-local_activity, kind="stable")[: design.agent_clients]
+    nuisances.record_the_times(design, bids, tenders, clients)
     tenders["tender_id"] = _names("SIM-", design.tenders)
     firms = _names(SIMULATED_FIRM, design.firm_count)
     truth = tenders[["tender_id", "leaked", "collusive"]].assign(
@@ -97,7 +102,8 @@ def _draw_honest_bids(
             "minutes": np.exp(minutes),
         }
     )
-    bids["seat"] = bids.groupby("tender").cumcount()
+    bids["place"] = bids.groupby("tender").cumcount()
+    bids["price"] *= 1 - design.nearest_plant * (bids["place"] == 0)
     return bids
 
 
@@ -119,13 +125,13 @@ def _draw_bidders(
     ring: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Fill the free seats with mostly local firms, no firm twice in a tender."""
+    """Fill the free places with mostly local firms, no firm twice in a tender."""
     by_home = np.argsort(home, kind="stable")
     edges = np.concatenate([[0], np.cumsum(activity[by_home])])
     tender, firm = bids["tender"].to_numpy(), bids["firm"].to_numpy(copy=True)
     region, rigged = (tenders[name].to_numpy()[tender] for name in ("region", "collusive"))
     region_start = np.searchsorted(home[by_home], np.arange(region.max() + 2))
-    seated = firm >= 0
+    of_ring = firm >= 0
     while (free := np.flatnonzero(firm < 0)).size:
         low, high = edges[region_start[region[free]]], edges[region_start[region[free] + 1]]
         local = (rng.random(len(free)) < _LOCAL_SHARE) & (high > low)
@@ -133,7 +139,7 @@ def _draw_bidders(
         firm[free] = by_home[np.searchsorted(edges[1:-1], point, side="right")]
         rows = np.flatnonzero(np.isin(tender, tender[free], kind="table"))
         twice = pd.Series(tender[rows] * len(home) + firm[rows]).duplicated().to_numpy()
-        not_outsider = rigged[rows] & ~seated[rows] & np.isin(firm[rows], ring)
+        not_outsider = rigged[rows] & ~of_ring[rows] & np.isin(firm[rows], ring)
         firm[rows[twice | not_outsider]] = -1
     return firm
 

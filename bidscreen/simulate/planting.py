@@ -16,7 +16,7 @@ def choose_ring(
 ) -> np.ndarray:
     """Pick neighbouring firms, however busy, and tenders in their region as far as it has any."""
     tenders["collusive"] = False
-    tenders["ring_seats"] = 0
+    tenders["ring_bids"] = 0
     if not design.ring_tenders:
         return np.array([], dtype=int)
     in_region = np.bincount(tenders["region"])
@@ -26,7 +26,7 @@ def choose_ring(
     sits_out = (rng.random(len(rigged)) < 0.3) & (design.ring_size > 3)
     incomplete = rng.random(len(rigged)) < design.ring_incomplete
     tenders.loc[rigged, "collusive"] = True
-    tenders.loc[rigged, "ring_seats"] = design.ring_size - sits_out
+    tenders.loc[rigged, "ring_bids"] = design.ring_size - sits_out
     outsiders = incomplete * rng.integers(1, 4, len(rigged))
     tenders.loc[rigged, "n_bids"] = design.ring_size - sits_out + outsiders
     return ring
@@ -51,20 +51,20 @@ def _pick(count: int, preferred: np.ndarray, rng: np.random.Generator) -> np.nda
     return np.argsort(rng.random(len(preferred)) - preferred)[:count]
 
 
-def seat_ring(
+def place_ring(
     bids: pd.DataFrame, tenders: pd.DataFrame, ring: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Members take the first seats of a rigged tender, and seat 0 is each one's in turn."""
+    """Members take the first places of a rigged tender, and place 0 is each one's in turn."""
     firm = np.full(len(bids), -1)
     if len(ring):
         member = _is_member(bids, tenders)
         turn = tenders["collusive"].cumsum().to_numpy()[bids["tender"]]
-        firm[member] = rng.permutation(ring)[(turn + bids["seat"])[member] % len(ring)]
+        firm[member] = rng.permutation(ring)[(turn + bids["place"])[member] % len(ring)]
     return firm
 
 
 def _is_member(bids: pd.DataFrame, tenders: pd.DataFrame) -> np.ndarray:
-    return bids["seat"].to_numpy() < tenders["ring_seats"].to_numpy()[bids["tender"]]
+    return bids["place"].to_numpy() < tenders["ring_bids"].to_numpy()[bids["tender"]]
 
 
 def rig_ring_bids(
@@ -72,10 +72,17 @@ def rig_ring_bids(
 ) -> None:
     members = bids[_is_member(bids, tenders)]
     tender, in_tender = members["tender"].to_numpy(), members.groupby("tender")
-    bids.loc[members.index, "price"] = _agreed_prices(members, len(tenders), rng)
+    agreed = _agreed_prices(members, len(tenders), rng)
+    if design.ring_way == "identical":
+        agreed = agreed.groupby(tender).transform("min")
+    bids.loc[members.index, "price"] = agreed
     together = (rng.random(len(tenders)) < design.ring_together)[tender]
     one_sitting = in_tender["minutes"].transform("first") + rng.uniform(0, 8, len(members))
     bids.loc[members.index, "minutes"] = one_sitting.where(together, members["minutes"])
+
+
+def without_covers(bids: pd.DataFrame, tenders: pd.DataFrame) -> pd.DataFrame:
+    return bids[~_is_member(bids, tenders) | (bids["place"] == 0)].reset_index(drop=True)
 
 
 def _agreed_prices(members: pd.DataFrame, tenders: int, rng: np.random.Generator) -> pd.Series:
@@ -83,7 +90,7 @@ def _agreed_prices(members: pd.DataFrame, tenders: int, rng: np.random.Generator
     tender = members["tender"].to_numpy()
     markup = rng.uniform(1.04, 1.14, tenders)[tender]
     gap = rng.lognormal(np.log(0.035), 0.45, tenders)[tender]
-    cover = np.where(members["seat"] > 0, gap * (1 + rng.exponential(0.6, len(members))), 0)
+    cover = np.where(members["place"] > 0, gap * (1 + rng.exponential(0.6, len(members))), 0)
     return members.groupby("tender")["price"].transform("min") * markup * (1 + cover)
 
 
@@ -114,9 +121,9 @@ def leak_bids(
     leaked = bids[tenders["leaked"].to_numpy()[bids["tender"]]]
     buyer = pd.Series(tenders["buyer"].to_numpy()[leaked["tender"]], index=leaked.index)
     favourite = leaked["firm"].groupby(buyer).transform("first")
-    # It keeps its own seat where it was bidding anyway, and otherwise takes the first.
-    seat_order = leaked["seat"].where(leaked["firm"] != favourite, -1)
-    rows = seat_order.groupby(leaked["tender"]).idxmin().to_numpy(int)
+    # It keeps its own place where it was bidding anyway, and otherwise takes the first.
+    preference = leaked["place"].where(leaked["firm"] != favourite, -1)
+    rows = preference.groupby(leaked["tender"]).idxmin().to_numpy(int)
     others = leaked.drop(rows)
     rivals = others.groupby("tender")[["price", "minutes"]].min()
     best, latest, count = rivals["price"].to_numpy(), rivals["minutes"].to_numpy(), len(rows)

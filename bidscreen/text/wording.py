@@ -106,6 +106,10 @@ def tender_name(tender_id: str, lot: object) -> str:
     return f"{tender_id}, lot {lot}" if isinstance(lot, str) and lot else tender_id
 
 
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
 def uncapitalised(sentence: str) -> str:
     return sentence[:1].lower() + sentence[1:]
 

@@ -50,6 +50,6 @@ def table(market: Market, queue: Queue, leads: Sequence[Lead]) -> tuple[pd.DataF
 def _first_of_each(leads: Sequence[Lead]) -> dict[str, Lead]:
     own: dict[str, Lead] = {}
     for lead in leads:
-        if lead.buyer:
-            own.setdefault(lead.buyer, lead)
+        for buyer in lead.buyers:
+            own.setdefault(buyer, lead)
     return own

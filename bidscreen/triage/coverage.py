@@ -4,7 +4,7 @@ import numpy as np
 
 from bidscreen.bids import exclusions
 from bidscreen.bids.market import Market
-from bidscreen.indicators import Screening
+from bidscreen.indicators import PRICES, TWO_BIDS, Screening
 from bidscreen.text import wording
 from bidscreen.triage.queue import Queue
 
@@ -44,6 +44,8 @@ def money(market: Market, queue: Queue) -> dict[str, str]:
         for one in queue.screenings
         if one.indicator.score
     }
+    two_bids = (one for one in queue.screenings if one.indicator.name == TWO_BIDS.name)
+    tested[PRICES.subject] = tested[PRICES.subject] | queue.tested_by(next(two_bids))
     for subject, rows in tested.items():
         share = market.value_of(numbers[rows]).get(currency, 0) / awarded[currency]
         figures[f"Of it, tested for {subject}"] = wording.percent(share, 0)

@@ -14,7 +14,7 @@ from bidscreen.text import wording
 from bidscreen.triage.queue import Queue
 
 # Whose conduct the flags of a tender are put down to.
-PARTIES = {"buyer": "buyer", "firm": "winner"}
+PARTIES = {"parent_buyer": "parent_buyer", "buyer": "buyer", "firm": "winner"}
 _COLUMNS = [
     "name", "indicator", "label", "flagged", "tested", "share", "low", "high", "others", "value",
     "p_value", "stands_out",
@@ -43,6 +43,15 @@ def per_tender(queue: Queue) -> pd.DataFrame:
         for screening in queue.screenings
     }
     return pd.DataFrame({name: queue.column(name) for name in TENDER_KEY} | flags)
+
+
+def priorities(review_list: Queue) -> pd.DataFrame:
+    """Every tender, the highest `priority` first. `lead` is the number of its first lead."""
+    rows = review_list.in_order()
+    table = pd.DataFrame({name: rows.column(name) for name in (*TENDER_KEY, "priority")})
+    lead = rows.column("lead").replace(0, None).astype("Int64")
+    more = {"listed": rows.column("listed").astype(int), "lead": lead, "flags": rows.signals}
+    return table.assign(**more, value=rows.column("value")).reset_index(drop=True)
 
 
 def per_indicator(queue: Queue) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def lead_card(lead: Lead, number: int, opened: bool = False) -> None:
         )
         for one in lead.facts
     )
-    stakes = text.as_text(f"{lead.extent} {lead.cost}")
+    stakes = text.as_text(lead.stakes)
     innocent = text.as_hint(f"Rule out first: {lead.innocent}")
     st.html(f'<div class="bs-card">{_row(title, tenders)}{stakes}{facts}{innocent}</div>')
 

@@ -199,6 +199,15 @@ class ScreenedMarket:
         )
         return [lead for lead in found if self.selected[lead.tenders].any()]
 
+    @cached_property
+    def review_list(self) -> Queue:
+        """The queue, ordered with the leads too, and with the tenders to review marked."""
+        whole = self.among(Filters())
+        key = codec.key(whole.key, self._reviews())
+        return self._kept("review list", key, lambda: whole.queue.with_leads(whole.leads))[
+            self.selected
+        ]
+
     @property
     def leads_finding(self) -> Finding:
         searches = {

@@ -21,7 +21,7 @@ from bidscreen.workflows import choices, screened_dataset
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 from bidscreen.workflows.screened_market import ScreenedMarket
 
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_CHANGES = 5, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class WhatsNew:
-    """flagged: the new and the corrected tenders that are flagged.
+    """flagged: the new and the corrected tenders that have a rare flag.
     in_cases: by open case, the new tenders of its firms and buyers.
     reflagged: the earlier tenders whose flags have changed.
     """
@@ -54,7 +54,9 @@ class WhatsNew:
 
     def leads(self) -> list[str]:
         """Apart from the rest, since it takes the search for groups, before and after."""
-        return list(_changed_leads(self.earlier_leads(), self.now.leads))
+        changed = list(_changed_leads(self.earlier_leads(), self.now.leads))
+        more = f"And {len(changed) - _MOST_CHANGES:,} more changes. The Leads page has all leads."
+        return changed[:_MOST_CHANGES] + [more] * (len(changed) > _MOST_CHANGES)
 
     @property
     def lines(self) -> list[str]:
@@ -79,7 +81,7 @@ def since(
     if earlier_batches:
         new = new.numbered(now.market.numbers_of(contents.tenders_first_seen(now.dataset, batch)))
     corrected = changes[TENDER_KEY].drop_duplicates()
-    flagged = now.queue[now.queue.column("flagged")]
+    flagged = now.queue[now.queue.column("flag_set") & now.queue.rare_flags > 0]
     of_new = flagged.numbered(new.numbers)
     of_corrected = flagged.numbered(now.market.numbers_of(corrected))
     said = []
@@ -153,7 +155,7 @@ def _snapshot_file(dataset: Dataset, without_batch: int | None) -> Path:
 
 
 def _flags_of(queue: Queue) -> pd.DataFrame:
-    columns = {name: queue.column(name) for name in (*TENDER_KEY, "flag_set", "signs")}
+    columns = {name: queue.column(name) for name in (*TENDER_KEY, "flag_set")}
     return pd.DataFrame(columns | {"signal": queue.signals})
 
 
@@ -161,7 +163,7 @@ def _figures_of(view: ScreenedMarket) -> dict[str, str]:
     return {"Leak share": _share(view.leakage)} | {
         f"Tenders flagged for {screening.indicator.subject}": f"{screening.flagged.sum():,}"
         for screening in view.screenings
-        if screening.flagged.any() or (screening.indicator.score and screening.tested.any())
+        if screening.indicator.score and screening.tested.any()
     }
 
 
@@ -173,21 +175,13 @@ def _share(result: LeakageResult) -> str:
 
 
 def _changed_flags(before: pd.DataFrame, now: ScreenedMarket) -> pd.DataFrame:
-    """The earlier tenders whose flags differ, with the `change`, and the flags `then` and `now`."""
-    number = now.market.numbers_of(before)
-    present = np.append(now.queue.column("flag_set"), 0)[number]
-    differs = before["flag_set"].to_numpy() != present
+    """The earlier tenders that got their first rare flag or lost their last, `then` and `now`."""
+    number, rare = now.market.numbers_of(before), now.queue.rare_flags
+    present = np.append(now.queue.column("flag_set"), 0)[number] & rare > 0
+    differs = (before["flag_set"].to_numpy() & rare > 0) != present
     new = _flags_of(now.queue.numbered(number[differs]))
     rows = before[differs].merge(new, "left", TENDER_KEY, suffixes=("", "_now"))
-    more = rows["signs_now"].fillna(0) - rows["signs"]
-    change = pd.Series("With other flags", rows.index).case_when(
-        [
-            (rows["signs"] == 0, "Newly flagged"),
-            (more == -rows["signs"], "No longer flagged"),
-            (more > 0, "Stronger"),
-            (more < 0, "Weaker"),
-        ]
-    )
+    change = np.where(present[differs], "Newly flagged", "No longer flagged")
     return (
         rows[TENDER_KEY]
         .assign(change=change, then=rows["signal"], now=rows["signal_now"])
@@ -196,17 +190,18 @@ def _changed_flags(before: pd.DataFrame, now: ScreenedMarket) -> pd.DataFrame:
 
 
 def _changed_leads(before: Sequence[Lead], now: Sequence[Lead]) -> Iterator[str]:
-    for lead in now:
+    """A strong lead that comes or goes, and one that enters or leaves the first five for good."""
+    for place, lead in enumerate(now):
         old = counterpart(lead.key, lead.firms, before)
-        if old is None:
-            yield f"New ({lead.standing.lower()}): {lead.who}. {lead.extent} {lead.facts[0].text}"
-        elif lead.strong != old.strong:
-            change = "Stronger" if lead.strong else "Weaker"
-            yield f"{change} (now {lead.standing.lower()}): {lead.who}. {lead.extent}"
-        elif len(lead.tenders) > len(old.tenders) and lead.strength > old.strength:
-            yield f"Stronger (it had {len(old.tenders):,} tenders): {lead.who}. {lead.extent}"
-    for old in before:
-        if counterpart(old.key, old.firms, now) is None:
+        told = f"({lead.standing.lower()}): {lead.who}. {lead.extent}"
+        if old is None and (lead.strong or place < _MOST_NAMED):
+            yield f"New {told} {lead.facts[0].text}"
+        elif old and lead.strong != old.strong:
+            yield f"{'Stronger' if lead.strong else 'Weaker'} {told}"
+        elif old and place < _MOST_NAMED and before.index(old) >= 2 * _MOST_NAMED:
+            yield f"Now number {place + 1} {told}"
+    for place, old in enumerate(before):
+        if (old.strong or place < _MOST_NAMED) and not counterpart(old.key, old.firms, now):
             yield f"Vanished ({old.standing.lower()}): {old.who}."
 
 

@@ -54,10 +54,9 @@ def test_a_case_keeps_its_evidence_and_the_digest_and_referral_say_what_changed(
     later = made.bids[~early & made.bids["bidder"].isin(made.ring)]["tender_id"].unique()
     assert f"Case 1, The four  : {len(later)} new tenders" in told.stdout
     assert all(tender in digest for tender in later)
-    assert re.search(
-        f"{lead.tenders['tender_id'][0]} (Weaker|No longer|With other)[a-z ]* Cartel", digest
-    )
-    assert f"Stronger (it had {len(ring.tenders)} tenders): {ring.who}" in digest
+    assert "Newly flagged" in digest and "Weaker" not in digest
+    # A strong lead that only grew changes no decision.
+    assert ring.strong and f": {ring.who}." not in digest
 
     file = CaseFile(dataset, cases.get(dataset, number))
     assert file.evidence[0].bids.equals(lead.bids)

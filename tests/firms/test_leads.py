@@ -34,7 +34,11 @@ def test_unpriced_and_disqualified_bids_take_part():
     bids["price"] = bids["price"].mask(cover)
     bids.loc[bids["bidder"] == max(ring), "status"] = "disqualified"
     first = find_groups(prepare(bids), QUICK).groups[0]
-    assert set(first.members) == ring and first.significant and first.signs[0] == "sent together"
+    assert (
+        set(first.members) == ring
+        and first.significant
+        and {"sent together", "bids that drop out"} <= set(first.signs)
+    )
 
 
 def test_a_pair_that_meets_only_each_other_is_worth_a_look():
@@ -43,7 +47,7 @@ def test_a_pair_that_meets_only_each_other_is_worth_a_look():
     bids = bids[~theirs | theirs.groupby(bids["tender_id"]).transform("all")]
     first = find_groups(prepare(bids), QUICK).groups[0]
     assert set(first.members) == ring and first.grade == "worth_a_look"
-    assert "meeting only each other" in first.signs and "20 of the 20 tenders" in first.facts[0]
+    assert "meeting only each other" in first.signs and "20 of these 20 tenders" in first.facts[0]
 
 
 @pytest.mark.parametrize("field", ["buyer", "region"])
@@ -62,7 +66,7 @@ def test_a_firm_that_never_wins_is_listed():
     busy = bids["bidder"].value_counts().index[3]
     bids.loc[bids["bidder"] == busy, "price"] *= 2
     (loser,) = find_groups(prepare(bids), QUICK).losers
-    assert loser.name == busy and "and won 0," in loser.facts[0]
+    assert loser.name == busy and "won 0% of" in loser.facts[0]
 
 
 def test_nothing_rests_on_ties_at_a_floor():
@@ -125,7 +129,9 @@ def test_the_commands_for_named_firms_and_scores(railway, tmp_path):
     assert list(firms)[:2] == ["bidder", "score"] and set(firms["bidder"]) == set(
         railway.bids["bidder"]
     )
-    assert set(firms["bidder"].head(6)) >= set(railway.ring)
+    assert set(firms["bidder"].head(15)) >= set(railway.ring)
+    awarded = railway.bids.groupby("tender_id")["price"].min().sum()
+    assert firms["value_won"].sum() == pytest.approx(awarded, rel=1e-3)
     first = json.loads(run("firms", bids, "--by", "pair", "--json").stdout)["pairs"][0]
     assert {first["firm_a"], first["firm_b"]} <= set(railway.ring)
 
@@ -138,15 +144,45 @@ def test_firms_that_never_met_cannot_be_tested():
     assert set(result.groups[0].members) == set(rare)
 
 
-def test_bidding_often_earns_no_score():
-    bids, _ = drawn(tenders=1200)
-    firms = score_firms(prepare(bids)).firms
-    assert firms.nlargest(15, "tenders")["score"].mean() < firms["score"].mean() + 0.3
+def test_a_tie_is_a_draw_and_winning_them_all_is_listed():
+    bids, _ = drawn()
+    ties = pd.DataFrame(
+        [
+            (f"Tie {n}", firm, 500.0, firm == "Lucky")
+            for n in range(12)
+            for firm in ("Lucky", f"A{n}", f"B{n}")
+        ],
+        columns=["tender_id", "bidder", "price", "won"],
+    )
+    market = prepare(conform(pd.concat([bids, ties.assign(floor_price=500.0)])))
+    (lucky,) = find_groups(market, QUICK).tie_winners
+    assert (lucky.name, len(lucky.tenders)) == ("Lucky", 12)
+    assert score_firms(market).firms.set_index("bidder")["fair_wins"]["Lucky"] == 4
+    # Without a stated award, the first row only seems to win.
+    assert not find_groups(
+        prepare(conform(pd.concat([bids, ties.drop(columns="won")]))), QUICK
+    ).tie_winners
+
+
+def test_a_rival_that_is_disqualified_whenever_the_other_wins():
+    bids, ring = drawn(ring=2, ring_tenders=14, winners="one", outsiders=0, covers=(0.01, 0.25))
+    loses = bids["price"] > bids.groupby("tender_id")["price"].transform("min")
+    chance = np.where(bids["bidder"].isin(ring), 0.8, 0.3)
+    bids.loc[loses & (np.random.default_rng(0).random(len(bids)) < chance), "status"] = (
+        "disqualified"
+    )
+    (group,) = find_groups(prepare(bids), GroupSettings(named=tuple(ring))).groups
+    assert group.signs[0] == "bids that drop out" and all(name in group.facts[0] for name in ring)
+
+
+@pytest.mark.parametrize(("country", "least"), [("Brazil", 19), ("Italy", 17), ("USA", 3)])
+def test_known_members_among_the_first_twenty_firms(real_data, country, least):
+    market, known = real_markets.prosecuted(real_data, country)
+    assert score_firms(market).firms["bidder"].head(20).isin(known).sum() >= least
 
 
 def test_brazil(real_data):
     market, known = real_markets.prosecuted(real_data, "Brazil")
-    assert score_firms(market).firms["bidder"].head(20).isin(known).sum() >= 16
     first = find_groups(market).worth_a_look[0].members
     assert len(first) > 12 and len(known.intersection(first)) > 0.7 * len(first)
 

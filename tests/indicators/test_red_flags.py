@@ -76,7 +76,7 @@ def flags_of(bids):
 def test_just_these_flags_are_raised(changes, raised):
     flags = flags_of(tender(**changes))
     assert list(flags.index[flags.fillna(0) == 1]) == raised
-    assert changes or flags.notna().all()
+    assert changes or flags.drop("two_bids").notna().all()
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_just_these_flags_are_raised(changes, raised):
     ],
 )
 def test_what_cannot_be_tested_is_blank(changes, untested):
-    flags = flags_of(tender(**changes))
+    flags = flags_of(tender(**changes)).drop("two_bids")
     assert list(flags.index[flags.isna()]) == untested
 
 
@@ -170,5 +170,30 @@ def test_assam(real_data):
     counts = {one.indicator.name: one.flagged.sum() for one in data.screenings}
     assert (counts["single_bid"], counts["short_period"]) == (342, 720)
     assert counts["others_disqualified"] == 451
-    first = data.queue.in_order()[:300].rows
-    assert "2024_BTC_35290_1" in set(first["tender_id"]) and first["signs"].min() > 1
+    assert not data.screening("lowest_disqualified").tested.any()
+    two_bids = data.market.tenders["tender_id"][data.screening("two_bids").flagged]
+    assert {"2023_PWBNH_32128_1", "2023_PWBNH_33527_1"} <= set(two_bids)
+
+
+@pytest.mark.parametrize(
+    ("changes", "flag"),
+    [
+        ({}, 1),
+        ({"price": [111_000, 130_000]}, 0),
+        ({"price": [111_000, 111_000]}, 0),
+        ({"price": [99_000, 100_000]}, 0),
+        ({"submitted_at": before(3000, 100)}, 0),
+        ({"submitted_at": pd.NaT, "bidder": None}, None),
+    ],
+)
+def test_two_bids_need_three_signs(changes, flag):
+    arranged = {"price": [111_000, 114_000], "submitted_at": before(130, 100)}
+    seen = flags_of(tender(**arranged | changes))["two_bids"]
+    assert pd.isna(seen) if flag is None else seen == flag
+
+
+def test_two_firms_that_exchange_wins_show_a_sign_of_two_bids():
+    dear = {"price": [111_000, 114_000], "buyer": "Town"}
+    bids = [tender(name, bidder=list(name), **dear) for name in ("AB", "BA", "AC")]
+    flags = bidscreen.flag_tenders(pd.concat(bids)).set_index("tender_id")["two_bids"]
+    assert flags.to_dict() == {"AB": 1, "AC": 0, "BA": 1}

@@ -55,3 +55,4 @@ def test_assams_floors_make_no_break_and_its_winners_bid_first(real_data):
     found = importing.open_source(real_data / "assam_bids.csv").market_tests.summary()
     assert found["breaks"] == [] and found["floors"] == [0.9, 0.95]
     assert found["bid_order"]["verdict"] == "evidence"
+    assert found["owed_to"] == "Bodoland Territorial Council"

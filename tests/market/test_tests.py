@@ -88,7 +88,8 @@ def test_a_break_does_not_clear_the_years_in_which_bids_are_missing_too():
 
 def test_a_wholly_rigged_market_does_not_read_like_an_honest_one():
     found = whole(made(cartel_share=1, tenders=300).bids)
-    assert not found.breaks and found.tone == "alert" and "missing" in found.headline
+    assert not found.breaks and found.tone == "caution" and "missing" in found.headline
+    assert list(found.suspicion.explained_by) == ["unequal_costs"]
     assert len(found.suspicion.tenders) == 300 and found.suspicion.overcharge is None
 
 
@@ -134,12 +135,13 @@ def test_a_reform_after_a_cartels_end_does_not_hide_it(ended):
     assert near(day, HALFWAY)
 
 
-def test_a_fall_in_prices_alone_is_a_break():
+def test_a_fall_in_prices_alone_is_a_break_but_no_overcharge():
     bids = made(tenders=2_000).bids
     found = whole(bids.assign(price=bids["price"] * np.where(bids["deadline"] > "2019", 0.85, 1)))
     (day,) = dates(found, "price_level")
     assert near(day, HALFWAY) and not dates(found)
-    assert found.suspicion.overcharge.share == pytest.approx(0.15, abs=0.02)
+    assert found.breaks[0].ratio == pytest.approx(0.85, abs=0.02)
+    assert found.suspicion.overcharge is None and "costs" in found.suspicion.explained_by
 
 
 def test_bare_years_date_a_break_to_the_year(ended):

@@ -1,6 +1,7 @@
 """What was stored in an earlier format opens whole. Never make the files in format-*/ anew."""
 
 import dataclasses
+import io
 import subprocess
 import sys
 import zipfile
@@ -84,7 +85,10 @@ def of_format_3(workspace):
 
 
 def test_format_3_keeps_its_bids_merges_choices_and_undone_batch(of_format_3):
-    assert run("export", of_format_3.name).stdout_bytes == (THIRD / "export.csv").read_bytes()
+    now = pd.read_csv(io.BytesIO(run("export", of_format_3.name).stdout_bytes), dtype=str)
+    then = pd.read_csv(THIRD / "export.csv", dtype=str)
+    assert now[list(now)[: len(then.columns)]].equals(then)
+    assert now.drop(columns=list(then)).isna().all(axis=None)
     assert len(contents.market(of_format_3).firms) == 3
     assert (
         screened_dataset.of_dataset(of_format_3).indicators[PRICES.name].settings.top_share == 0.1

@@ -1,17 +1,20 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import bidscreen
 from bidscreen.analyses.cartels import CartelSettings, screen
 from bidscreen.analyses.firms import GroupResult
 from bidscreen.bids.filters import Filters
 from bidscreen.bids.market import prepare
-from bidscreen.simulate import simulate_market
+from bidscreen.simulate import SAMPLES, simulate_market
 from bidscreen.store import batches, datasets
 from bidscreen.triage import coverage, groups
 from bidscreen.triage.queue import Queue
 from bidscreen.workflows import choices, screened_dataset, whats_new
-from tests.support import market_of
+from tests.support import market_of, run, stored
 
 
 def of(market):
@@ -34,13 +37,28 @@ def test_a_review_stays_with_its_tender(queue):
     ]
 
 
-def test_independent_signs_lead_and_then_the_rarest_flags(queue):
-    ordered = queue.in_order().table()
-    assert ordered["signs"].is_monotonic_decreasing
-    assert {"Cartel prices", "Leakage"} <= set(ordered["signal"])
-    assert ordered.loc[ordered["signal"] == "Leakage", "leakage"].is_monotonic_decreasing
-    single = ordered.loc[ordered["signs"] == 1, "signal"]
-    assert single.iloc[0] != single.mode()[0]
+def test_rare_flags_and_money_come_first_and_a_common_flag_lists_nothing():
+    number = np.arange(300)
+    bids = pd.DataFrame({"tender_id": [f"T{n:03}" for n in number], "reserve_price": 1000.0})
+    bids["price"] = np.select([number < 3, number < 200], [1500.0, 1000.0], 900.0)
+    bids.loc[[2, 299], ["price", "reserve_price"]] *= 50
+    rows = bidscreen.queue_tenders(bids)
+    assert list(rows["tender_id"][rows["listed"] == 1]) == ["T002", "T000", "T001"]
+    assert rows["tender_id"][3] == "T299" and rows["priority"].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("style", SAMPLES)
+def test_a_samples_list_is_a_tenth_and_holds_what_was_planted(style, tmp_path):
+    made = simulate_market(
+        style, **SAMPLES[style], **{"tenders": 2_000} if not SAMPLES[style] else {}
+    )
+    stored(made.bids)
+    told = json.loads(run("queue", "bids", "--json", "--out", tmp_path / "queue.csv").stdout)
+    rows = pd.read_csv(tmp_path / "queue.csv").set_index("tender_id").loc[made.truth["tender_id"]]
+    assert told["listed"] == rows["listed"].sum() <= len(rows) / 10
+    of_ring = made.bids["bidder"].isin(made.ring).groupby(made.bids["tender_id"]).sum() >= 3
+    planted = made.truth["leaked"] | (made.truth["collusive"] & of_ring.to_numpy())
+    assert rows["listed"][planted.to_numpy()].mean() > 0.85
 
 
 def test_money_is_not_compared_across_currencies():
@@ -73,7 +91,7 @@ def test_news_covers_only_the_new_tenders():
         batches.add("bids", batches.Batch.of(bids, "February")).dataset
     ).lines
     flagged = screen(prepare(bids), CartelSettings()).tenders["flagged"]
-    any_flag = of(prepare(bids)).queue.rows["flagged"]
+    any_flag = np.any([one.flagged for one in of(prepare(bids)).screenings if not one.common], 0)
     assert lines[0].endswith(f"300 new tenders, with {any_flag[900:].sum()} flagged.")
     assert all(line.split(":")[0].strip() > "SIM-0900" for line in lines[1:6])
     assert f"Tenders flagged for cartel prices: {flagged.sum()}. Before the batch: 45." in lines

@@ -4,6 +4,7 @@ In a ring of dozens no two members need meet often, so it cannot be grown from a
 """
 
 from itertools import compress
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -12,26 +13,59 @@ from bidscreen.analyses.firms.conduct import LARGE, MOST_BIDDERS
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, excess
 from bidscreen.analyses.firms.participation import Participation
 from bidscreen.analyses.firms.search import Candidate
+from bidscreen.analyses.indexing import spans
 
 _MOST_LINKS = 20_000
 _MOST_LISTED = 150
 _MOST_MEMBERS = 500
 # Twice in the group's own tenders is the least that makes a firm one of it.
 _FEWEST_ATTENDED = 2
+# Of all pairs of members, the share that must have met.
+_LEAST_MET = 0.15
+# A community must come back, with this overlap, when only a share of the meetings is kept.
+_RESAMPLES, _KEPT, _THE_SAME = 2, 0.9, 0.6
 
 
-def communities(encounters: Encounters, participation: Participation, seed: int) -> list[Candidate]:
-    """Louvain's communities (Blondel and others, 2008) at each level, the most cohesive first."""
+def candidates(encounters: Encounters, participation: Participation, seed: int) -> list[Candidate]:
+    """The most cohesive first, without those whose members hardly meet."""
+    cores = _cores(encounters, encounters.occasions, participation, seed)
+    found = [
+        _candidate(firms, participation) for firms in sorted(cores) if _meet(firms, encounters)
+    ]
+    return sorted(found, key=lambda group: -group.cohesion)[:_MOST_LISTED]
+
+
+def fragile(
+    found: list[tuple[int, ...]], encounters: Encounters, participation: Participation, seed: int
+) -> set[tuple[int, ...]]:
+    """Those that are seldom found again when some of the meetings are dropped."""
+    rng, again = np.random.default_rng(seed), dict.fromkeys(found, 0)
+    for run in range(_RESAMPLES):
+        if not (undecided := [set(one) for one in found if not again[one]]):
+            break
+        cores = _cores(
+            encounters, rng.binomial(encounters.occasions, _KEPT), participation, seed + run + 1
+        )
+        for firms in undecided:
+            again[tuple(sorted(firms))] += any(
+                len(firms & set(core)) >= _THE_SAME * len(firms | set(core)) for core in cores
+            )
+    return {firms for firms, times in again.items() if not times}
+
+
+def _cores(
+    encounters: Encounters, met: np.ndarray, participation: Participation, seed: int
+) -> set[tuple[int, ...]]:
+    """Of Louvain's communities at each of its levels (Blondel and others, 2008)."""
     import networkx as nx
 
-    entered, met = encounters.entered, encounters.occasions
-    ends = np.array([encounters.first, encounters.second])
+    entered, ends = encounters.entered, np.array([encounters.first, encounters.second])
     # Jaccard's weight: the share of either firm's occasions on which both were there.
     weight = met / (entered[ends].sum(axis=0) - met)
-    busy = (entered >= FEWEST_MEETINGS)[ends].all(axis=0)
+    busy = (entered >= FEWEST_MEETINGS)[ends].all(axis=0) & (met > 0)
     links = pd.Series(weight * met)[busy].nlargest(_MOST_LINKS).index
     if not len(links):
-        return []
+        return set()
     graph = nx.Graph()
     graph.add_weighted_edges_from(
         zip(*ends[:, links].tolist(), weight[links].tolist(), strict=True)
@@ -39,8 +73,12 @@ def communities(encounters: Encounters, participation: Participation, seed: int)
     levels = nx.community.louvain_partitions(graph, seed=seed, threshold=1e-4)
     sets = {tuple(sorted(firms)) for level in levels for firms in level}
     cores = {_core(firms, participation) for firms in sets if LARGE <= len(firms) <= _MOST_MEMBERS}
-    found = [_candidate(firms, participation) for firms in sorted(cores) if len(firms) >= LARGE]
-    return sorted(found, key=lambda group: -group.cohesion)[:_MOST_LISTED]
+    return {firms for firms in cores if len(firms) >= LARGE}
+
+
+def _meet(members: tuple[int, ...], encounters: Encounters) -> bool:
+    rows = spans(*encounters.first.searchsorted(np.add.outer([0, 1], members)))
+    return np.isin(encounters.second[rows], members).sum() >= _LEAST_MET * comb(len(members), 2)
 
 
 def _fellows(

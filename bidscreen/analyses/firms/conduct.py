@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import log
 from typing import TypeVar, cast
 
 import numpy as np
 
+from bidscreen.analyses.causes import Cause, Explanations
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings, Participation
 from bidscreen.analyses.firms.result import GroupSettings
@@ -17,10 +19,8 @@ from bidscreen.analyses.firms.signs.norms import Norms, price_norms
 from bidscreen.analyses.firms.signs.surprises import AT_5_PERCENT, combined
 from bidscreen.bids.market import Market
 
-# An honest niche, or a firm that is careless with forms, shows these too. They never suffice.
-COMMONLY_INNOCENT = frozenset(
-    name for name, sign in CONDUCT_SIGNS.items() if {"niche", "rules"} & sign.causes.keys()
-)
+# Every market has groups with these causes, so what they explain never makes a group significant.
+_COMMON_CAUSES: tuple[Cause, ...] = ("niche", "tariff", "rules")
 # So many firms need not all attend. They can fix a price where they are most of the bidders.
 LARGE, MOST_BIDDERS = 6, 0.5
 # The allowances outweigh chance long before so many meetings.
@@ -52,17 +52,25 @@ class Scope:
 
 @dataclass(frozen=True)
 class Conduct:
-    """What a group did in some meetings. Surprises are minus log p.
+    """What a group did in the most telling of the scopes `tried`. Surprises are minus log p.
 
-    corroboration: the surprise without the signs that are commonly innocent.
-    notability: all signs against the market at large; see `Measurement`.
+    ruled_out: per sign, the causes that the data contradict.
     """
 
     scope: Scope = Scope()
-    surprise: float = 0
-    corroboration: float = 0
-    notability: float = 0
     measured: dict[str, Measurement] = field(default_factory=dict)
+    tried: int = 1
+    ruled_out: dict[str, Explanations] = field(default_factory=dict)
+
+    @cached_property
+    def surprise(self) -> float:
+        """Of all signs, at the price of having tried each scope."""
+        return max(combined([one.surprise for one in self.measured.values()]) - log(self.tried), 0)
+
+    @cached_property
+    def notability(self) -> float:
+        """Of all signs against the market at large; see `Measurement`."""
+        return combined([one.notability for one in self.measured.values()])
 
     @property
     def unusual(self) -> list[str]:
@@ -73,13 +81,34 @@ class Conduct:
     def ranked(self) -> list[str]:
         return sorted(self.measured, key=lambda name: -self.measured[name].notability)
 
+    def open_causes(self, name: str) -> Explanations:
+        causes, ruled_out = CONDUCT_SIGNS[name].causes, self.ruled_out.get(name, {})
+        return {cause: how for cause, how in causes.items() if cause not in ruled_out}
+
+    def beyond(self, cause: Cause) -> float:
+        """The surprise of the signs that this cause leaves unexplained.
+
+        Beside a rare cause they need no allowance for a common one, which would be a second.
+        """
+        rest = {n: one for n, one in self.measured.items() if cause not in self.open_causes(n)}
+        each = [
+            one.surprise if cause in _COMMON_CAUSES else one.notability for one in rest.values()
+        ]
+        best = max([combined(each), *(one.as_second for one in rest.values())])
+        # Where another sign chose the scope, these had but one try.
+        return max(best - log(self.tried) * (rest.keys() >= set(self.ranked[:1])), 0)
+
+    @property
+    def corroboration(self) -> float:
+        return min(map(self.beyond, _COMMON_CAUSES))
+
     def beyond_its_buyers(self) -> "Conduct":
-        """With no credit for timing or drop-outs that other firms at its buyers show too."""
+        """With no credit for what other firms at its buyers show too."""
         measured = {
             name: replace(one, notability=one.surprise) if CONDUCT_SIGNS[name].set_by_buyer else one
             for name, one in self.measured.items()
         }
-        return replace(self, notability=_notability(measured), measured=measured)
+        return replace(self, measured=measured)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +126,31 @@ class ConductTest:
 
     def conduct(self, members: Sequence[int]) -> Conduct:
         return next(self.conducts([members]))
+
+    def with_ruled_out(self, members: Sequence[int], conduct: Conduct) -> Conduct:
+        """Where the data rule out a niche, prices need no allowance for one either."""
+        everywhere = self.participation.meetings(members)
+        own = conduct.scope.select(everywhere, self.participation)
+        elsewhere = everywhere.take(~np.isin(everywhere.tenders, own.tenders))
+        ruled_out = {name: self.signs[name].rules_out(own, elsewhere) for name in conduct.unusual}
+        measured = conduct.measured
+        if any("niche" in causes for causes in ruled_out.values()):
+            measured = {
+                name: replace(one, surprise=max(one.surprise, one.notability))
+                if "niche" in self.signs[name].causes
+                else one
+                for name, one in measured.items()
+            }
+        return replace(conduct, measured=measured, ruled_out=ruled_out)
+
+    def clauses(self, conduct: Conduct, own: Meetings, everywhere: Meetings) -> dict[str, str]:
+        """Each sign in words, over all of the `own` tenders: the test counts an occasion once."""
+        seen = conduct.measured
+        if seen and len(own) > min(len(self.participation.separate(own)), _MOST_MEETINGS):
+            in_order = own.take(np.argsort(self.participation.occasion[own.tenders], kind="stable"))
+            again = self._measured([everywhere.tenders], [(0, in_order)], most=len(own))
+            seen = {name: again[name].get(0, one) for name, one in seen.items()}
+        return {name: self.signs[name].clause(seen[name], own) for name in conduct.ranked}
 
     def conducts(self, groups: Iterable[Sequence[int]]) -> Iterator[Conduct]:
         """Quickest where groups of one size follow each other."""
@@ -123,7 +177,7 @@ class ConductTest:
             signs = self._measured([everywhere.tenders for _, everywhere in groups], samples)
             for number, (group, scope, _) in enumerate(scoped):
                 found = {name: sign[number] for name, sign in signs.items() if number in sign}
-                tried[group].append(_conduct(scope, found))
+                tried[group].append(Conduct(scope, _without_implied(found)))
         return map(_most_telling, tried)
 
     def _scopes(self, meetings: Meetings, members: int) -> Iterator[tuple[Scope, Meetings]]:
@@ -141,7 +195,10 @@ class ConductTest:
                 yield Scope(2, True, (first, last), bool(later)), theirs.take(half)
 
     def _measured(
-        self, tenders_of: list[np.ndarray], samples: list[tuple[int, Meetings]]
+        self,
+        tenders_of: list[np.ndarray],
+        samples: list[tuple[int, Meetings]],
+        most: int = _MOST_MEETINGS,
     ) -> dict[str, dict[int, Measurement]]:
         """`samples` are meetings, each with its group's position in `tenders_of`."""
         starts = np.cumsum([0, *map(len, tenders_of)])
@@ -152,11 +209,11 @@ class ConductTest:
         sample = np.repeat(np.arange(len(sizes)), sizes)
         meetings = _stacked([one for _, one in samples])
         # Of very many meetings, only the first ones or an even sample are read.
-        place, step = Samples(sample).places, -(-sizes // _MOST_MEETINGS)[sample]
+        place, step = Samples(sample).places, -(-sizes // most)[sample]
         first, even = (
             Batch(sample[rows], meetings.take(rows), tenders_of, position[rows],
                   self.participation, self.log_price)
-            for rows in (place < _MOST_MEETINGS, place % step == 0)
+            for rows in (place < most, place % step == 0)
         )  # fmt: skip
         return {
             name: sign.measure(first if sign.consecutive else even)
@@ -174,32 +231,15 @@ def _stacked(samples: list[Meetings]) -> Meetings:
     return Meetings(tenders, entrant)
 
 
-def _conduct(scope: Scope, found: dict[str, Measurement]) -> Conduct:
-    seldom_innocent = [found[name] for name in found if name not in COMMONLY_INNOCENT]
-    seconds = [seen.as_second for seen in seldom_innocent]
-    corroboration = max([_surprise(seldom_innocent), *seconds])
-    return Conduct(scope, _surprise(found.values()), corroboration, _notability(found), found)
+def _without_implied(found: dict[str, Measurement]) -> dict[str, Measurement]:
+    twins = [(name, CONDUCT_SIGNS[name].implies) for name in found]
+    weaker = [min(two, key=lambda name: found[name].surprise) for two in twins if two[1] in found]
+    return {name: one for name, one in found.items() if name not in weaker}
 
 
 def _most_telling(tried: list[Conduct]) -> Conduct:
-    """The best scope, at the price of having tried each."""
-    if len(tried) < 2:
-        return tried[0] if tried else Conduct()
-    best, price = max(tried, key=lambda one: one.surprise + one.notability), log(len(tried))
-    # Where another sign chose the scope, the corroborating ones had but one try.
-    chosen_apart = not COMMONLY_INNOCENT.isdisjoint(best.ranked[:1])
-    corroboration = best.corroboration - (0 if chosen_apart else price)
-    return replace(
-        best, surprise=max(best.surprise - price, 0), corroboration=max(corroboration, 0)
-    )
-
-
-def _surprise(measured: Iterable[Measurement]) -> float:
-    return combined([seen.surprise for seen in measured])
-
-
-def _notability(measured: dict[str, Measurement]) -> float:
-    return combined([seen.notability for seen in measured.values()])
+    best = max(tried, key=lambda one: one.surprise + one.notability, default=Conduct())
+    return replace(best, tried=len(tried)) if len(tried) > 1 else best
 
 
 def conduct_test(

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.causes import likeliest
-from bidscreen.analyses.firms.conduct import Scope
+from bidscreen.analyses.causes import OPENLY_TOGETHER, likeliest
+from bidscreen.analyses.firms.conduct import ConductTest, Scope
 from bidscreen.analyses.firms.pairs import FirmPairs
 from bidscreen.analyses.firms.participation import Meetings, Participation
 from bidscreen.analyses.firms.result import Grade, Group, some_of
 from bidscreen.analyses.firms.selection import Tested
-from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, SIGNS
+from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, Exclusive, Frequent
 from bidscreen.text import wording
 
 _UNTIMED = "Timing could not be tested: too few of their bids have a usable time."
@@ -21,6 +21,7 @@ _MOST_WINNERS = 6
 _FREQUENT = 15
 # Of the tenders that any member entered, the share that members had to themselves.
 _EXCLUSIVE = 0.5
+_CLEARLY_MORE = 1.5
 
 
 def attendance_strength(cohesion: float) -> float:
@@ -28,54 +29,64 @@ def attendance_strength(cohesion: float) -> float:
     return float(3 * np.log1p(max(cohesion, 0)))
 
 
-def describe(tested: Tested, participation: Participation, pairs: FirmPairs, level: float) -> Group:
+def describe(tested: Tested, test: ConductTest, pairs: FirmPairs, level: float) -> Group:
     members, conduct, cohesion = tested.members, tested.conduct, tested.candidate.cohesion
+    participation, signs = test.participation, tested.signs
     everywhere = participation.meetings(members)
     meetings = conduct.scope.select(everywhere, participation)
     firms = firm_table(members, meetings.tenders, participation)
     links = _pair_table(members, pairs, participation)
-    exclusive, to_themselves = _to_themselves(members, everywhere, participation)
-    signs = tested.signs
-    facts = [CONDUCT_SIGNS[name].fact(conduct.measured[name]) for name in signs[:2]]
-    if not tested.candidate.loose and cohesion >= _FREQUENT:
-        signs.append("exclusive" if exclusive >= _EXCLUSIVE else "frequent")
-    met = _met(meetings, len(members), conduct.scope, participation)
-    often, wins = _against_expected(links, len(members)), list(_wins(firms, len(meetings)))
-    facts += [*(to_themselves if "exclusive" in signs else often), met, wins[0]]
+    clauses = test.clauses(conduct, meetings, everywhere)
     tests = [
-        CONDUCT_SIGNS[one].evidence(conduct.measured[one], one in signs) for one in conduct.ranked
+        f"{CONDUCT_SIGNS[name].topic} ({'' if name in signs else 'not clearly '}unusual): {clause}."
+        for name, clause in clauses.items()
     ]
+    ruled_out = list(dict.fromkeys(f for one in conduct.ruled_out.values() for f in one.values()))
+    facts = [wording.sentence(clauses[name]) for name in signs[:2]] + ruled_out
+    surprises = {name: conduct.measured[name].notability for name in signs}
+    if signs:
+        # The first sign pays for the group's place in the search.
+        surprises[signs[0]] = max(surprises[signs[0]] - np.log(tested.place), 0)
+    causes = (tested.explained_by or conduct.open_causes(signs[0])) if signs else Frequent.causes
+    exclusive, to_themselves = _to_themselves(members, meetings, everywhere, participation)
+    often = _against_expected(links, len(members))
+    if not tested.candidate.loose and cohesion >= _FREQUENT:
+        only_them = exclusive >= _EXCLUSIVE
+        surprises[Exclusive.name if only_them else Frequent.name] = float(np.log1p(cohesion))
+        facts += to_themselves if only_them else often
+    met = _met(len(meetings), len(members), conduct.scope)
+    wins = list(_wins(firms, len(meetings)))
     untimed = [] if "sent_together" in conduct.measured else [_UNTIMED]
-    grade: Grade = "significant" if tested.p_value <= level else "worth_a_look" if signs else None
+    grade: Grade = "worth_a_look" if surprises else None
     return Group(
         members=tuple(firms["firm"]),
         kind="meeting",
-        grade=grade,
+        grade="significant" if tested.p_value <= level else grade,
         p_value=tested.p_value,
         strength=conduct.notability + attendance_strength(cohesion) * (1 + exclusive / 2),
         quorum=conduct.scope.quorum,
         tenders=meetings.tenders,
-        sign_names=tuple(signs),
-        facts=tuple(facts[:3]),
-        evidence=(" ".join([met, *often]), *tests, *to_themselves, *wins, *untimed),
-        innocent=likeliest(SIGNS[signs[0] if signs else "frequent"].causes),
+        surprises=surprises,
+        facts=tuple([*facts, met, wins[0]][:3]),
+        evidence=(" ".join([met, *often]), *tests, *ruled_out, *to_themselves, *wins, *untimed),
+        explained_by=tested.explained_by if signs else causes,
+        innocent=likeliest(causes or OPENLY_TOGETHER),
         firms=firms,
         pairs=links,
     )
 
 
 def _to_themselves(
-    members: tuple[int, ...], meetings: Meetings, participation: Participation
+    members: tuple[int, ...], own: Meetings, everywhere: Meetings, participation: Participation
 ) -> tuple[float, list[str]]:
-    """The share of their tenders that had no other bidder, and a sentence if there are any."""
-    alone = int((meetings.sizes == participation.bidders[meetings.tenders]).sum())
+    """The share of their tenders that had no other bidder, and a sentence if `own` has any."""
+    alone, in_all = (
+        (one.sizes == participation.bidders[one.tenders]).sum() for one in (own, everywhere)
+    )
     if not alone:
         return 0, []
-    entered = len(participation.entered_by(members))
-    tenders = f"{alone:,} of the {wording.count(entered, 'tender')}"
-    return alone / entered, [
-        f"They met with no other bidder in {tenders} that any of them entered."
-    ]
+    sentence = f"Nobody else bid in {alone:,} of these {wording.count(len(own), 'tender')}."
+    return in_all / len(participation.entered_by(members)), [sentence]
 
 
 def firm_table(
@@ -108,30 +119,24 @@ def _pair_table(
     )
 
 
-def _met(meetings: Meetings, size: int, scope: Scope, participation: Participation) -> str:
-    quorum, occasions = scope.quorum, len(participation.separate(meetings))
+def _met(tenders: int, size: int, scope: Scope) -> str:
+    quorum = scope.quorum
     who = "They" if size == 2 else f"All {size}" if quorum == size else f"At least {quorum} of them"
-    sentence = f"{who} bid against each other"
+    did = f"{who} bid against each other"
     if scope.most_bidders:
-        sentence = f"These {size:,} firms made up half or more of the bidders"
-    sentence += f" in {wording.count(len(meetings), 'tender')}"
-    if scope.span:
-        sentence += f" of the {'later' if scope.later else 'earlier'} half of their time together"
-    if occasions < len(meetings):
-        sentence += f", counted as {occasions:,} because lots and a buyer's day count once"
-    return f"{sentence}."
+        did = f"These {size:,} firms made up half or more of the bidders"
+    half = f" of the {'later' if scope.later else 'earlier'} half of their time together"
+    return f"{did} in {wording.count(tenders, 'tender')}{half * bool(scope.span)}."
 
 
 def _against_expected(links: pd.DataFrame, size: int) -> list[str]:
+    times = links["occasions"].sum() / max(links["expected"].sum(), 1e-9)
     # Only frequent pairs have an expectation, and a few of those would flatter a loose group.
-    if len(links) < size * (size - 1) / 4:
+    if len(links) < size * (size - 1) / 4 or times < _CLEARLY_MORE:
         return []
-    mean = links["expected"].mean()
-    expected = f"{mean:,.1f}" if mean >= 0.1 else "less than 0.1"
-    pair = "The two met" if size == 2 else "A pair of them met on average"
+    often = "over 100" if times > 100 else f"{times:.{int(times < 10)}f}"
     return [
-        f"{pair} on {links['occasions'].mean():,.0f} separate occasions, against "
-        f"{expected} expected from how often, where and when each bids."
+        f"Their meetings are {often} times those expected from how much, where and when each bids."
     ]
 
 
@@ -144,7 +149,7 @@ def _wins(firms: pd.DataFrame, tenders: int) -> Iterator[str]:
         rest = [wins[firm] for firm in winners[3:]]
         shares[3:] = [f"{sum(rest):,} by {len(rest):,} other members"]
     listed = wording.listing(shares) or "none"
-    yield f"Their wins in the {wording.count(tenders, 'tender')}: {listed}."
+    yield f"Their wins in these {wording.count(tenders, 'tender')}: {listed}."
     losers = [firm for firm, won in enumerate(wins) if not won and bids[firm] >= _FEWEST_LOSSES]
     if losers and winners:
         never = some_of([f"{names[firm]} ({bids[firm]:,} bids)" for firm in losers])

@@ -6,10 +6,8 @@ from difflib import get_close_matches
 import numpy as np
 
 from bidscreen import parallel
-from bidscreen.analyses.firms import describing, search, selection, sharing
-from bidscreen.analyses.firms.communities import communities
+from bidscreen.analyses.firms import communities, describing, search, selection, sharing
 from bidscreen.analyses.firms.conduct import ConductTest, conduct_test
-from bidscreen.analyses.firms.losers import steady_losers
 from bidscreen.analyses.firms.pairs import (
     FEWEST_MEETINGS,
     Encounters,
@@ -18,10 +16,11 @@ from bidscreen.analyses.firms.pairs import (
     frequent_pairs,
 )
 from bidscreen.analyses.firms.participation import Participation, participation_of
+from bidscreen.analyses.firms.records import steady_losers, tie_winners
 from bidscreen.analyses.firms.result import Group, GroupResult, GroupSettings
 from bidscreen.analyses.firms.search import Candidate, CoBidders
 from bidscreen.analyses.firms.sharing import find_sharing
-from bidscreen.analyses.firms.signs import SentTogether
+from bidscreen.analyses.firms.signs import SIGNS, SentTogether
 from bidscreen.analyses.firms.signs.surprises import AT_1_PERCENT
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
@@ -38,9 +37,7 @@ _TESTED_PER_LISTED = 30
 # So many more are described, since the full strength and the grade can still lift them.
 _BEYOND_THE_LIST = 60
 # The list of groups that are worth a look stays short, most so for what niches cause.
-_MOST_LOOKS, _MOST_OF_A_CAUSE = 20, 3
-# Signs that share an innocent cause share a number.
-_CAUSES = {"close_prices": 0, "high_prices": 0, "frequent": 1, "exclusive": 2}
+_MOST_LOOKS, _MOST_ALIKE = 20, 3
 _LISTING = "Give the name as it stands in the table of firms."
 
 
@@ -61,13 +58,20 @@ def find_groups(
     # Large sparse products leave the interpreter free for the search.
     with parallel.in_thread(find_sharing, market, test) as sharing:
         small = search.candidates(co_bidders, settings.largest, most, part(progress, 0.3, 0.4))
-        large = communities(encounters, participation, settings.seed)
+        large = communities.candidates(encounters, participation, settings.seed)
         tested = selection.judge(small, test, 1 - _FOR_COMMUNITIES, part(progress, 0.65, 0.85))
         tested += selection.judge(large, test, _FOR_COMMUNITIES, part(progress, 0.85, 0.9))
     listed = max(len(small), _FEWEST_TESTED) // _TESTED_PER_LISTED
     distinct = selection.without_overlaps(tested, test, co_bidders, settings)
+    loose = [
+        one.candidate.members
+        for one in distinct
+        if one.candidate.loose and one.p_value > settings.level
+    ]
+    fragile = communities.fragile(loose, encounters, participation, settings.seed)
+    distinct = [one for one in distinct if one.candidate.members not in fragile]
     groups = [
-        describing.describe(one, participation, pairs, settings.level)
+        describing.describe(one, test, pairs, settings.level)
         for one in _leading(distinct, settings.level, listed)
     ]
     groups = _shortlisted(groups + sharing.result(), listed)
@@ -80,6 +84,7 @@ def find_groups(
         timing_note=test.sign(SentTogether).market_note(),
         reason=reason,
         losers=steady_losers(participation),
+        tie_winners=tie_winners(participation),
     )
 
 
@@ -114,16 +119,15 @@ def _leading(chosen: list[selection.Tested], level: float, listed: int) -> list[
 
 def _shortlisted(groups: list[Group], listed: int) -> list[Group]:
     """Significant groups, then a short list of those worth a look, then the closest others."""
-    graded, causes = [], list[int | None]()
+    graded, shown = [], list[frozenset[str]]()
     for group in sorted(groups, key=lambda group: -group.strength):
         if group.grade == "worth_a_look":
-            signs = group.sign_names
-            cause = _CAUSES[signs[0]] if set(signs) <= _CAUSES.keys() else None
-            repeated = cause is not None and causes.count(cause) >= _MOST_OF_A_CAUSE
-            if repeated or len(causes) >= _MOST_LOOKS:
+            signs = frozenset(group.surprises)
+            of_a_niche = group.kind == "meeting" and all("niche" in SIGNS[n].causes for n in signs)
+            if len(shown) >= _MOST_LOOKS or (of_a_niche and shown.count(signs) >= _MOST_ALIKE):
                 group = replace(group, grade=None)
             else:
-                causes.append(cause)
+                shown.append(signs)
         graded.append(group)
     graded.sort(key=lambda group: (not group.significant, not group.grade))
     return graded[: sum(group.significant for group in graded) + listed]
@@ -146,8 +150,8 @@ def _test_named(
     # As in the search, each member but one brings its tie to the others.
     ties = np.sort(pairs.surprise[pairs.among(members)])[::-1][: len(members) - 1]
     judged = selection.judge([Candidate(members, tuple(ties.tolist()))], test, 1, silent)
-    (tested,) = selection.corroborated(judged, level)
-    group = describing.describe(tested, test.participation, pairs, level)
+    (tested,) = selection.graded(judged, test, level)
+    group = describing.describe(tested, test, pairs, level)
     result = GroupResult((group,), 1, has_times=bool(test.sign(SentTogether).rates), named=True)
     table = sharing.avoidance(market, test.participation, np.array(members))
     odds = table.ties[np.triu_indices(len(members), 1)].sum()

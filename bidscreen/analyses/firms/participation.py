@@ -26,6 +26,7 @@ class Participation:
     firm: a position in `names`.
     bid: the row of `market.bids`, numbered on through `market.excluded`.
     side: equal for firms that bid jointly in the tender, and so are no rivals there.
+    tied: whether its price ties for the best, in a tender whose winner is stated.
     by_lot: per tender, whether bids tied at a price floor, so that no firm's price decided it.
     occasion: per tender, equal for lots and for what a buyer lets on one day. Rises with the date.
     """
@@ -36,6 +37,7 @@ class Participation:
     bid: np.ndarray
     side: np.ndarray
     won: np.ndarray
+    tied: np.ndarray
     by_lot: np.ndarray
     occasion: np.ndarray
     tender_start: np.ndarray
@@ -66,10 +68,22 @@ class Participation:
         return self._sides_with(slice(None))
 
     @cached_property
+    def chance_in_draw(self) -> np.ndarray:
+        """Per entrant, its chance if lots were drawn. It is 0 unless one of tied rivals won."""
+        tied, winners = self._sides_with(self.tied), self._sides_with(self.tied & self.won)
+        return (
+            self.tied
+            * np.where((winners == 1) & (tied > 1), 1 / np.maximum(tied, 1), 0)[self.tender]
+        )
+
+    @cached_property
     def fair_wins(self) -> np.ndarray:
-        """Per entrant, its chance if all sides had the same. A win by lot is as fair as any."""
+        """Per entrant, its chance if all sides had the same, or in a tie that of a draw."""
         share = self._sides_with(self.won) / np.maximum(self.bidders, 1)
-        return np.where(self.by_lot[self.tender], self.won, share[self.tender])
+        # At a floor, a winner that is not stated is only the first row.
+        even = np.where(self.by_lot[self.tender], self.won, share[self.tender])
+        drawn = np.bincount(self.tender, self.chance_in_draw, len(self.occasion)) > 0
+        return np.where(drawn[self.tender], self.chance_in_draw, even)
 
     @cached_property
     def contested(self) -> np.ndarray:
@@ -209,6 +223,7 @@ def participation_of(market: Market, everyone: bool = False) -> Participation:
         bid=bid,
         side=side,
         won=won,
+        tied=_tied_for_best(market)[bid],
         by_lot=market.tenders["n_at_floor"].to_numpy() >= 2,
         occasion=market.occasions,
         tender_start=tender.searchsorted(np.arange(len(market.tenders) + 1)),
@@ -220,6 +235,15 @@ def participation_of(market: Market, everyone: bool = False) -> Participation:
 
 def _of_all_bids(market: Market, column: str) -> pd.Series:
     return pd.concat([market.bids[column], market.excluded[column]], ignore_index=True)
+
+
+def _tied_for_best(market: Market) -> np.ndarray:
+    """Per bid, valid or excluded."""
+    tender, tenders = market.bids["tender"].to_numpy(), market.tenders
+    best = market.bids["price"].to_numpy() == tenders["lowest_price"].to_numpy()[tender]
+    best |= market.bids["at_floor"].to_numpy()
+    tied = (np.bincount(tender, best, len(tenders)) > 1) & tenders["award_stated"].to_numpy()
+    return np.r_[best & tied[tender], np.zeros(len(market.excluded), bool)]
 
 
 def _contesting(market: Market, tender: np.ndarray, won: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.causes import Explanations, likeliest
 from bidscreen.analyses.firms.signs import SIGNS
 from bidscreen.errors import InputError
 from bidscreen.text import wording
@@ -59,7 +60,8 @@ class Group:
     p_value: of its conduct, allowing for every group that was tested.
     strength: the order within a grade.
     tenders: the numbers of those that the evidence is about.
-    sign_names: what is unusual, as keys of `SIGNS`.
+    surprises: what is unusual, as keys of `SIGNS`, each with about minus the log of its p-value.
+    explained_by: each ordinary cause that would account for all of that alone.
     facts: the up to three sentences that say most. `evidence` has them all, unusual or not.
     firms: a row per member: `firm`, `tenders` and `wins` in all, `met` and `met_wins` in the group.
     pairs: a row per pair that has an expectation: `firm_a`, `firm_b`, `occasions`, `expected`.
@@ -72,16 +74,17 @@ class Group:
     strength: float
     quorum: int
     tenders: np.ndarray
-    sign_names: tuple[str, ...]
+    surprises: dict[str, float]
     facts: tuple[str, ...]
     evidence: tuple[str, ...]
+    explained_by: Explanations
     innocent: str
     firms: pd.DataFrame
     pairs: pd.DataFrame
 
     @property
     def signs(self) -> tuple[str, ...]:
-        return tuple(SIGNS[name].label for name in self.sign_names)
+        return tuple(SIGNS[name].label for name in self.surprises)
 
     @property
     def significant(self) -> bool:
@@ -89,7 +92,13 @@ class Group:
 
     @property
     def tone(self) -> wording.Tone:
-        return "alert" if self.significant else "caution" if self.grade else "plain"
+        return (
+            "alert"
+            if self.significant and not self.explained_by
+            else "caution"
+            if self.grade
+            else "plain"
+        )
 
     @property
     def name(self) -> str:
@@ -107,14 +116,19 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
-class SteadyLoser:
-    """A firm that bids often and all but never wins. `tenders` are those that it lost."""
+class OddRecord:
+    """A firm that all but never wins, or wins too many ties. `tenders` are those that show it."""
 
     name: str
     tenders: np.ndarray
+    surprise: float
     strength: float
     facts: tuple[str, ...]
-    innocent: str
+    explained_by: Explanations
+
+    @property
+    def innocent(self) -> str:
+        return likeliest(self.explained_by)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +146,8 @@ class GroupResult:
     has_times: bool = False
     timing_note: str = ""
     reason: str = ""
-    losers: tuple[SteadyLoser, ...] = ()
+    losers: tuple[OddRecord, ...] = ()
+    tie_winners: tuple[OddRecord, ...] = ()
     named: bool = False
 
     @property
@@ -179,11 +194,11 @@ class GroupResult:
         numbered = enumerate(self.groups, 1)
         return {number: group for number, group in numbered if selected[group.tenders].any()}
 
-    def losers_among(self, selected: np.ndarray) -> list[SteadyLoser]:
+    def losers_among(self, selected: np.ndarray) -> list[OddRecord]:
         return [firm for firm in self.losers if selected[firm.tenders].any()]
 
     def summary(self) -> dict[str, object]:
-        def told(one: Group | SteadyLoser, *names: str) -> dict[str, object]:
+        def told(one: Group | OddRecord, *names: str) -> dict[str, object]:
             names = (*names, "strength", "facts", "innocent")
             return {name: getattr(one, name) for name in names} | {"tenders": len(one.tenders)}
 
@@ -192,6 +207,7 @@ class GroupResult:
         return {name: getattr(self, name) for name in names} | {
             "groups": [told(group, *of_group) for group in self.groups],
             "steady_losers": [told(firm, "name") for firm in self.losers],
+            "tie_winners": [told(firm, "name") for firm in self.tie_winners],
         }
 
     def table(self) -> pd.DataFrame:

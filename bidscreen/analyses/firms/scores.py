@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses import cartels
 from bidscreen.analyses.firms.conduct import ConductTest
 from bidscreen.analyses.firms.groups import survey
-from bidscreen.analyses.firms.losers import win_record
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, FirmPairs
 from bidscreen.analyses.firms.participation import participation_of
+from bidscreen.analyses.firms.records import tie_record, win_record
 from bidscreen.analyses.firms.result import GroupSettings
 from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, ConductSign
 from bidscreen.analyses.firms.signs.surprises import of_share
@@ -22,15 +23,17 @@ from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
 from bidscreen.progress import Progress, silent
 
-READING = (
-    "A score adds up points for each sign. It orders the list and is no test: every market has a "
-    "top. Bidding often earns no points."
-)
+READING = {
+    "firms": "A firm's score is the value of the tenders that it entered, each weighted by how "
+    "coordinated its prices look, so large firms come first.",
+    "pairs": "A pair's score adds up its points for each sign.",
+}
 NO_PAIRS = f"No two firms met on {FEWEST_MEETINGS} separate occasions."
 _ALWAYS_THERE = 3.0
 # Each sign's column, with its label and meaning.
 FIRM_SIGNS = {name: sign.of_firm for name, sign in CONDUCT_SIGNS.items() if sign.of_firm} | {
     "seldom_wins": ("Seldom wins", "It wins far less often than equal chances would give."),
+    "winning_ties": ("Wins ties", "It wins more ties at the best price than lots would give."),
     "constant_rival": ("Constant rival", "One rival is at most of its tenders, against the odds."),
 }
 PAIR_SIGNS = {name: sign.of_pair for name, sign in CONDUCT_SIGNS.items() if sign.of_pair} | {
@@ -40,15 +43,17 @@ PAIR_SIGNS = {name: sign.of_pair for name, sign in CONDUCT_SIGNS.items() if sign
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Both tables have the highest `score` first. It is the sum of the signs; NaN is untested.
+    """Both tables have the highest `score` first. A sign is NaN where it was not tested.
 
-    firms: `bidder`, `score`, `tenders`, `wins`, `fair_wins`, `FIRM_SIGNS` and `closest_rival`.
+    firms: `bidder`, `score`, `tenders`, `wins`, `fair_wins`, `FIRM_SIGNS`, `closest_rival` and
+        `value_won`, which like `score` is in `currency`.
     pairs: `firm_a`, `firm_b`, `score`, `tenders`, `occasions`, `expected`, `only_bidders`,
         `wins_a`, `wins_b` and `PAIR_SIGNS`.
     """
 
     firms: pd.DataFrame
     pairs: pd.DataFrame
+    currency: str
 
 
 def score_firms(
@@ -60,24 +65,38 @@ def score_firms(
         raise InputError("No bid names its bidder.", "Add a column of names or ids.")
     encounters, pairs, test = survey(market, participation, settings)
     progress(0.5, "Scoring the firms")
-    firms = _firms(encounters, pairs, test)
+    money, currency = market.money_in_one_currency(market.tenders.index)
+    firms = _firms(encounters, pairs, test, money, _at_stake(market, money))
     joint = pd.concat(one["firm"][one["members"].notna()] for one in (market.bids, market.excluded))
     firms = firms[
         (firms["tenders"] > 0) | ~firms["bidder"].isin(market.firms.take(joint[joint >= 0]))
     ]
-    return Scores(
-        _ranked(firms, FIRM_SIGNS, 1), _ranked(_pairs(encounters, pairs, test), PAIR_SIGNS, 2)
-    )
+    of_pairs = _in_points(_pairs(encounters, pairs, test), PAIR_SIGNS)
+    of_pairs.insert(2, "score", of_pairs[list(PAIR_SIGNS)].sum(axis=1))
+    return Scores(_ranked(_in_points(firms, FIRM_SIGNS)), _ranked(of_pairs), currency)
 
 
-def _ranked(table: pd.DataFrame, signs: dict, place: int) -> pd.DataFrame:
-    points = 3 * np.log1p((table[list(signs)] - np.log(2)).clip(lower=0) / 3)
-    table = table.assign(**points)
-    table.insert(place, "score", points.sum(axis=1))
+def _at_stake(market: Market, money: pd.Series) -> np.ndarray:
+    """Each tender's value, times the rarity of its prices, which is 1 on average and if unknown."""
+    rarity = -np.log1p(-cartels.screen(market).tenders["score"].clip(upper=0.999))
+    return (rarity.fillna(1) * (money.fillna(0) if money.any() else 1)).to_numpy()
+
+
+def _in_points(table: pd.DataFrame, signs: dict) -> pd.DataFrame:
+    return table.assign(**3 * np.log1p((table[list(signs)] - np.log(2)).clip(lower=0) / 3))
+
+
+def _ranked(table: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("score", ascending=False, kind="stable", ignore_index=True).round(2)
 
 
-def _firms(encounters: Encounters, pairs: FirmPairs, test: ConductTest) -> pd.DataFrame:
+def _firms(
+    encounters: Encounters,
+    pairs: FirmPairs,
+    test: ConductTest,
+    money: pd.Series,
+    at_stake: np.ndarray,
+) -> pd.DataFrame:
     participation = test.participation
     firms, firm, once = (
         len(participation.names),
@@ -94,13 +113,18 @@ def _firms(encounters: Encounters, pairs: FirmPairs, test: ConductTest) -> pd.Da
     record, (rival, constancy) = win_record(participation), _constant_rivals(pairs)
     table = {
         "bidder": participation.names,
+        "score": np.bincount(firm, at_stake[participation.tender], firms),
         "tenders": np.diff(participation.firm_start),
         "wins": np.bincount(firm[participation.won], minlength=firms),
         "fair_wins": np.bincount(firm, participation.fair_wins, firms),
         **{name: surprise(sign) for name, sign in test.signs.items() if sign.of_firm},
         "seldom_wins": record["surprise"].where(record["contests"] > 0),
+        "winning_ties": tie_record(participation)["surprise"],
         "constant_rival": constancy,
         "closest_rival": participation.names.take(rival, fill_value=np.nan),
+        "value_won": np.bincount(
+            firm, money.fillna(0).to_numpy()[participation.tender] * participation.won, firms
+        ),
     }
     return pd.DataFrame(table)
 

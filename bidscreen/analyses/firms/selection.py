@@ -1,9 +1,10 @@
 """From the candidates to distinct groups: test each, allow for the search, settle the members."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from bidscreen.analyses.causes import Explanations, in_common
 from bidscreen.analyses.firms import membership
 from bidscreen.analyses.firms.conduct import LARGE, Conduct, ConductTest
 from bidscreen.analyses.firms.result import GroupSettings
@@ -16,11 +17,16 @@ _NOTABLE = -np.log(0.1)
 # By how much one more member may weaken a group that does not pass.
 _WEAKENING = 2.0
 _MOST_SETTLED = 400
+# A cause does not account for everything if the signs that it leaves pass at this level.
+_SECOND_SIGN = 0.02
 
 
 @dataclass(frozen=True)
 class Tested:
-    """`place` and Bonferroni's `factor` are the candidate's. `members` may come to differ."""
+    """`place` and Bonferroni's `factor` are the candidate's. `members` may come to differ.
+
+    explained_by: each ordinary cause that would account for all of its signs alone.
+    """
 
     members: tuple[int, ...]
     candidate: Candidate
@@ -28,6 +34,7 @@ class Tested:
     place: int
     factor: float
     p_value: float
+    explained_by: Explanations = field(default_factory=dict)
 
     @property
     def signs(self) -> list[str]:
@@ -77,19 +84,43 @@ def without_overlaps(
             large.append(one)
             parts = {other.members for other in inside if _alike(other, one)}
             small = [other for other in small if other.members not in parts]
-    return corroborated(large + small, settings.level)
+    return graded(large + small, test, settings.level)
 
 
-def corroborated(groups: list[Tested], level: float) -> list[Tested]:
-    """A group passes only if its signs that are seldom innocent do so on their own.
+def graded(groups: list[Tested], test: ConductTest, level: float) -> list[Tested]:
+    """A group passes only if the signs that no common cause explains do so on their own.
 
     They need allow only for the groups that came this far, not for the whole search again.
     """
+    groups = [_with_ruled_out(one, test) if one.signs else one for one in groups]
     passing = max(sum(one.p_value <= level for one in groups), 1)
+
+    def explained_by(conduct: Conduct) -> Explanations:
+        each = [conduct.open_causes(name) for name in conduct.unusual]
+        # One that would explain the faint signs too is the likeliest.
+        first = {**in_common(each), **each[0]}
+        return {
+            cause: how
+            for cause, how in first.items()
+            if _adjusted(conduct.beyond(cause), passing) > _SECOND_SIGN
+        }
+
     return [
-        replace(one, p_value=max(one.p_value, _adjusted(one.conduct.corroboration, passing)))
+        replace(
+            one,
+            p_value=max(one.p_value, _adjusted(one.conduct.corroboration, passing)),
+            explained_by=explained_by(one.conduct) if one.signs else {},
+        )
         for one in groups
     ]
+
+
+def _with_ruled_out(one: Tested, test: ConductTest) -> Tested:
+    conduct = test.with_ruled_out(one.members, one.conduct)
+    p_value = one.p_value
+    if conduct.surprise > one.conduct.surprise:
+        p_value = _adjusted(conduct.surprise, one.factor)
+    return replace(one, conduct=conduct, p_value=p_value)
 
 
 def _small_without_overlaps(

@@ -167,9 +167,12 @@ def describe(
     baseline = test.norms.levels.without(tenders)
     price = test.sign(HighPrices).against(np.zeros_like(tenders), baseline).get(0)
     dear = price.notability if price and price.notability >= AT_5_PERCENT else 0
-    if price:
-        facts.append(HighPrices.fact(price))
-    signs = ["sharing", "high_prices"] if dear else ["sharing"]
+    surprises = {Sharing.name: float(np.log1p(odds))}
+    if price and dear:
+        facts.append(
+            wording.sentence(test.sign(HighPrices).clause(price, participation.meetings(())))
+        )
+        surprises[HighPrices.name] = dear
     return Group(
         members=tuple(firms["firm"]),
         kind="sharing",
@@ -178,9 +181,10 @@ def describe(
         strength=describing.attendance_strength(odds) + dear,
         quorum=1,
         tenders=tenders,
-        sign_names=tuple(signs),
+        surprises=surprises,
         facts=tuple(facts),
         evidence=tuple(facts),
+        explained_by=Sharing.causes,
         innocent=likeliest(Sharing.causes),
         firms=firms,
         pairs=pairs,

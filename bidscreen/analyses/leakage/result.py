@@ -8,8 +8,10 @@ import pandas as pd
 
 from bidscreen.analyses.leakage import share, suspects
 from bidscreen.analyses.leakage.fair import FairModels
+from bidscreen.analyses.leakage.finishes import CLOSE, outcomes
 from bidscreen.analyses.leakage.probability import LeakModel
 
+_FADING_LEVEL = 0.02
 Verdict = Literal["evidence", "no_evidence", "untestable"]
 
 
@@ -87,6 +89,20 @@ class LeakageResult(Estimate):
         if self.fit is None:
             return np.nan, np.nan, np.nan
         return share.with_interval(self.fit.among(mask), self.fit.fair)
+
+    def fades_with_the_margin(self, rows: np.ndarray) -> bool:
+        """Whether the later bid wins close finishes clearly more often than wider ones, in these
+        rows of `tenders`. The test is Fisher's."""
+        from scipy.stats import fisher_exact
+
+        if self.fit is None:
+            return False
+        mask = np.zeros(len(self.tenders), bool)
+        mask[rows] = True
+        own = self.fit.among(mask)
+        close = own["margin"] < CLOSE
+        counts = [outcomes(own[side]).sum(axis=0).round() for side in (close, ~close)]
+        return bool(fisher_exact(counts, "greater").pvalue <= _FADING_LEVEL)
 
     def suspects_among(self, mask: np.ndarray) -> list[pd.DataFrame]:
         """`buyers` and `pairs` in some rows of `tenders`."""

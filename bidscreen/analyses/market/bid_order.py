@@ -51,7 +51,8 @@ def test(first: np.ndarray) -> ShareTest:
         "Winners bid first too often" if p_value <= LEVEL else "No clear excess of early winners"
     )
     sentence = (
-        f"{opening}: the winner bid before the runner-up in {earlier:,} of {finishes:,} close "
-        f"finishes ({percent(earlier / finishes, 0)}), where competition gives about half."
+        f"{opening}: {finishes:,} of these tenders were close finishes, and the winner bid before "
+        f"the runner-up in {earlier:,} ({percent(earlier / finishes, 0)}), where competition gives "
+        "about half."
     )
     return ShareTest(p_value, sentence, earlier, finishes, _HONEST_LIMIT, noticed=p_value < 0.1)

@@ -10,7 +10,7 @@ from scipy.sparse.linalg import cg
 
 from bidscreen import parallel
 from bidscreen.analyses.indexing import dummies
-from bidscreen.analyses.market import bid_order, missing_bids
+from bidscreen.analyses.market import bid_order, identical_bids, missing_bids
 from bidscreen.bids.award_rules import AUCTION, HIGHEST, LOWEST
 from bidscreen.bids.market import Market
 
@@ -37,6 +37,7 @@ def measure(market: Market) -> pd.DataFrame:
     spread_mix, price_level_mix: how much of its logarithm is due to the kind of tender.
     floor: the share of the reserve price below which bids could not go.
     runner_up_place: see `missing_bids.places`. winner_first: see `bid_order.winner_first`.
+    all_identical: see `identical_bids.all_identical`.
     """
     tenders, bids = market.tenders, market.bids
     rule = tenders["award_rule"]
@@ -64,6 +65,9 @@ def measure(market: Market) -> pd.DataFrame:
     added = {f"{name}_mix": partial(due_to_mix, name) for name in kinds} | {
         "runner_up_place": partial(missing_bids.places, market, free),
         "winner_first": partial(bid_order.winner_first, market, free),
+        "all_identical": partial(
+            identical_bids.all_identical, market, (clear & (rule != AUCTION)).to_numpy()
+        ),
     }
     return table.assign(**dict(zip(added, parallel.each(call, added.values()), strict=True)))
 

@@ -6,10 +6,13 @@ third (1) shows this whatever the size of the tender or the spread of its bids.
 The idea is that of Chassang, Kawai, Nakabayashi and Ortner (2022).
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from bidscreen.analyses.indexing import is_round, is_whole
 from bidscreen.analyses.market.result import LEVEL, ShareTest
 from bidscreen.bids import grouping
 from bidscreen.bids.market import Market
@@ -23,7 +26,8 @@ _FINEST_GRID = 20
 
 
 def honest_limit(place: float | np.ndarray) -> float | np.ndarray:
-    """The least share of runners-up below this place, if bids are independent and log-concave.
+    """The least share of runners-up below this place, if bids are independent draws from one
+    log-concave distribution. A cheaper bidder, or heavy tails, can give less.
 
     The worst case is an exponential lower tail, where the first gap is on average twice the next.
     """
@@ -40,7 +44,7 @@ def places(market: Market, eligible: np.ndarray) -> np.ndarray:
     # the cent is no chance: it is one joint bid listed by member, or a flag of its own.
     if not _on_a_grid(_place(prices)[eligible]):
         reserve = market.tenders["reserve_price"].to_numpy()[tender]
-        repeat &= ~(_is_round(price) | _is_whole(price / reserve * 1000))
+        repeat &= ~(is_round(price, _ROUND_DIGITS) | is_whole(price / reserve * 1000))
         tender, price = tender[~repeat], price[~repeat]
     prices = _lowest_three(tender, price, count)
     # Lots of one call with the same three prices are one contest.
@@ -63,18 +67,10 @@ def _place(prices: np.ndarray) -> np.ndarray:
     return np.round((second - first) / np.where(third == first, 1, third - first), 6)
 
 
-def _is_whole(values: np.ndarray) -> np.ndarray:
-    return np.abs(values - np.round(values)) < 1e-4
-
-
-def _is_round(price: np.ndarray) -> np.ndarray:
-    return _is_whole(price / 10 ** (np.floor(np.log10(price)) + 1 - _ROUND_DIGITS))
-
-
 def _on_a_grid(place: np.ndarray) -> bool:
     """Prices that move in steps, such as whole percentages off, make simple fractions."""
     known = place[np.isfinite(place)][:10_000]
-    simple = _is_whole(known[:, None] * np.arange(1, _FINEST_GRID + 1)).any(axis=1)
+    simple = is_whole(known[:, None] * np.arange(1, _FINEST_GRID + 1)).any(axis=1)
     return simple.sum() > len(known) / 4
 
 
@@ -83,7 +79,8 @@ def test(place: np.ndarray, period: np.ndarray | None = None, when: str = "") ->
     if period is None or np.isfinite(place[period]).sum() < FEWEST:
         return _test(place, 1)
     looks = _test(place[period], 2, when), _test(place, 2)
-    return min(looks, key=lambda look: look.p_value or 0)
+    best = min(looks, key=lambda look: look.p_value or 0)
+    return replace(looks[0], p_value=best.p_value) if looks[0].verdict == "evidence" else best
 
 
 def confirm(place: np.ndarray, period: np.ndarray) -> bool:
@@ -107,9 +104,9 @@ def _test(place: np.ndarray, looks: int, when: str = "") -> ShareTest:
         else "Close losing bids are not clearly missing"
     )
     sentence = (
-        f"{opening}{when and ' ' + when}: the runner-up came close in {close:,} of {tenders:,} "
-        f"tenders ({percent(close / tenders)}), where competition gives at least "
-        f"{percent(limit, 0)}."
+        f"{opening}{when and ' ' + when}: of the {tenders:,} tenders with three bids to compare, "
+        f"the runner-up came close in {close:,} ({percent(close / tenders)}), where evenly matched "
+        f"rivals give about {percent(limit, 0)} or more."
     )
     return ShareTest(
         p_value, sentence, close, tenders, limit, bool(when), noticed=close < limit * tenders

@@ -98,6 +98,7 @@ def of_parts(parts: Sequence[Assessment], standing_out: Sequence[Assessment] = (
         )
         return {
             "field": part.field,
+            "kind": part.kind_of_part.capitalize(),
             "name": part.name,
             "tenders": part.tenders,
             "result": result,

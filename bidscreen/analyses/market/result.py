@@ -8,12 +8,14 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.causes import Explanations
+from bidscreen.bids.schema import FIELDS
 from bidscreen.text.wording import Finding, Tone, count, percent, sums
 
 Verdict = Literal["evidence", "no_evidence", "untestable"]
 MeasureName = Literal["spread", "price_level"]
 
-# Four tests at this level raise a false alarm in at most 4% of honest markets between them.
+# Five tests at this level raise a false alarm in at most 5% of honest markets between them.
 LEVEL = 0.01
 # A part is named beside a finding on the whole if its p-value is so many times lower.
 _CLEARER = 10
@@ -144,6 +146,9 @@ class Suspicion:
     periods: first and last day of each suspect stretch; empty where there are no dates.
     value: awarded, by currency, which is "" where none is stated.
     signs: a sentence for each fact, the most telling first.
+    tests: the names of those that hold for these tenders.
+    explained_by: each ordinary cause that would account for all of them alone.
+    innocent: the likeliest of those, or else the likeliest cause of the first sign.
     """
 
     tenders: np.ndarray
@@ -153,6 +158,8 @@ class Suspicion:
     value: dict[str, float]
     overcharge: Overcharge | None
     signs: tuple[str, ...]
+    tests: tuple[str, ...]
+    explained_by: Explanations
     innocent: str
 
     def summary(self) -> dict[str, Any]:
@@ -168,9 +175,10 @@ class Suspicion:
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """The four tests on some tenders. `field` and `name` say which part, if it is one.
+    """The five tests on some tenders. `field` and `name` say which part, if it is one.
 
     `explained` holds the changes that a new mix of tenders or a floor accounts for.
+    `owed_to` names the buyer or parent body without which the tests find nothing.
     """
 
     field: str | None
@@ -180,19 +188,21 @@ class Assessment:
     price_level: Test
     missing_bids: ShareTest
     bid_order: ShareTest
+    identical_bids: ShareTest
     breaks: tuple[Break, ...]
     explained: tuple[Break, ...]
     suspicion: Suspicion | None
     headline: str
+    owed_to: str = ""
 
     @property
     def tests(self) -> dict[str, Test]:
-        names = ("spread", "price_level", "missing_bids", "bid_order")
+        names = ("spread", "price_level", "missing_bids", "bid_order", "identical_bids")
         return {name: getattr(self, name) for name in names}
 
     @property
     def p_value(self) -> float | None:
-        """Of the four tests together (Bonferroni), with no allowance for other parts."""
+        """Of the tests together (Bonferroni), with no allowance for other parts."""
         found = [test.p_value for test in self.tests.values() if test.p_value is not None]
         return min(min(found) * len(found), 1.0) if found else None
 
@@ -205,7 +215,7 @@ class Assessment:
     @property
     def tone(self) -> Tone:
         if self.suspicion:
-            return "alert"
+            return "caution" if self.suspicion.explained_by else "alert"
         if self.breaks:
             return "caution"
         if self.p_value is None:
@@ -214,13 +224,18 @@ class Assessment:
 
     @property
     def label(self) -> str:
-        return f"{self.field} “{self.name}”" if self.field else "the market"
+        return f"{self.kind_of_part} “{self.name}”" if self.field else "the market"
+
+    @property
+    def kind_of_part(self) -> str:
+        return FIELDS[self.field].label.lower() if self.field else ""
 
     @property
     def finding(self) -> Finding:
         if self.suspicion:
             cost = [self.suspicion.overcharge.sentence] if self.suspicion.overcharge else []
-            detail = " ".join([self.suspicion.signs[0], *cost])
+            owed = [f"Without “{self.owed_to}”, the tests find nothing."] if self.owed_to else []
+            detail = " ".join([self.suspicion.signs[0], *cost, *owed])
         else:
             detail = "" if self.p_value is None else _SMALL_RINGS
         return Finding(self.headline, detail, self.tone)
@@ -234,6 +249,7 @@ class Assessment:
             "breaks": [found.summary() for found in self.breaks],
             "explained_changes": [found.summary() for found in self.explained],
             **{name: test.summary() for name, test in self.tests.items()},
+            "owed_to": self.owed_to or None,
             "suspicion": self.suspicion and self.suspicion.summary(),
         }
 
@@ -254,6 +270,10 @@ class MarketResult:
     @property
     def finding(self) -> Finding:
         whole = self.whole.finding
+        if self.whole.owed_to:
+            owner = next(part for part in self.parts if part.name == self.whole.owed_to)
+            headline = f"Signs of rigging show in {owner.label}, and not in the rest of the market."
+            return replace(owner.finding, headline=headline)
         if not self.standing_out:
             return whole
         first, *others = self.standing_out
@@ -263,7 +283,7 @@ class MarketResult:
             return replace(whole, detail=f"{whole.detail} It is clearest in {first.label}.")
         more = f" and in {count(len(others), 'other part')}" if others else ""
         headline = f"Signs of rigging show in {first.label}{more}, not in the market as a whole."
-        return Finding(headline, f"{first.headline} {first.finding.detail}", "alert")
+        return Finding(headline, f"{first.headline} {first.finding.detail}", first.tone)
 
     @property
     def headline(self) -> str:

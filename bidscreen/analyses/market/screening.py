@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bidscreen.analyses.causes import likeliest
-from bidscreen.analyses.market import bid_order, breaks, missing_bids, sentences
+from bidscreen.analyses.causes import in_common, likeliest
+from bidscreen.analyses.market import bid_order, breaks, identical_bids, missing_bids, sentences
 from bidscreen.analyses.market.breaks import History, Period
 from bidscreen.analyses.market.measures import Columns, measure
 from bidscreen.analyses.market.result import Assessment, Break, MarketResult, Suspicion, Test
@@ -17,13 +17,16 @@ from bidscreen.progress import Progress, silent
 
 # Changes in one measure this many days apart are one event.
 _SAME_EVENT = 183
+_BUYERS, _MOST_OWNERS = ("parent_buyer", "buyer"), 10
+# A part is worth a look if chance gives one such in two markets.
+WORTH_A_LOOK = 0.5
 
 
 @dataclass(frozen=True)
 class MarketSettings:
     """`parts` names the fields whose every value is tested as a market of its own."""
 
-    parts: tuple[str, ...] = ("buyer", "category", "region")
+    parts: tuple[str, ...] = ("parent_buyer", "buyer", "category", "region")
 
 
 def screen_market(
@@ -45,12 +48,35 @@ def screen_market(
         part = _assess(market, columns, tenders, explain=False)
         if part.p_value is not None:
             parts.append(replace(part, field=field, name=name))
+    parts.sort(key=lambda part: part.p_value or 0)
+    clear = [part for part in parts if (part.p_value or 0) * len(parts) <= WORTH_A_LOOK]
+    buyers = [part for part in clear if part.field in _BUYERS][:_MOST_OWNERS]
+    parts[: len(clear)] = [_with_owner(market, columns, part, buyers) for part in clear]
+    whole = _assess(market, columns, everything, explain=True)
     return MarketResult(
-        whole=_assess(market, columns, everything, explain=True),
-        parts=tuple(sorted(parts, key=lambda part: part.p_value or 0)),
+        whole=_with_owner(market, columns, whole, buyers),
+        parts=tuple(parts),
         measures=measures,
         floors=market.floors,
     )
+
+
+def _with_owner(
+    market: Market, columns: Columns, wide: Assessment, buyers: list[Assessment]
+) -> Assessment:
+    """A finding that goes when one buyer is taken out is that buyer's, if it shows there too."""
+    if not wide.suspicion or wide.field == "buyer":
+        return wide
+    tenders = market.tenders
+    inside = (
+        (tenders[wide.field] == wide.name).to_numpy() if wide.field else np.ones(len(tenders), bool)
+    )
+    for buyer in buyers:
+        if buyer.suspicion and set(buyer.suspicion.tests) & set(wide.suspicion.tests):
+            rest = np.flatnonzero(inside & (tenders[buyer.field] != buyer.name).to_numpy())
+            if 0 < len(rest) < inside.sum() and not _assess(market, columns, rest, False).suspicion:
+                return replace(wide, owed_to=str(buyer.name))
+    return wide
 
 
 def assess(market: Market, measures: pd.DataFrame, selected: np.ndarray) -> Assessment:
@@ -82,21 +108,31 @@ def _assess(market: Market, columns: Columns, tenders: np.ndarray, explain: bool
     harmless, prices = bool(spread.breaks) and period is None, prices.only_evidence()
     period = period or breaks.suspect_period(market, day, prices, prices.series)
     # Other times that lack close bids too, at much the same prices, are no competitive contrast.
-    if period and not period.dearer and missing_bids.confirm(place, ~period.inside):
+    always_missing = period is not None and missing_bids.confirm(place, ~period.inside)
+    if period and not period.dearer and always_missing:
         period = None
     gaps = (
         missing_bids.test(place, period.inside, period.when) if period else missing_bids.test(place)
     )
     order = bid_order.test(columns["winner_first"][tenders])
+    identical = identical_bids.test(columns["all_identical"][tenders])
     found = _all_breaks(spread, prices)
     tests = {
         "spread": replace(spread.test, p_value=1.0, noticed=True) if harmless else spread.test,
         "price_level": _price_test(prices, found),
         "missing_bids": gaps,
         "bid_order": order,
+        "identical_bids": identical,
     }
     evidence = {name: test for name, test in tests.items() if test.verdict == "evidence"}
-    suspicion = _suspicion(market, tenders, day, period, evidence, found) if evidence else None
+    # A step that only dates the missing bids is a sign too. What is always so marks no period.
+    held = {name: name in evidence for name in tests}
+    if period:
+        held["spread"] |= bool(spread.breaks) and not harmless
+        held["missing_bids"] &= not always_missing
+    suspicion = (
+        _suspicion(market, tenders, day, period, evidence, held, found) if evidence else None
+    )
     return Assessment(
         field=None,
         name=None,
@@ -105,6 +141,7 @@ def _assess(market: Market, columns: Columns, tenders: np.ndarray, explain: bool
         price_level=tests["price_level"],
         missing_bids=gaps,
         bid_order=order,
+        identical_bids=identical,
         breaks=found,
         explained=_apart_from(found, spread.explained + prices.explained),
         suspicion=suspicion,
@@ -141,19 +178,25 @@ def _suspicion(
     day: np.ndarray,
     period: Period | None,
     evidence: dict[str, Test],
+    holds: dict[str, bool],
     found: tuple[Break, ...],
 ) -> Suspicion:
     dated = np.sort(day[np.isfinite(day)])
     spans = period.spans if period else (breaks.span(dated),) if len(dated) else ()
     suspects = tenders[period.inside] if period else tenders
     signs = [test.sentence for test in evidence.values()] + [one.sentence for one in found]
+    held = [name for name in holds if holds[name]] or list(evidence)
+    causes = [sentences.TESTS[name].causes for name in held]
     return Suspicion(
         tenders=suspects,
         dated=period is not None,
         periods=spans,
         when=period.when if period else sentences.during(spans, dated),
         value=market.value_of(suspects),
-        overcharge=period.overcharge if period else None,
+        # Prices over the estimate move with costs, so alone they are no measure of a loss.
+        overcharge=period.overcharge if period and held != ["price_level"] else None,
         signs=tuple(dict.fromkeys(signs)),
-        innocent=likeliest(sentences.TESTS[next(iter(evidence))].causes),
+        tests=tuple(held),
+        explained_by=in_common(causes),
+        innocent=likeliest(in_common(causes) or causes[0]),
     )

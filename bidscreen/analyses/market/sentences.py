@@ -34,20 +34,27 @@ TESTS = {
     "spread": Words(
         "changes in the spread of bids", "close bids", "bids varied unusually little",
         {"reform": "The work became more or less standard, or the rules of bidding changed, "
-        "in a way that the data does not record."},
+         "in a way that the data does not record."},
     ),
     "price_level": Words(
         "changes in the price level", "high prices", "prices were unusually high",
-        {"costs": "The buyer changed how it makes its estimates, or they fell behind costs."},
+        {"costs": "The buyer changed how it makes its estimates, or they fell behind costs.",
+         "reform": "The rules of bidding changed, and with them how hard firms compete.",
+         "records": "Prices or estimates were recorded in another way, such as without tax."},
     ),
     "missing_bids": Words(
         "missing bids", "missing bids", "close losing bids are missing",
-        {"unequal_costs": "One firm has a lasting cost advantage, such as the only plant nearby, "
-        "or firms that do not want the work bid high to stay on the list."},
+        {"unequal_costs": "One bidder is often much cheaper, as with the only plant nearby, "
+         "or firms that do not want the work bid high to stay on the list."},
     ),
     "bid_order": Words(
         "the order of bids", "order of bids", "winners bid before their runners-up too often",
-        {"records": "The recorded times are those of filing after the opening, in order of rank."},
+        {"records": "A clerk or a migration entered the bids, in order of rank."},
+    ),
+    "identical_bids": Words(
+        "identical bids", "identical bids", "rivals often bid the same price",
+        {"tariff": "Prices follow a tariff, a list or the published estimate.",
+         "records": "Each row holds the price of the award, and not that of its own bid."},
     ),
 }  # fmt: skip
 

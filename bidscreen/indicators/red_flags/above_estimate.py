@@ -32,6 +32,9 @@ ABOVE_ESTIMATE = RedFlag(
     analysis=measure,
     settings=CutOff(10),
     causes={
-        "costs": "The estimate was out of date, or leaves out tax or a part of the work.",
+        "costs": "The estimate was out of date.",
+        "records": "The estimate leaves out tax or a part of the work.",
+        "niche": "Few firms can do the work.",
+        "rules": "Strict rules removed the cheaper bids.",
     },
 )

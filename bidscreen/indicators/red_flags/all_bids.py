@@ -6,10 +6,7 @@ import pandas as pd
 from bidscreen.analyses.untested import Untested
 from bidscreen.bids import grouping
 from bidscreen.bids.exclusions import Exclusion
-from bidscreen.bids.market import Market
-
-# A price this many times smaller than another is a token or in another unit, and no offer.
-OTHER_SCALE = 20
+from bidscreen.bids.market import OTHER_SCALE, Market
 
 
 def uncounted(market: Market) -> pd.DataFrame:

@@ -33,5 +33,8 @@ AT_ESTIMATE = RedFlag(
     settings=CutOff(0.5),
     causes={
         "tariff": "The estimate was published, or rests on the same official rates as the bids.",
+        "records": "The buyer entered the best bid as its estimate.",
+        "costs": "Costs rose until they met an old estimate.",
+        "niche": "Few firms can do the work.",
     },
 )

@@ -6,7 +6,7 @@ import pandas as pd
 from bidscreen.analyses.untested import Untested
 from bidscreen.bids import floors
 from bidscreen.bids.award_rules import HIGHEST, LOWEST, SCORED
-from bidscreen.bids.market import Market
+from bidscreen.bids.market import OTHER_SCALE, Market
 from bidscreen.indicators.red_flags import all_bids
 from bidscreen.indicators.red_flags.red_flag import CutOff, RedFlag, table
 from bidscreen.progress import Progress
@@ -21,7 +21,7 @@ def measure(market: Market, chosen: CutOff, progress: Progress) -> pd.DataFrame:
     bids = all_bids.everyone(market, "price", "amount")
     tender, price = (bids[name].to_numpy() for name in ("tender", "price"))
     lowest, own = (market.tenders[name].to_numpy() for name in ("lowest_price", "floor_price"))
-    priced = price * all_bids.OTHER_SCALE > lowest[tender]
+    priced = price * OTHER_SCALE > lowest[tender]
     too_few = all_bids.count(market, tender[priced]) < 2
     limits = [own, *(share * market.tenders["reserve_price"].to_numpy() for share in market.floors)]
     for floor in (floor for floor in limits if not np.isnan(floor).all()):
@@ -66,5 +66,7 @@ IDENTICAL_BIDS = RedFlag(
         "discount.",
         "records": "The partners of one joint bid are listed row by row.",
         "chance": "Among many bids, two can be almost equal by chance.",
+        "niche": "The work is standard, and its costs are known to all.",
+        "agent": "One supplier or agent prices for both.",
     },
 )

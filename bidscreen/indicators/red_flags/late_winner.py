@@ -42,7 +42,7 @@ LATE_WINNER = RedFlag(
     analysis=measure,
     settings=CutOff(0),
     causes={
-        "records": "The deadline was extended, or the time is that of a later correction or of "
-        "registering.",
+        "records": "The time is that of a later correction or of registering.",
+        "rules": "The deadline was extended.",
     },
 )

@@ -41,14 +41,17 @@ def table(
     flagged: ArrayLike,
     say: Callable[[float], str],
     obstacles: Mapping[Untested, ArrayLike],
+    worded: np.ndarray | None = None,
 ) -> pd.DataFrame:
-    """`say` words a flagged value. A tender is not tested for the first obstacle that it meets."""
+    """`say` words a flagged value, or else its `worded`. The first obstacle that applies counts."""
     obstacle = first_obstacle({**problems(market.tenders), **obstacles}, len(market.tenders))
     tested = obstacle.isna()
     values = np.where(tested, np.asarray(value, float), np.nan)
     raised = tested & np.asarray(flagged, bool)
     # Only distinct values are put into words, which keeps a national register quick.
-    distinct, which = np.unique(_significant(values[raised]), return_inverse=True)
+    distinct, which = np.unique(
+        _significant((values if worded is None else worded)[raised]), return_inverse=True
+    )
     code = np.where(tested, len(Untested), obstacle.codes.astype(int))
     code[raised] += 1 + which
     said = [*(one.sentence for one in Untested), "Not seen.", *map(say, distinct)]

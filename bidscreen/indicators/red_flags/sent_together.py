@@ -59,6 +59,7 @@ SENT_TOGETHER = RedFlag(
     analysis=measure,
     settings=CutOff(10),
     causes={
-        "agent": "The firms use one bidding agent, or a clerk entered paper bids in one go.",
+        "agent": "The firms use one bidding agent or office.",
+        "records": "A clerk entered paper bids in one go.",
     },
 )

@@ -39,5 +39,6 @@ SHORT_PERIOD = RedFlag(
     causes={
         "rules": "The need was urgent, the purchase simple, or the tender was issued a second "
         "time.",
+        "records": "The recorded day of publication is that of a later notice, or of data entry.",
     },
 )

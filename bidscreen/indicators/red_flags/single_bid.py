@@ -38,7 +38,9 @@ SINGLE_BID = RedFlag(
     analysis=measure,
     settings=CutOff(1),
     causes={
-        "niche": "Only one firm can supply this, or the procedure invites only one.",
+        "niche": "Only one firm can supply this.",
         "costs": "The work is small, remote or poorly paid, so that others stayed away.",
+        "rules": "The procedure invites only one firm.",
+        "records": "Only the winner was recorded.",
     },
 )

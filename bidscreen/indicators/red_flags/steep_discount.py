@@ -33,6 +33,7 @@ STEEP_DISCOUNT = RedFlag(
     analysis=measure,
     settings=CutOff(30),
     causes={
-        "costs": "The estimate was too high or covers more, or a newcomer is buying its way in.",
+        "costs": "The estimate was too high, or a newcomer is buying its way in.",
+        "records": "The estimate covers more than the bid.",
     },
 )

@@ -1,5 +1,6 @@
 """One lead: who, when, how much money, and on what facts."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -7,48 +8,109 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bidscreen.analyses.causes import Explanations, likeliest
 from bidscreen.analyses.market.result import Overcharge
 from bidscreen.text import wording
 
 Kind = Literal["market", "group", "buyer", "firm"]
 MOST_FACTS = 3
-# Few bids, close prices and haste all come with some kinds of work. These kinds of sign do not.
-CONDUCT = frozenset({"award", "timing"})
+# The searches share the chance that a market with nothing in it has a strong lead: 5% in all.
+LEVELS = {
+    "market": 0.015, "parts": 0.005, "groups": 0.015,
+    "leakage": 0.005, "leakage at a buyer": 0.005, "flags": 0.005,
+}  # fmt: skip
+# Beyond one in a billion, more certainty is no reason to open one case before another.
+_MOST_SURPRISE = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fact:
-    """A sentence, and the page on which it can be checked."""
+    """A sentence, and the page on which it can be checked.
+
+    about: the party that it is about, which is named where the lead has another.
+    sign: the name of the `Ground` that it states, if one.
+    tenders: those that show it. Their count among the lead's then follows `text`, and then `rest`.
+    """
 
     text: str
     page: str
     query: Mapping[str, str] = field(default_factory=dict)
+    about: str = ""
+    sign: str = ""
+    tenders: np.ndarray | None = None
+    rest: str = ""
+
+
+@dataclass(frozen=True)
+class Ground:
+    """A sign by its name: of a group, a market test or an indicator.
+
+    Signs of one `kind` tend to come together. `surprise` is about minus the log of its p-value,
+    after the allowance for a search.
+    """
+
+    name: str
+    kind: str
+    surprise: float
 
 
 @dataclass(frozen=True, eq=False)
 class Lead:
-    """strong: an honest market yields any such lead at most one time in twenty.
-    strength: the order among leads of one kind and grade, roughly minus the log of a p-value.
+    """p_value: allows for the size of its search. It passes at that search's `level`.
+    grounds: the strongest first.
+    explained_by: each ordinary cause that would account for all of its signs alone.
+    otherwise: what to rule out where there is no such cause.
     tenders: their numbers in the market.
-    value: awarded in them, by currency, which is "" where the data states none.
-    signs: the kinds of sign that a party shows. Those of one kind tend to come together.
+    firms: those that the signs point at. `winners` are other firms that took the awards.
+    buyer: a buyer, or the parent `body` of several. `buyers` are those that held its tenders.
+    value: by currency, which is "" where the data states none: what its firms and winners won in
+        its tenders, or for a buyer or a market all that was `awarded` in them.
     """
 
     kind: Kind
     who: str
-    strong: bool
-    strength: float
+    p_value: float
+    level: float
+    grounds: tuple[Ground, ...]
+    explained_by: Explanations
+    otherwise: str
     tenders: np.ndarray
     facts: tuple[Fact, ...]
-    innocent: str
     firms: tuple[str, ...] = ()
+    winners: tuple[str, ...] = ()
+    won_by: str = ""
     buyer: str | None = None
+    body: str | None = None
+    buyers: tuple[str, ...] = ()
     start: date | None = None
     end: date | None = None
     when: str = ""
     value: Mapping[str, float] = field(default_factory=dict)
+    awarded: Mapping[str, float] = field(default_factory=dict)
     overcharge: Overcharge | None = None
-    signs: frozenset[str] = frozenset()
+    of_large_tenders: bool = False
+
+    @property
+    def strong(self) -> bool:
+        """Neither chance nor any one ordinary cause explains it."""
+        return self.p_value <= self.level and not self.explained_by
+
+    @property
+    def innocent(self) -> str:
+        if self.explained_by:
+            return likeliest(self.explained_by)
+        several = len({one.kind for one in self.grounds}) > 1
+        return self.otherwise + " That alone would not explain all of its signs." * several
+
+    @property
+    def weight(self) -> float:
+        """Of its evidence. It grows with each kind of sign, and its distance from chance."""
+        kinds = {one.kind: one.surprise for one in sorted(self.grounds, key=lambda g: g.surprise)}
+        return math.prod(1 + min(surprise, _MOST_SURPRISE) for surprise in kinds.values())
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        return self.firms + self.winners
 
     @property
     def key(self) -> str:
@@ -72,11 +134,20 @@ class Lead:
     def extent(self) -> str:
         """How many tenders, when, and for how much."""
         told = f"{wording.count(len(self.tenders), 'tender')} {self.when}".strip()
-        return f"{told}, awarded for {wording.sums(self.value)}." if self.value else f"{told}."
+        if not self.awarded:
+            return f"{told}."
+        told += f", awarded for {wording.sums(self.awarded)}."
+        if self.value == self.awarded:
+            return told
+        return f"{told} The named firms won {wording.sums(self.value) or 'none'} of that."
+
+    @property
+    def stakes(self) -> str:
+        return " ".join(filter(None, [self.extent, self.won_by, self.cost]))
 
     @property
     def cost(self) -> str:
-        """Empty without a fair comparison, or where it shows no clear difference."""
+        """Empty without a fair comparison, or where that shows no clear difference."""
         if self.overcharge is None or self.overcharge.low <= 0:
             return ""
         estimate, low, high = self.overcharge.amounts
@@ -89,20 +160,25 @@ class Lead:
             "kind": self.kind,
             "grade": self.grade,
             "who": self.who,
-            "firms": list(self.firms),
+            "firms": list(self.named),
+            "winners": list(self.winners),
             "buyer": self.buyer,
+            "buyers": list(self.buyers),
             "start": self.start and self.start.isoformat(),
             "end": self.end and self.end.isoformat(),
             "tenders": len(self.tenders),
             "value": dict(self.value),
+            "awarded": dict(self.awarded),
             "overcharge": self.overcharge and self.overcharge.summary(),
             "signs": [fact.text for fact in self.facts],
             "innocent_explanation": self.innocent,
+            "explained_by": list(self.explained_by),
+            "weight": round(self.weight, 1),
         }
 
 
-def corroborated(signs: frozenset[str]) -> bool:
-    return len(signs) > 1 and bool(signs & CONDUCT)
+def surprise_of(p_value: float) -> float:
+    return -math.log(min(max(p_value, 1e-300), 1))
 
 
 def counterpart(key: str, firms: Sequence[str], leads: Sequence[Lead]) -> Lead | None:

@@ -1,30 +1,29 @@
-"""From every search's leads to one list, in which overlapping leads are one."""
+"""From every search's leads to one list, with their money and in order."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from bidscreen.analyses.firms import GroupResult
-from bidscreen.analyses.indexing import sparse_rows
+from bidscreen.analyses.indexing import spans
 from bidscreen.analyses.market import MarketResult
+from bidscreen.bids.filters import made_by
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text import wording
 from bidscreen.triage import flag_tables
-from bidscreen.triage.leads import sources
-from bidscreen.triage.leads.lead import MOST_FACTS, Kind, Lead, corroborated
+from bidscreen.triage.leads import from_flags, merging, sources
+from bidscreen.triage.leads.lead import MOST_FACTS, Fact, Lead
 
-_KINDS = get_args(Kind)
-# The share of their tenders that two leads must have in common to be one.
-_MOST = 0.5
-_FEW_FIRMS = 12
-# Leads with independent signs are a kind of their own, which begins and has so many turns a round.
-_TURNS_AHEAD = 2
+ORDER = (
+    "Within a grade, leads are ordered by the money that the named parties won, times the weight "
+    "of the evidence, which grows with each independent sign."
+)
+_MOST_WINNERS, _LONGEST_NAME = 3, 70
+# Firms that win under this share of their tenders may be covering for whoever wins so many.
+_SELDOM, _SERVED, _FEWEST_SERVED = 0.25, 0.15, 2
 
 
 def seek(screenings: Sequence[Screening], tests: MarketResult, groups: GroupResult) -> list[Lead]:
@@ -34,94 +33,108 @@ def seek(screenings: Sequence[Screening], tests: MarketResult, groups: GroupResu
         *sources.of_market(tests),
         *sources.of_groups(groups, market),
         *sources.of_leakage(by_name[LEAKAGE.name]),
+        *from_flags.of_large_tenders(screenings),
     ]
-    for party in flag_tables.PARTIES:
-        rows = flag_tables.by_party(market, screenings, party, np.ones(len(market.tenders), bool))
-        found += sources.of_flags(rows, party, market, by_name)
+    for party, column in flag_tables.PARTIES.items():
+        if market.tenders[column].notna().any():
+            found += from_flags.of_parties(party, by_name)
     return listed(found, market)
 
 
 def listed(found: Iterable[Lead], market: Market) -> list[Lead]:
-    """Strengths share no scale, so within a grade the kinds take turns."""
-    turns = Counter[tuple[bool, str]]()
+    tenders, awards = market.tenders, _Awards(market)
+    offices = tenders[["buyer", "parent_buyer"]].dropna().drop_duplicates("buyer")
+    body_of = dict(offices.to_numpy())
+    found = [replace(one, body=one.body or body_of.get(one.buyer)) for one in found]
 
-    def place(lead: Lead) -> tuple[bool, bool, float, bool]:
-        ahead = not lead.strong and corroborated(lead.signs)
-        queue = lead.strong, "ahead" if ahead else lead.kind
-        turns[queue] += 1
-        # A lead that names nobody and no period says least about where to begin.
-        vague = len(lead.tenders) == len(market.tenders)
-        return not lead.strong, vague, turns[queue] / (_TURNS_AHEAD if ahead else 1), not ahead
+    def rank(lead: Lead) -> float:
+        return lead.weight * awards.share(lead)
 
-    return [_described(lead, market) for lead in sorted(_merged(found, market), key=place)]
-
-
-def _merged(found: Iterable[Lead], market: Market) -> list[Lead]:
-    """A lead is compared only with those that share a tender or its key."""
-    leads = sorted(found, key=_precedence)
-    starts = np.cumsum([0, *(len(lead.tenders) for lead in leads)])
-    tenders = np.concatenate([starts[:0], *(lead.tenders for lead in leads)])
-    held = sparse_rows(np.ones_like(tenders), tenders, starts, len(market.tenders))
-    shared = sparse.tril(held @ held.T, -1).tolil()
-    kept, with_key = dict[int, Lead](), dict[str, int]()
-    for number, lead in enumerate(leads):
-        met = dict(zip(shared.rows[number], shared.data[number], strict=True))
-        near = sorted(n for n in {*met, with_key.get(lead.key, -1)} if n in kept)
-        same = next((n for n in near if _same(kept[n], lead, met.get(n, 0))), None)
-        if same is None:
-            kept[number], with_key[lead.key] = lead, number
-        else:
-            kept[same] = _joined(kept[same], lead)
-    return list(kept.values())
+    # Firms that win nothing, and lose to nobody in particular, are no case by themselves.
+    found = [
+        one for one in map(awards.counted, found) if one.value or not one.awarded or one.strong
+    ]
+    leads = merging.merged(found, rank, len(tenders))
+    leads = [_described(awards.counted(lead), market) for lead in leads]
+    return sorted(leads, key=lambda lead: (not lead.strong, -rank(lead), -lead.weight))
 
 
-def _precedence(lead: Lead) -> tuple[bool, int, float]:
-    """The whole market's finding takes in its parts', even one that shows it more clearly."""
-    strength = np.inf if lead.who == sources.WHOLE_MARKET else lead.strength
-    return not lead.strong, _KINDS.index(lead.kind), -strength
+class _Awards:
+    """Who won what. Currencies are never added up: each weighs as its share of the tenders."""
 
+    def __init__(self, market: Market) -> None:
+        self.market, self.money = market, market.money_awarded.fillna(0).to_numpy()
+        self.totals = market.value_of(market.tenders.index)
+        self.weights = market.tenders["currency"].fillna("").value_counts(normalize=True)
 
-def _same(first: Lead, later: Lead, shared: int) -> bool:
-    """A firm or buyer inside a much wider lead stays a lead, since it says whom to look at."""
-    if first.key == later.key:
-        return True
-    among_few = (
-        later.firms and set(later.firms) <= set(first.firms) and len(first.firms) <= _FEW_FIRMS
-    )
-    least = 0 if among_few or first.kind == later.kind == "market" else _MOST
-    return shared > _MOST * len(later.tenders) and shared > least * len(first.tenders)
+    def share(self, lead: Lead) -> float:
+        if not self.totals:
+            return len(lead.tenders) / len(self.money)
+        return sum(won / self.totals[name] * self.weights[name] for name, won in lead.value.items())
 
-
-def _joined(first: Lead, later: Lead) -> Lead:
-    """The later lead adds its best fact, unless it only repeats a test on a part of the market."""
-    facts, same_party = first.facts, first.key == later.key
-    if not later.facts[0].page == facts[0].page == "market":
-        best, *rest = (
-            fact if same_party else replace(fact, text=f"{later.who}: {fact.text}")
-            for fact in later.facts
+    def counted(self, lead: Lead) -> Lead:
+        """With its money, and the winners that it should name."""
+        market, tenders = self.market, lead.tenders
+        awarded = market.value_of(tenders)
+        if lead.kind == "market":
+            return replace(lead, value=awarded, awarded=awarded)
+        winner = market.tenders["winner"].take(tenders)
+        theirs = self._won_by(tenders, lead.firms)
+        wins = pd.Series(self.money[tenders], winner)[~theirs].groupby(level=0).agg(["size", "sum"])
+        if lead.kind != "buyer":
+            served = wins["size"] >= max(_SERVED * len(tenders), _FEWEST_SERVED)
+            served |= (lead.kind == "firm") & (wins["size"] == wins["size"].max())
+            wins = wins[(served & (theirs.mean() < _SELDOM)) | lead.of_large_tenders]
+        winners = tuple(wins.nlargest(_MOST_WINNERS, ["sum", "size"]).index)
+        won_by = wording.listing(
+            f"{name} ({wording.sums(market.value_of(own)) or len(own)})"
+            for name in winners
+            for own in [tenders[winner == name]]
         )
-        facts = (*facts[: MOST_FACTS - 1], best, *facts[MOST_FACTS - 1 :], *rest)
-    # What a small part cost is not what the whole lead cost.
-    as_wide = len(later.tenders) > _MOST * len(first.tenders)
-    return replace(
-        first,
-        facts=facts,
-        tenders=np.union1d(first.tenders, later.tenders) if same_party else first.tenders,
-        when="" if same_party else first.when,
-        firms=first.firms or later.firms,
-        overcharge=first.overcharge or (later.overcharge if as_wide else None),
-        signs=first.signs | later.signs,
-    )
+        lead = replace(lead, winners=winners, awarded=awarded, value=awarded)
+        if lead.kind == "buyer":
+            return replace(lead, won_by=won_by and f"The largest winners: {won_by}.")
+        value = market.value_of(tenders[theirs | winner.isin(winners)])
+        return replace(lead, value=value, won_by=won_by and f"Other winners: {won_by}.")
+
+    def _won_by(self, tenders: np.ndarray, firms: Sequence[str]) -> np.ndarray:
+        """Alone, with others, or in a joint bid."""
+        bids = self.market.bids
+        rows = spans(*bids["tender"].to_numpy().searchsorted([tenders, tenders + 1]))
+        won = bids[["tender", "firm", "members"]].take(rows[bids["won"].to_numpy()[rows]])
+        return np.isin(tenders, won["tender"][made_by(self.market, won, firms)])
 
 
 def _described(lead: Lead, market: Market) -> Lead:
-    lead = replace(lead, facts=lead.facts[:MOST_FACTS], value=market.value_of(lead.tenders))
+    facts = tuple(_in_words(fact, lead) for fact in lead.facts[:MOST_FACTS])
+    lead = replace(lead, facts=facts, overcharge=lead.overcharge if lead.strong else None)
+    if lead.buyer:
+        buyers = market.tenders["buyer"].take(lead.tenders).value_counts().index
+        lead = replace(lead, buyers=tuple(buyers))
     days = market.tenders["date"].to_numpy()[lead.tenders].astype("datetime64[D]")
     if np.isnat(days).all():
         return lead
     start, end = np.nanmin(days).item(), np.nanmax(days).item()
     years = f"in {start.year}" if start.year == end.year else f"from {start.year} to {end.year}"
     return replace(lead, start=start, end=end, when=lead.when or years)
+
+
+def _in_words(fact: Fact, lead: Lead) -> Fact:
+    """Its count is of the lead's own tenders, or else it says whose they are."""
+    text, foreign = fact.text, fact.about not in ("", lead.who)
+    if fact.tenders is not None:
+        inside, own = np.isin(fact.tenders, lead.tenders).sum(), len(lead.tenders)
+        count = f"{inside:,} of these {own:,} tenders"
+        if inside < len(fact.tenders):
+            count += f", and {len(fact.tenders) - inside:,} more"
+        elif inside == own:
+            count = f"all {own:,} tenders" if own > 1 else "this tender"
+        text = f"{text}: {count}. {fact.rest}"
+    elif foreign:
+        text = text.replace(" these ", " their ")
+    if foreign:
+        text = f"{wording.shortened(fact.about, _LONGEST_NAME)}. {text}"
+    return Fact(text, fact.page, fact.query, sign=fact.sign)
 
 
 def finding(leads: Sequence[Lead], untested: Sequence[str] = ()) -> wording.Finding:
@@ -135,11 +148,11 @@ def finding(leads: Sequence[Lead], untested: Sequence[str] = ()) -> wording.Find
         return wording.Finding("No lead: no period, buyer, firm or group stands out.", detail)
     others = f"{len(leads) - strong:,}"
     if not strong:
-        detail = "Chance or an innocent cause could explain any of them."
+        detail = "Chance or one ordinary cause could explain any of them."
         return wording.Finding(f"No strong lead, and {others} worth a look.", detail, "caution")
     more = f", and {others} more worth a look" if len(leads) > strong else ""
     detail = (
-        "An honest market gives any strong lead less than one time in twenty. "
+        "Strong means that neither chance nor any one ordinary cause explains it. "
         "A lead is a reason to look, not a finding of guilt."
     )
     return wording.Finding(f"{wording.count(strong, 'strong lead')}{more}.", detail, "alert")
@@ -150,7 +163,7 @@ def table(leads: Sequence[Lead]) -> pd.DataFrame:
     rows = [
         lead.summary()
         | {
-            "firms": " | ".join(lead.firms),
+            "firms": " | ".join(lead.named),
             "signs": " ".join(fact.text for fact in lead.facts),
             "value": lead.value.get(currency),
             "currency": currency,

@@ -40,7 +40,7 @@ _SHOWN = {
     "reason": tables.words("Why it was left out"),
     "text": tables.words("Its text, or tender | lot | bidder | price"),
 }
-_IN_SIGHT, _LEADS_IN_SIGHT = 3, 5
+_IN_SIGHT = 5
 _DIFFERENCE_LABELS = {
     "tender_id": "Tender",
     "lot": "Lot",
@@ -153,11 +153,7 @@ def show_latest(view: ScreenedDataset) -> None:
         )
     text.heading("Leads")
     if background.leads_ready(view) and (before is None or background.leads_ready(before)):
-        leads = found.leads() or [documents.NO_LEADS]
-        text.bullets(leads[:_LEADS_IN_SIGHT])
-        if more := leads[_LEADS_IN_SIGHT:]:
-            with st.expander(f"{len(more):,} more"):
-                text.bullets(more)
+        text.bullets(found.leads() or [documents.NO_LEADS])
         elements.report_button("digest", lambda: documents.on_batch(found))
 
 

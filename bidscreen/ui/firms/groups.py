@@ -23,8 +23,8 @@ from bidscreen.workflows.screened_dataset import ScreenedDataset
 _METHOD = (
     "Groups are chosen only by who bids with whom, priced or not: small sets that meet more "
     "often than expected, and large ones that mostly bid among themselves.",
-    "Each group is then tested on its conduct: close or high prices, losing bids that bunch above "
-    "the winner, taking turns, bids sent within minutes, and bids that drop out.",
+    "Each group is then tested on its conduct: identical, close or high prices, losing bids that "
+    "bunch above the winner, taking turns, bids sent within minutes, and bids that drop out.",
     "A group stands out when an honest market would show anything as striking less than one "
     "time in twenty, counting all the groups that were tested.",
     "Signs that honest specialists show too make a group worth a look, and no more: close or "
@@ -79,7 +79,7 @@ def show(view: ScreenedDataset, result: GroupResult) -> None:
         show_evidence(view, groups[number], f"group_{number}")
     else:
         text.say("No listed group bid in these tenders." if result.groups else "No group to show.")
-    _show_losers(view, result)
+    _show_records(view, result)
     with st.expander("How groups are found"):
         text.bullets(_METHOD)
         if result.pairs_untested:
@@ -87,20 +87,19 @@ def show(view: ScreenedDataset, result: GroupResult) -> None:
             text.hint(f"Not tested: the {pairs} whose meetings are best explained by chance.")
 
 
-def _show_losers(view: ScreenedDataset, result: GroupResult) -> None:
-    if losers := result.losers_among(view.selected):
-        text.heading(
-            "Firms that bid often and almost never win",
-            f"That fits cover bids. {losers[0].innocent}",
-        )
-        rows = pd.DataFrame([(one.name, " ".join(one.facts)) for one in losers])
-        columns = {"firm": tables.name("Firm"), "facts": tables.words("Record")}
-        tables.show(
-            rows.set_axis(list(columns), axis=1),
-            columns,
-            "losers",
-            link=links.to_profile("firm"),
-        )
+def _show_records(view: ScreenedDataset, result: GroupResult) -> None:
+    kinds = {
+        "losers": ("Firms that bid often and almost never win", result.losers),
+        "ties": ("Firms that win far more ties than lots would give", result.tie_winners),
+    }
+    columns = {"firm": tables.name("Firm"), "facts": tables.words("Record")}
+    for key, (title, records) in kinds.items():
+        if shown := [one for one in records if view.selected[one.tenders].any()]:
+            text.heading(title, f"Rule out first: {shown[0].innocent}")
+            rows = pd.DataFrame(
+                [(one.name, " ".join(one.facts)) for one in shown], columns=[*columns]
+            )
+            tables.show(rows, columns, key, link=links.to_profile("firm"))
 
 
 def _opened(groups: dict[int, Group]) -> int:

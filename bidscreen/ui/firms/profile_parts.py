@@ -31,7 +31,9 @@ def leads_on(view: ScreenedDataset, name: str) -> list[Lead] | None:
     """Those of one firm or buyer. Until they are known, progress shows in their place."""
     if not background.leads_ready(view):
         return None
-    return [one for one in view.leads if one.kind != "group" and name in (*one.firms, one.buyer)]
+    # The groups of the search have a table of their own on a profile.
+    others = (one for one in view.leads if one.facts[0].page != "firms")
+    return [one for one in others if name in (*one.firms, *one.buyers)]
 
 
 def answer(

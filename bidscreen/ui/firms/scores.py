@@ -13,7 +13,13 @@ from bidscreen.ui.firms import profile_parts
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _Signs = Mapping[str, tuple[str, str]]
-_COUNTS = {"tenders": "Tenders", "wins": "Wins", "only_bidders": "No other bidder"}
+_COUNTS = {
+    "tenders": "Tenders",
+    "wins": "Wins",
+    "value_won": "Money won",
+    "only_bidders": "No other bidder",
+}
+_SCORES = {"firms": "Money at stake", "pairs": "All signs together"}
 # The points from which a sign is named. Chance gives them to about one in fifteen.
 _NAMED_FROM = 1.5
 
@@ -62,33 +68,34 @@ def _show(
 ) -> None:
     tested = {name: label for name, (label, _) in signs.items() if table[name].notna().any()}
     counts = {name: label for name, label in _COUNTS.items() if name in table}
-    orders = {"score": "All signs together", **tested, **counts}
+    score = _SCORES[key]
+    orders = {"score": score, **tested, **counts}
     with st.container(horizontal=True):
         order = kept.choice(
             st.selectbox, "Sort by", "order", orders, format_func=orders.get, width=220
         )
         table = search.by_name(table, list(names))
     whole = " The signs are those of the whole dataset." if view.filtered else ""
-    text.hint(f"This orders the list and is no test: every market has a top.{whole}")
+    text.hint(f"{scores.READING[key]} It is no test: every market has a top.{whole}")
 
     columns = {name: tables.name(label) for name, label in names.items()}
     columns["signs"] = tables.words("What is unusual, strongest first")
-    columns |= {name: tables.whole(label) for name, label in counts.items()}
+    shown = {"score": score, **counts} if key == "firms" else counts
+    columns |= {name: tables.whole(label) for name, label in shown.items()}
     tables.show(
         table.sort_values(order, ascending=False, kind="stable"),
         columns,
         key,
         link=link,
         download=key,
-        labels={"score": "Points in all"}
-        | {name: f"Points: {label}" for name, label in tested.items()},
+        labels={"score": score} | {name: f"Points: {label}" for name, label in tested.items()},
         completed=lambda rows: rows.assign(signs=_in_words(rows, tested)),
     )
     with st.expander("What the signs mean"):
         text.bullets(f"{label}: {meaning}" for label, meaning in signs.values())
         if untested := [label for name, (label, _) in signs.items() if name not in tested]:
             text.hint(f"This data cannot show: {wording.listing(untested).lower()}.")
-        text.hint(f"The downloads have the points for each sign. {scores.READING}")
+        text.hint("The downloads have the points for each sign.")
 
 
 def _in_words(rows: pd.DataFrame, labels: dict[str, str]) -> list[str]:

@@ -58,7 +58,7 @@ def gather(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Cas
 
 def _of_lead(view: ScreenedDataset, subject: Subject, lead: Lead) -> CaseEvidence:
     grounds = [f"{lead.standing}: {lead.extent}", *(fact.text for fact in lead.facts), lead.cost]
-    buyers = [lead.buyer] if lead.buyer else []
+    buyers = lead.buyers
     return _with_bids(
         view, subject, lead.who, grounds, lead.tenders, [lead.innocent], lead.firms, buyers
     )
@@ -94,7 +94,7 @@ def _of_party(view: ScreenedDataset, subject: Subject) -> CaseEvidence | None:
     if not own.any():
         return None
     queue = view.queue[own]
-    leads = [lead for lead in view.leads if name in (*lead.firms, lead.buyer)]
+    leads = [lead for lead in view.leads if name in (*lead.firms, *lead.buyers)]
     grounds = [
         *(f"{lead.standing} ({lead.who}): {fact.text}" for lead in leads for fact in lead.facts),
         *coverage.flagged(queue),

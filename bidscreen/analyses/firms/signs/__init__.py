@@ -7,6 +7,7 @@ from bidscreen.analyses.firms.signs.close_prices import ClosePrices
 from bidscreen.analyses.firms.signs.cover_prices import CoverPrices
 from bidscreen.analyses.firms.signs.dropping_out import DroppingOut
 from bidscreen.analyses.firms.signs.high_prices import HighPrices
+from bidscreen.analyses.firms.signs.identical_prices import IdenticalPrices
 from bidscreen.analyses.firms.signs.interface import ConductSign, Sign
 from bidscreen.analyses.firms.signs.sent_together import SentTogether
 from bidscreen.analyses.firms.signs.turns import Turns
@@ -34,7 +35,15 @@ class Sharing(Sign):
     }
 
 
-_OF_CONDUCT = (ClosePrices, HighPrices, CoverPrices, Turns, SentTogether, DroppingOut)
+_OF_CONDUCT = (
+    IdenticalPrices,
+    ClosePrices,
+    HighPrices,
+    CoverPrices,
+    Turns,
+    SentTogether,
+    DroppingOut,
+)
 CONDUCT_SIGNS: dict[str, type[ConductSign]] = {sign.name: sign for sign in _OF_CONDUCT}
 SIGNS: dict[str, type[Sign]] = {
     sign.name: sign for sign in (*_OF_CONDUCT, Exclusive, Frequent, Sharing)

@@ -119,13 +119,18 @@ class Rates:
     of_buyer: np.ndarray
     usual: float
 
+    def without(self, hits: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        """The market's rate without so many of its hits and trials."""
+        all_hits, all_trials = self.of_buyer.sum(axis=1)
+        return (all_hits - hits + 1) / (all_trials - trials + 2)
+
     def among_others(self, sample: np.ndarray, tenders: np.ndarray, own: np.ndarray) -> np.ndarray:
         """The highest of the three rates, leaving out each sample's `own` hits and trials."""
         buyer = self.buyer[tenders]
         at = pd.factorize(sample * self.of_buyer.shape[1] + buyer)[0]
         at_buyer = self.of_buyer[:, buyer] - [np.bincount(at, counts)[at] for counts in own]
-        in_tender, rate = self.counts[:, tenders] - own, np.full(len(tenders), self.usual)
-        for hits, trials in (at_buyer, in_tender):
+        rate = self.without(*(np.bincount(sample, counts)[sample] for counts in own))
+        for hits, trials in (at_buyer, self.counts[:, tenders] - own):
             rate = np.maximum(rate, (hits + _PRIOR_TRIALS * rate) / (trials + _PRIOR_TRIALS))
         return np.minimum(rate, 1)
 

@@ -4,9 +4,11 @@ The variance screen of Abrantes-Metz, Froeb, Geweke and Taylor (2006), within a 
 """
 
 import numpy as np
+import pandas as pd
 
+from bidscreen.analyses.causes import Explanations
 from bidscreen.analyses.firms.pairs import Encounters
-from bidscreen.analyses.firms.participation import Meetings
+from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.baselines import Baseline
 from bidscreen.analyses.firms.signs.cover_prices import dominance
@@ -31,11 +33,19 @@ _MANY = 6
 _FOR_WINNING, _NEARLY_ALWAYS = 2.0, 0.7
 # Where fewer of the others are there, even a member meets them partly by chance.
 _WITH_FEWER = 0.6
+# To count as opening up: meetings on each side, an allowance in normal scores, and the fall.
+_FEWEST_TO_COMPARE, _OPENING_ALLOWANCE, _FALL = 8, 0.2, 1.03
 
 
 class ClosePrices(ConductSign):
     name, label, topic, kind = "close_prices", "close prices", "Prices", "prices"
-    causes = {"niche": "They may be specialists in standard work whose costs everyone knows."}
+    causes = {
+        "niche": "They may be specialists in standard work whose costs everyone knows.",
+        "tariff": "Their prices may follow a list, a floor or the published estimate.",
+        "agent": "They may get their prices from one supplier, subcontractor or costing software.",
+        "reform": "The rules or the work may have made all bids closer at that time.",
+        "records": "The partners of a joint bid may be listed row by row.",
+    }
     of_firm = "Close prices", "The bids in its tenders lie unusually close together."
     of_pair = "Close prices", "Their two prices lie unusually close together."
 
@@ -63,13 +73,51 @@ class ClosePrices(ConductSign):
             surprise=surprise, notability=notability, observed=seen, usual=typical
         )
 
-    @staticmethod
-    def clause(seen: Measurement) -> str:
+    def clause(self, seen: Measurement, meetings: Meetings) -> str:
         floor = "at most " if seen.observed < 1.01 * LEAST_SPREAD else ""
         return (
             f"their prices typically vary by {floor}{wording.percent(seen.observed)}, against "
             f"{wording.percent(seen.usual)} for as many bids in comparable tenders"
         )
+
+    def rules_out(self, own: Meetings, elsewhere: Meetings) -> Explanations:
+        """Specialists are always close. A ring's prices open up and fall where it has no control.
+
+        Both sides are taken against other firms' tenders of their kind and time.
+        """
+        tenders = np.union1d(own.tenders, elsewhere.tenders)
+        spreads, occasion = self.norms.spreads, self.participation.occasion
+        others = pd.Series(spreads.measure - spreads.fitted(), occasion)
+        others = others[~np.isin(np.arange(len(occasion)), tenders)].dropna().sort_index()
+        if len(others) < _FEWEST_TO_COMPARE:
+            return {}
+        around = others.rolling(max(len(others) // 20, 15), min_periods=1, center=True).mean()
+        baseline, sides = spreads.without(tenders), []
+        for meetings in map(self.participation.separate, (own, elsewhere)):
+            prices = meetings.values(self.log_price)[:, :MOST_COLUMNS]
+            sizes = (~np.isnan(prices)).sum(axis=1)
+            usual = baseline.at(meetings.tenders) + np.interp(
+                occasion[meetings.tenders], around.index, around
+            )
+            estimate = self.market.tenders["reserve_price"].to_numpy()[meetings.tenders]
+            # Two members meet by chance, also in quite other work.
+            rows = (sizes >= 3) & ~np.isnan(usual + estimate)
+            if rows.sum() < _FEWEST_TO_COMPARE:
+                return {}
+            spread = log_spread(prices[rows])
+            score = self.norms.spread.scores(spread - usual[rows], sizes[rows]).mean()
+            level = np.exp(row_means(prices[rows])) / estimate[rows]
+            sides.append((score, 1 / rows.sum(), np.exp(np.median(spread)), np.median(level)))
+        (score, variance, _, high), (wider, its_variance, wide, low) = sides
+        count = 1 / (variance + its_variance)
+        opening = surprises.of_scores(wider - score, count, _OPENING_ALLOWANCE)
+        if opening < surprises.AT_1_PERCENT or high < _FALL * low:
+            return {}
+        fact = (
+            f"In their other meetings the same firms' prices vary by {wording.percent(wide)}, and "
+            f"fall from {wording.percent(high, 0)} to {wording.percent(low, 0)} of the estimate."
+        )
+        return dict.fromkeys(self.causes, fact)
 
     def between(self, encounters: Encounters) -> np.ndarray:
         apart = np.abs(np.subtract(*self.log_price[encounters.entrant]))

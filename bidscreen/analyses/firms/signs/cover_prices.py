@@ -6,6 +6,7 @@ The relative distance of Imhof, Karagök and Rutz (2018), within a group.
 import numpy as np
 from scipy.special import gammainc, log_ndtr
 
+from bidscreen.analyses.firms.participation import Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.interface import (
     Batch,
@@ -24,8 +25,8 @@ _NEAR_MISS_ALLOWANCE, _MOST_NEAR_MISS_TRIALS = 1.15, 100
 class CoverPrices(ConductSign):
     name, label, topic, kind = "cover_prices", "bunched losing bids", "Losing bids", "gaps"
     causes = {
-        "unequal_costs": "Firms with full order books may send list prices, while one with idle "
-        "crews cuts its own.",
+        "unequal_costs": "Each time one of them may be much cheaper, with the nearest plant or "
+        "idle crews, while the others send list prices.",
     }
 
     def measure(self, batch: Batch) -> dict[int, Measurement]:
@@ -46,12 +47,11 @@ class CoverPrices(ConductSign):
             as_second=_no_near_misses(samples, scores, cheaper),
         )
 
-    @staticmethod
-    def clause(seen: Measurement) -> str:
+    def clause(self, seen: Measurement, meetings: Meetings) -> str:
         return (
             f"the step from their lowest bid to the next is typically "
             f"{wording.percent(seen.observed, 0)} of their whole price range, against "
-            f"{seen.usual_share} among other bids"
+            f"{wording.percent(seen.usual, 0)} among other bids"
         )
 
 

@@ -3,11 +3,21 @@
 import numpy as np
 
 from bidscreen.analyses.firms.pairs import Encounters
+from bidscreen.analyses.firms.participation import Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.baselines import rates_of
-from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, with_enough
+from bidscreen.analyses.firms.signs.interface import (
+    Batch,
+    ConductSign,
+    Measurement,
+    Samples,
+    with_enough,
+)
+from bidscreen.bids import grouping
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.text import wording
+
+_NEARLY_ALWAYS = 0.6
 
 
 class DroppingOut(ConductSign):
@@ -36,21 +46,42 @@ class DroppingOut(ConductSign):
             return {}
         meetings, winners = batch.meetings, batch.won.sum(axis=1)
         rows, samples = with_enough(batch.sample, (winners > 0) & (winners < meetings.sizes))
-        dropped = (self.dropped[meetings.entrant] & meetings.present).sum(axis=1)
-        own = np.array([dropped, meetings.sizes - winners])[:, rows]
+        dropped = (self.dropped[meetings.entrant] & meetings.present)[rows]
+        own = np.array([dropped.sum(axis=1), (meetings.sizes - winners)[rows]])
         others = self.rates.among_others(batch.sample[rows], meetings.tenders[rows], own)
         share, nearby = samples.mean(own[0] / own[1]), samples.mean(others)
         usual = np.full(len(samples), self.rates.usual)
         surprise, notability = surprises.of_share(share, samples.sizes, np.array([nearby, usual]))
+        # One member that drops out nearly every time is worth a look, however the others fare.
+        of_one = _most_of_one_firm(samples, batch.firms[rows], dropped) / samples.sizes
+        members = samples.mean(meetings.sizes[rows])
+        one_sided = surprises.of_share(of_one, samples.sizes, usual * (1 - 1 / members), odds=1)
+        one_sided = (one_sided - np.log(members)) * (
+            of_one >= np.maximum(_NEARLY_ALWAYS, 2 * usual)
+        )
         return samples.measurements(
-            surprise=surprise, notability=notability, observed=share, usual=usual, nearby=nearby
+            surprise=surprise,
+            notability=np.maximum(notability, one_sided),
+            observed=share,
+            usual=usual,
+            nearby=nearby,
         )
 
-    @staticmethod
-    def clause(seen: Measurement) -> str:
+    def clause(self, seen: Measurement, meetings: Meetings) -> str:
+        participation, entrant = self.participation, meetings.entrant
+        won = meetings.present & participation.won_outright[entrant]
+        dropped = meetings.present & self.dropped[entrant] & won.any(axis=1)[:, None]
+        won &= dropped.any(axis=1)[:, None]
+
+        def who(rows: np.ndarray, otherwise: str) -> str:
+            firms = np.unique(participation.firm[entrant[rows]])
+            return participation.names[firms[0]] if len(firms) == 1 else otherwise
+
         return (
-            f"where one of them won, {wording.percent(seen.observed, 0)} of the others' bids were "
-            f"withdrawn or disqualified, against a usual {seen.usual_share}"
+            f"in {dropped.any(axis=1).sum():,} of these {len(meetings):,} tenders "
+            f"{who(won, 'one of them')} won and {who(dropped, 'another')} withdrew or was "
+            f"disqualified, as {wording.percent(seen.usual, 0)} of all losing bids are"
+            + seen.at_their_buyers(wording.percent(seen.nearby, 0))
         )
 
     def between(self, encounters: Encounters) -> np.ndarray:
@@ -62,3 +93,10 @@ class DroppingOut(ConductSign):
 
     def surprise_of_mean(self, mean: np.ndarray, count: np.ndarray) -> np.ndarray:
         return surprises.of_share(mean, count, self.rates.usual)
+
+
+def _most_of_one_firm(samples: Samples, firms: np.ndarray, hit: np.ndarray) -> np.ndarray:
+    keys, counts = np.unique(
+        (firms * len(samples) + samples.of_row[:, None])[hit], return_counts=True
+    )
+    return np.nan_to_num(grouping.most(keys % max(len(samples), 1), counts, len(samples)))

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from bidscreen.analyses.firms.pairs import Encounters
+from bidscreen.analyses.firms.participation import Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.baselines import Baseline
 from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, with_enough
@@ -18,6 +19,11 @@ class HighPrices(ConductSign):
     causes = {
         "niche": "The estimates for their kind of work may be too low, or few firms may be able "
         "to do it.",
+        "costs": "Costs may have risen ahead of the estimates while they bid.",
+        "reform": "The rules of that time may have kept competition down for all firms.",
+        "tariff": "Their prices may follow a list or the published estimate.",
+        "records": "Their buyer may enter the best bid as its estimate.",
+        "rules": "Strict rules may have removed the cheaper bids.",
     }
     of_firm = "High prices", "Its tenders go for unusually much, against the estimate."
     of_pair = "High prices", "Their tenders go for unusually much, against the estimate."
@@ -45,8 +51,7 @@ class HighPrices(ConductSign):
             surprise=surprise, notability=notability, observed=seen, usual=typical
         )
 
-    @staticmethod
-    def clause(seen: Measurement) -> str:
+    def clause(self, seen: Measurement, meetings: Meetings) -> str:
         return (
             f"the best bid in their tenders is typically {wording.percent(seen.observed, 0)} of "
             f"the estimate, against {wording.percent(seen.usual, 0)} in comparable tenders"

@@ -13,7 +13,6 @@ from bidscreen.analyses.firms.signs.baselines import Baseline, Contexts
 from bidscreen.analyses.firms.signs.norms import Norms
 from bidscreen.analyses.indexing import begins_a_run
 from bidscreen.bids.market import Market
-from bidscreen.text import wording
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,11 @@ class Measurement:
     minutes: float = 0
     as_second: float = 0
 
-    @property
-    def usual_share(self) -> str:
-        nearby = f" ({wording.percent(self.nearby, 0)} among other firms at the same buyers)"
-        return wording.percent(self.usual, 0) + nearby * (self.nearby > self.usual + 0.05)
+    def at_their_buyers(self, figure: str) -> str:
+        """To follow what is usual, where `nearby` is clearly more."""
+        return f" ({figure} going by other firms at the same buyers)" * (
+            self.nearby > self.usual + 0.05
+        )
 
 
 class Samples:
@@ -141,6 +141,7 @@ class ConductSign(Sign):
     topic: opens its line among a group's evidence.
     of_firm, of_pair: its label and meaning in those tables. Without them it has no column there.
     set_by_buyer: whether a buyer's ways can make all of its bidders show it.
+    implies: a sign that this one brings about. Only the stronger of the two counts.
     consecutive: whether it needs an unbroken run of meetings, not an even sample of them.
     log_price: per entrant, and NaN where the price tells nothing.
     """
@@ -149,6 +150,7 @@ class ConductSign(Sign):
     of_firm: ClassVar[tuple[str, str] | None] = None
     of_pair: ClassVar[tuple[str, str] | None] = None
     set_by_buyer: ClassVar[bool] = False
+    implies: ClassVar[str] = ""
     consecutive: ClassVar[bool] = False
 
     market: Market
@@ -164,10 +166,19 @@ class ConductSign(Sign):
         """By sample. One with too few usable meetings has none."""
         raise NotImplementedError
 
-    @staticmethod
-    def clause(seen: Measurement) -> str:
-        """What was seen, without a capital and a full stop."""
+    def clause(self, seen: Measurement, meetings: Meetings) -> str:
+        """What was seen in all of these meetings, without a capital and a full stop.
+
+        A count is always one of these tenders, so that a reader can check it against their list.
+        """
         raise NotImplementedError
+
+    def rules_out(self, own: Meetings, elsewhere: Meetings) -> Explanations:
+        """Those of its causes that the data contradict, each with the fact that does.
+
+        `own` are the meetings that show the sign, and `elsewhere` the group's others.
+        """
+        return {}
 
     def between(self, encounters: Encounters) -> np.ndarray:
         """For the table of pairs, a value per encounter, or NaN."""
@@ -188,14 +199,3 @@ class ConductSign(Sign):
     def agreement(self, entrants: np.ndarray, members: Meetings) -> np.ndarray | None:
         """Per entrant, a normal score for how it acts like the `members` in its tender."""
         return None
-
-    @classmethod
-    def fact(cls, seen: Measurement) -> str:
-        clause = cls.clause(seen)
-        return f"{clause[0].upper()}{clause[1:]}."
-
-    @classmethod
-    def evidence(cls, seen: Measurement, unusual: bool) -> str:
-        return (
-            f"{cls.topic} ({'unusual' if unusual else 'not clearly unusual'}): {cls.clause(seen)}."
-        )

@@ -32,8 +32,8 @@ _FEWEST_COINCIDING = 50
 class SentTogether(ConductSign):
     name, label, topic, kind = "sent_together", "sent together", "Timing", "timing"
     causes = {
-        "agent": "They may use one bidding agent or office, or a clerk may enter the bids one by "
-        "one.",
+        "agent": "They may use one bidding agent or office.",
+        "records": "A clerk may enter their bids one by one.",
     }
     of_firm = "Sent together", "Its bids arrive within minutes of a rival's."
     of_pair = "Sent together", "Their bids arrive within minutes of each other."
@@ -117,12 +117,16 @@ class SentTogether(ConductSign):
             minutes=windows[best],
         )
 
-    @staticmethod
-    def clause(seen: Measurement) -> str:
+    def clause(self, seen: Measurement, meetings: Meetings) -> str:
+        gaps = np.diff(np.sort(meetings.values(self.sent)))
+        usual, nearby = (
+            (1 - (1 - rate) ** (~np.isnan(gaps)).sum(axis=1)).sum()
+            for rate in (seen.usual, seen.nearby)
+        )
         return (
-            f"on {seen.meetings:,} separate occasions, {wording.percent(seen.observed, 0)} of "
-            f"their later bids came within {wording.duration(seen.minutes)} of another member's, "
-            f"against an expected {seen.usual_share}"
+            f"two of their bids came within {wording.duration(seen.minutes)} of each other in "
+            f"{(gaps <= seen.minutes).any(axis=1).sum():,} of these {len(meetings):,} tenders, "
+            f"against {usual:,.1f} expected{seen.at_their_buyers(f'{nearby:,.1f}')}"
         )
 
     def between(self, encounters: Encounters) -> np.ndarray:

@@ -20,7 +20,9 @@ BETWEEN_FIRMS = 0.4
 _FOR_A_LOOK = 0.5
 
 
-def of_scores(mean: np.ndarray, count: np.ndarray, allowance: np.ndarray | float) -> np.ndarray:
+def of_scores(
+    mean: np.ndarray, count: np.ndarray | float, allowance: np.ndarray | float
+) -> np.ndarray:
     """The surprise of a mean of scores that are standard normal among honest rivals."""
     return -log_ndtr(-mean / np.sqrt(1 / count + allowance**2))
 
@@ -36,16 +38,18 @@ def niche_variances(deviation: float, of_baseline: np.ndarray) -> np.ndarray:
     return np.array([deviation**2 + of_baseline, for_a_look])
 
 
-def damped(surprise: np.ndarray, visible: np.ndarray) -> np.ndarray:
-    """However extreme, a sign that a niche can cause lifts a lead only so far."""
+def damped(surprise: np.ndarray, visible: np.ndarray | bool = True) -> np.ndarray:
+    """However extreme, a sign with a common cause lifts a lead only so far."""
     slow = np.minimum(surprise, AT_1_PERCENT) + np.log1p(np.maximum(surprise - AT_1_PERCENT, 0))
     # A difference that a reader could hardly see is no sign, however sure it is.
     return np.where(visible, slow, np.minimum(slow, AT_5_PERCENT / 2))
 
 
-def of_share(share: np.ndarray, count: np.ndarray, chance: np.ndarray | float) -> np.ndarray:
+def of_share(
+    share: np.ndarray, count: np.ndarray, chance: np.ndarray | float, odds: float = _ODDS_ALLOWANCE
+) -> np.ndarray:
     """The surprise of so high a share of trials."""
-    allowed = _ODDS_ALLOWANCE * chance / (1 + (_ODDS_ALLOWANCE - 1) * chance)
+    allowed = odds * chance / (1 + (odds - 1) * chance)
     trials = count / (1 + count / _MOST_TRIALS)
     tail = betainc(np.maximum(share * trials, 1e-9), (1 - share) * trials + 1, allowed)
     return -np.log(np.where(share > 0, np.maximum(tail, 1e-300), 1))

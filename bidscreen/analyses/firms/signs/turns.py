@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bidscreen.analyses.firms.participation import Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, with_enough
 
@@ -40,11 +41,10 @@ class Turns(ConductSign):
             usual=samples.total((due.sum(axis=1) / sizes)[rows]),
         )
 
-    @staticmethod
-    def clause(seen: Measurement) -> str:
+    def clause(self, seen: Measurement, meetings: Meetings) -> str:
         return (
-            f"the member that had waited longest came out ahead in {seen.observed:,.0f} of "
-            f"{seen.meetings:,} meetings, against {seen.usual:,.1f} by chance"
+            f"the member that had waited longest came out ahead in {seen.observed:,.0f} of these "
+            f"{len(meetings):,} tenders, against {seen.usual:,.1f} by chance"
         )
 
 

@@ -1,0 +1,209 @@
+"""Leads from the flags of single tenders: parties that have many, and very large tenders."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from bidscreen.analyses.causes import Explanations, in_common, likeliest
+from bidscreen.analyses.firms.result import some_of
+from bidscreen.analyses.firms.signs import Sharing
+from bidscreen.analyses.market.screening import WORTH_A_LOOK
+from bidscreen.bids import grouping
+from bidscreen.bids.market import Market
+from bidscreen.bids.schema import TENDER_KEY
+from bidscreen.indicators import PRICES, Screening
+from bidscreen.text import wording
+from bidscreen.triage import flag_tables
+from bidscreen.triage.leads.lead import LEVELS, Fact, Ground, Lead, surprise_of
+
+# Few bids, close prices and haste all come with some kinds of work. These kinds of sign do not.
+_CONDUCT = ("award", "timing")
+# Buyers differ for innocent reasons, so in a large market a small difference is certain and dull.
+_TIMES_THE_OTHERS, _IN_THE_REST = 2, 1.5
+_UNUSUAL, _LEVEL_IN_THE_REST = 0.05, 0.01
+# More such firms than this describe the market.
+_MOST_STAYING_AWAY = 12
+# A very large tender is worth so many average ones.
+_VERY_LARGE = 10
+
+
+def of_parties(party: str, screenings: Mapping[str, Screening]) -> list[Lead]:
+    market = next(iter(screenings.values())).market
+    everything = np.ones(len(market.tenders), bool)
+    rows = flag_tables.by_party(market, list(screenings.values()), party, everything)
+    rows = rows.assign(
+        p_value=rows["p_value"] * rows["indicator"].nunique(),
+        kind=rows["indicator"].map({name: one.indicator.kind for name, one in screenings.items()}),
+    )
+    unusual = rows["p_value"] <= np.where(rows["kind"].isin(_CONDUCT), WORTH_A_LOOK, _UNUSUAL)
+    rows = rows[unusual & (rows["share"] >= _TIMES_THE_OTHERS * rows["others"])]
+    named = market.tenders[flag_tables.PARTIES[party]]
+    positions = named[named.isin(rows["name"])].pipe(lambda some: some.groupby(some).groups)
+    found = []
+    for name, own in rows.groupby("name"):
+        tenders = positions[name].to_numpy()
+        if party == "parent_buyer":
+            own = own[[_in_several_offices(row, screenings, tenders) for row in own.itertuples()]]
+        if len(own):
+            found.append(_of_party(party, name, own, tenders, screenings))
+    return _staying_away(found, market) if party == "firm" else found
+
+
+def _staying_away(leads: list[Lead], market: Market) -> list[Lead]:
+    """Firms that each win with little competition, in the same work at the same buyers, are one
+    lead: they may take turns to stay away."""
+    alone = [one for one in leads if one.grounds[0].kind == "competition"]
+    if len(alone) < 2 or len(alone) > _MOST_STAYING_AWAY or market.lacks("buyer"):
+        return leads
+    owner = np.repeat(np.arange(len(alone)), [len(one.tenders) for one in alone])
+    tenders = market.tenders[["buyer", "category"]].take(
+        np.concatenate([one.tenders for one in alone])
+    )
+    shared = [
+        pd.Series(owner).groupby(grouping.numbered(tenders, (by,))).transform("nunique") > 1
+        for by in tenders
+    ]
+    ring = list(compress(alone, np.bincount(owner, shared[0] & shared[1]) > np.bincount(owner) / 2))
+    if len(ring) < 2:
+        return leads
+    first, firms = min(ring, key=lambda one: one.p_value), tuple(one.who for one in ring)
+    fact = (
+        "Each wins with little competition, in the same kind of work and at the same buyers as the "
+        "others. That fits taking turns to stay away."
+    )
+    joined = replace(
+        first,
+        kind="group",
+        who=some_of(firms),
+        level=0,
+        explained_by={"niche": Sharing.causes["niche"]},
+        tenders=np.unique(np.concatenate([one.tenders for one in ring])),
+        facts=(Fact(fact, "flags", {"tab": "By firm"}), *(one.facts[0] for one in ring)),
+        firms=firms,
+    )
+    return [joined, *(one for one in leads if one not in ring)]
+
+
+def _in_several_offices(
+    row: pd.Series, screenings: Mapping[str, Screening], tenders: np.ndarray
+) -> bool:
+    """Whether a body's flag is still common without the office that has most of it."""
+    screening = screenings[row.indicator]
+    office = pd.factorize(screening.market.tenders["buyer"].take(tenders))[0] + 1
+    most = np.bincount(office, screening.flagged[tenders]).argmax()
+    rest = pd.Series(screening.flags[tenders[office != most]])
+    by_chance = bdtrc(rest.sum() - 1, rest.count(), row.others)
+    return bool(by_chance <= _LEVEL_IN_THE_REST and rest.mean() >= _IN_THE_REST * row.others)
+
+
+def _of_party(
+    party: str,
+    name: str,
+    rows: pd.DataFrame,
+    tenders: np.ndarray,
+    screenings: Mapping[str, Screening],
+) -> Lead:
+    """`rows` are its flags, the most striking first. It passes with two kinds, one on conduct."""
+    level = LEVELS["flags"] / len(flag_tables.PARTIES)
+    passing = rows.loc[rows["p_value"] <= level, "kind"]
+    query = {"tab": f"By {party}", "name": name}
+    query = {party: name, "tab": "By buyer"} if party == "parent_buyer" else query
+    facts, causes, theirs = [], list[Explanations](), "wins" if party == "firm" else "tenders"
+    for row in rows.itertuples():
+        one = screenings[row.indicator]
+        rest = (
+            f"That is {wording.percent(row.share, 0)} of its tested "
+            f"{theirs}, against {wording.roughly(row.others)} elsewhere."
+        )
+        flagged = tenders[one.flagged[tenders]]
+        facts.append(Fact(_flagged(one), "flags", query, name, row.indicator, flagged, rest))
+        if row.p_value <= _UNUSUAL or not causes:
+            causes.append(one.indicator.causes)
+    return Lead(
+        kind="firm" if party == "firm" else "buyer",
+        who=name,
+        p_value=rows["p_value"].min(),
+        level=level if passing.nunique() > 1 and passing.isin(_CONDUCT).any() else 0,
+        grounds=tuple(
+            Ground(r.indicator, r.kind, surprise_of(r.p_value)) for r in rows.itertuples()
+        ),
+        explained_by=in_common(causes),
+        otherwise=likeliest(causes[0]),
+        tenders=tenders[np.any([screenings[one].flagged[tenders] for one in rows["indicator"]], 0)],
+        facts=tuple(facts),
+        firms=(name,) if party == "firm" else (),
+        buyer=None if party == "firm" else name,
+        body=name if party == "parent_buyer" else None,
+    )
+
+
+def _flagged(screening: Screening) -> str:
+    return f"Flagged for {screening.indicator.subject}"
+
+
+def of_large_tenders(screenings: Sequence[Screening]) -> Iterator[Lead]:
+    """Very large tenders with several kinds of flag, joined where they share a leading bidder."""
+    import networkx as nx
+
+    market, rare = screenings[0].market, [one for one in screenings if not one.common]
+    money, _ = market.money_in_one_currency(market.tenders.index)
+    large = np.flatnonzero(money >= _VERY_LARGE * money.mean())
+    by_kind = pd.DataFrame([one.surprise[large] for one in rare], columns=large)
+    # The ranking of prices reads the price level too, so the two are not independent here.
+    kinds = [
+        "competition" if one.indicator.name == PRICES.name else one.indicator.kind for one in rare
+    ]
+    by_kind = by_kind.groupby(kinds).max()
+    chance = np.exp(-by_kind.sum()) * len(large)
+    seeds = large[((by_kind > 0).sum() > 1) & (chance <= WORTH_A_LOOK)]
+    entered = pd.concat(
+        bids[np.isin(bids["tender"], large) & (bids["firm"] >= 0)]
+        for bids in (market.bids, market.excluded)
+    )
+    leading = entered[entered["tender"].isin(seeds) & (entered["rank"] <= 2)]
+    # Firms are the negative nodes.
+    graph = nx.Graph(zip(leading["tender"], -1 - leading["firm"], strict=True))
+    for nodes in map(np.array, map(sorted, nx.connected_components(graph))):
+        own, firms = nodes[nodes >= 0], -1 - nodes[nodes < 0]
+        raised = [one for one in rare if one.flagged[own].any()]
+        # Their other large tenders belong to the case if they have one of its flags.
+        theirs = np.unique(entered["tender"][entered["firm"].isin(firms)])
+        tenders = theirs[np.any([one.flagged[theirs] for one in raised], axis=0)]
+        if len(own) > 1 or chance[own[0]] <= _UNUSUAL or len(tenders) > 1:
+            names = tuple(sorted(market.firms[firms]))
+            yield _of_tenders(tenders, names, raised, np.log(len(large)) / len(raised))
+
+
+def _of_tenders(
+    tenders: np.ndarray, firms: tuple[str, ...], raised: list[Screening], for_the_search: float
+) -> Lead:
+    market, facts, grounds = raised[0].market, [], []
+    raised = sorted(raised, key=lambda one: -one.surprise[tenders].sum())
+    for one in raised:
+        indicator, shown = one.indicator, tenders[one.flagged[tenders]]
+        largest = market.money_awarded.take(shown).idxmax()
+        tender_id, lot = market.tenders[TENDER_KEY].iloc[largest]
+        reason = wording.uncapitalised(one.tenders["reason"].iloc[largest].split(". ")[0])
+        rest = f"In {wording.tender_name(tender_id, lot)}, {reason.rstrip('.')}."
+        query = {"tender": tender_id} | ({"lot": lot} if lot else {})
+        facts.append(Fact(_flagged(one), "tender", query, "", indicator.name, shown, rest))
+        surprise = max(one.surprise[tenders].sum() - for_the_search, 0)
+        grounds.append(Ground(indicator.name, indicator.kind, surprise))
+    causes = [one.indicator.causes for one in raised]
+    return Lead(
+        kind="group" if len(firms) > 1 else "firm",
+        who=some_of(firms),
+        p_value=1,
+        level=0,
+        grounds=tuple(grounds),
+        explained_by=in_common(causes),
+        otherwise=likeliest(causes[0]),
+        tenders=tenders,
+        facts=tuple(facts),
+        firms=firms,
+        of_large_tenders=True,
+    )
