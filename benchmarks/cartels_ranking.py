@@ -10,8 +10,8 @@ from bidscreen.analyses.cartels import screen
 from bidscreen.analyses.cartels.ranking import Weights
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import simulate_market
-from tests.cartels import labelled_markets
-from tests.cartels.labelled_markets import measure
+from testbed import labelled_markets
+from testbed.labelled_markets import measure
 
 GRID = [
     Weights(*weights)

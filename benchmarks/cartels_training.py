@@ -5,7 +5,7 @@ from bidscreen.analyses.cartels import CartelSettings, screen
 from bidscreen.analyses.cartels.learning import cards
 from bidscreen.analyses.cartels.learning.training import TrainSettings, train
 from bidscreen.workflows import model_library
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 
 ABROAD = ("Brazil", "Italy", "USA")
 

@@ -21,8 +21,8 @@ from bidscreen.check.benchmarks import PAPER
 from bidscreen.check.parsing import TenderInput
 from bidscreen.store import batches, datasets
 from bidscreen.workflows import checking, screened_dataset
-from tests.cartels import labelled_markets
-from tests.leakage import markets
+from testbed import labelled_markets
+from testbed import leakage_markets as markets
 
 DATA = labelled_markets.FOLDER.parent
 MOST = 200

@@ -14,7 +14,7 @@ from bidscreen.analyses.firms import find_groups
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import simulate_market
-from tests.firms.markets import Plan, draw
+from testbed.firm_markets import Plan, draw
 
 Maker = Callable[[int], tuple[pd.DataFrame, set[str]]]
 TIMES, PLACES = ("submitted_at",), ("region", "buyer", "category")

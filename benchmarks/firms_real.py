@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bidscreen.analyses.firms import find_groups, score_firms
 from bidscreen.analyses.firms.scores import FIRM_SIGNS
-from tests.firms import real_markets
+from testbed import real_markets
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -11,7 +11,7 @@ import numpy as np
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import NUISANCES, simulate_market
 from bidscreen.workflows import importing, screened_dataset
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 
 FIRST_SEED = 9_000
 

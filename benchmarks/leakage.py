@@ -16,7 +16,7 @@ from bidscreen.analyses.leakage.result import Estimate
 from bidscreen.bids.market import Market, prepare
 from bidscreen.simulate import Simulation, simulate_market
 from bidscreen.text.wording import percent
-from tests.leakage import markets
+from testbed import leakage_markets as markets
 
 _GRID = list(itertools.product(("uniform", "normal", "skewed"), (0, 0.12, 0.3), (0, 0.09, 0.2)))
 _RUNS = {500: 10, 3_000: 3, 20_000: 2}

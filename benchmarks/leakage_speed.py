@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from bidscreen.analyses.leakage.paper import densities
-from tests.leakage.scores import scipy_density, simulated_scores
+from testbed.leakage_scores import scipy_density, simulated_scores
 
 
 def compare(winners: int = 50_000) -> dict[str, float]:

@@ -11,7 +11,7 @@ from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.simulate import NUISANCES, simulate_market
 from bidscreen.workflows import importing
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 
 FIRST_SEED = 3_000
 SIZES = (300, 1_200, 5_000)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from subprocess import DEVNULL
 
-from tests.browser import driver
+from testbed import driver
 
 PAGES = ["Leads", "Whole market", "Red flags", "Bid leakage", "Cartels", "Map", "Firms", "Buyers"]
 PAGES += ["Review list", "Overview"]

@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.leads import members
 from bidscreen.bids.market import prepare
 from bidscreen.workflows import importing, screened_dataset
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 
 FIRST_SEED = 500
 ASSAM_PAIR = {"Contractor 2126", "Contractor 2696"}

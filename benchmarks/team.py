@@ -23,8 +23,7 @@ from websockets.sync.client import connect
 
 from benchmarks.scale import bidscreen, market_file, measure
 from bidscreen.simulate import simulate_market
-from tests.support import words_of
-from tests.team import servers
+from testbed import servers, words_of
 
 TENDERS = 600_000
 MANAGERS = 20

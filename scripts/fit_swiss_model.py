@@ -6,7 +6,7 @@ from bidscreen.analyses.cartels import descriptors
 from bidscreen.analyses.cartels.learning.training import TrainSettings, train
 from bidscreen.bids.market import Market, prepare
 from bidscreen.workflows import model_library
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 
 NAME = "swiss-construction"
 RIGGED_IN_PAPER = 519

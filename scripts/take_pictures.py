@@ -9,7 +9,7 @@ from PIL import Image
 
 from bidscreen.report import tables
 from bidscreen.simulate import simulate_market
-from tests.browser import driver
+from testbed import driver
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 MENU_WIDTH = 240

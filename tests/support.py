@@ -4,7 +4,6 @@ import html
 import io
 import os
 import re
-from pathlib import Path
 from urllib.parse import parse_qs
 
 import pandas as pd
@@ -17,8 +16,8 @@ from bidscreen.bids.schema import conform
 from bidscreen.cli import main
 from bidscreen.store import batches
 from bidscreen.workflows import screened_dataset
+from testbed import ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 INPUTS = ROOT / "tests" / "inputs"
 
 
@@ -83,8 +82,3 @@ def followed(app, label):
     address = html.unescape(re.search(rf'href="\?([^"]*)"[^>]*>{label}', words_on(app))[1])
     app.query_params = parse_qs(address)
     return app.run()
-
-
-def words_of(markup):
-    bare = re.sub(r"<(script|style).*?</\1>|<[^>]+>", " ", markup, flags=re.S)
-    return " ".join(html.unescape(bare).split())

@@ -10,7 +10,8 @@ from bidscreen.bids.schema import conform
 from bidscreen.report import documents
 from bidscreen.simulate import simulate_market
 from bidscreen.workflows import screened_dataset
-from tests.support import opened, run, stored, words_of, words_on
+from testbed import words_of
+from tests.support import opened, run, stored, words_on
 
 ASSUMED = "the lowest price was assumed to win"
 

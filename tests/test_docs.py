@@ -7,7 +7,8 @@ import pytest
 
 from bidscreen.report import tables
 from bidscreen.simulate import simulate_market
-from tests.support import ROOT, run
+from testbed import ROOT
+from tests.support import run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SERVERS = (["bidscreen"], ["bidscreen", "app"], ["bidscreen", "serve"])

@@ -3,7 +3,7 @@ import re
 
 from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import OpenQuestions, Question
-from tests.support import ROOT
+from testbed import ROOT
 
 
 def test_a_command_names_the_flag_and_a_page_does_not():

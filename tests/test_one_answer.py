@@ -17,7 +17,8 @@ from bidscreen.indicators import Indicator
 from bidscreen.simulate import simulate_market
 from bidscreen.store import reviews
 from bidscreen.workflows import choices, screened_dataset
-from tests.support import opened, run, stored, words_of, words_on
+from testbed import words_of
+from tests.support import opened, run, stored, words_on
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 import pytest
 
+from testbed import driver
 from tests import support
-from tests.browser import driver
 
 
 @pytest.fixture(scope="package")

@@ -6,8 +6,8 @@ import pytest
 from bidscreen.simulate import SAMPLES, simulate_market
 from bidscreen.store import datasets, reviews
 from bidscreen.workflows import importing
-from tests.browser import driver
-from tests.support import INPUTS, ROOT, opened, screened_ahead, stored, words_of, words_on
+from testbed import ROOT, driver, words_of
+from tests.support import INPUTS, opened, screened_ahead, stored, words_on
 
 PAGES = ["", *sorted(path.stem for path in (ROOT / "pages").glob("*.py"))]
 

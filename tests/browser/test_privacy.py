@@ -15,8 +15,7 @@ from streamlit import net_util
 from streamlit.web.server import server_util
 
 from bidscreen.ui import streamlit_internals
-from tests.browser import driver
-from tests.support import ROOT
+from testbed import ROOT, driver
 
 STARTS = {
     "bidscreen": driver.DASHBOARD,

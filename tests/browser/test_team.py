@@ -7,9 +7,8 @@ import pytest
 from bidscreen import access
 from bidscreen.simulate import simulate_market
 from bidscreen.store import datasets
-from tests.browser import driver
+from testbed import driver, servers
 from tests.support import require, stored
-from tests.team import servers
 from tests.team.conftest import provider  # noqa: F401
 
 MANAGER, ANALYST, ADMINISTRATOR = (f"{role.title()} ({role}@example.org)" for role in access.ROLES)

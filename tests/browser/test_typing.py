@@ -3,7 +3,7 @@ import re
 import pandas as pd
 
 from bidscreen.store import cases, reviews
-from tests.browser.driver import expect
+from testbed.driver import expect
 from tests.support import screened_ahead, stored
 
 

@@ -3,8 +3,7 @@ import sys
 import tarfile
 import zipfile
 
-from tests.browser import driver
-from tests.support import ROOT
+from testbed import ROOT, driver
 
 
 def test_a_built_wheel_runs_from_another_folder(chromium, workspace, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from bidscreen.errors import InputError
 from bidscreen.simulate import simulate_market
 from bidscreen.workflows import model_library
 from scripts import fit_swiss_model
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 from tests.support import market_of
 
 

@@ -9,7 +9,7 @@ from bidscreen.errors import InputError
 from bidscreen.figures import cartels as figures
 from bidscreen.store import codec
 from bidscreen.workflows import model_library
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 from tests.support import market_of
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bidscreen.analyses.cartels import screens
 from bidscreen.analyses.cartels.screens import CEILING, of_prices
-from tests.cartels import labelled_markets
+from testbed import labelled_markets
 
 prices = st.lists(st.integers(1, 40).map(lambda n: 100 + n / 4), min_size=1, max_size=7)
 

@@ -13,7 +13,8 @@ from bidscreen.store.cases import Subject
 from bidscreen.workflows import screened_dataset, whats_new
 from bidscreen.workflows.cases import gathering, sending
 from bidscreen.workflows.cases.file import CaseFile
-from tests.support import opened, run, stored, tables_on, words_of, words_on
+from testbed import words_of
+from tests.support import opened, run, stored, tables_on, words_on
 
 
 @pytest.fixture(scope="module")

@@ -13,8 +13,9 @@ from bidscreen.analyses.firms.signs.surprises import combined
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.store import codec
-from tests.firms import markets, real_markets
-from tests.firms.markets import Plan
+from testbed import firm_markets as markets
+from testbed import real_markets
+from testbed.firm_markets import Plan
 from tests.support import market_of, run
 
 QUICK = GroupSettings(most_tested=120)

@@ -10,9 +10,10 @@ import bidscreen
 from bidscreen.analyses.firms import GroupSettings, find_groups, score_firms
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
-from tests.firms import markets, real_markets
-from tests.firms.markets import Plan
-from tests.support import run, words_of
+from testbed import firm_markets as markets
+from testbed import real_markets, words_of
+from testbed.firm_markets import Plan
+from tests.support import run
 
 QUICK = GroupSettings(most_tested=40)
 

@@ -7,7 +7,8 @@ from bidscreen.analyses import firms
 from bidscreen.store import settings
 from bidscreen.ui import background
 from bidscreen.workflows import importing
-from tests.support import INPUTS, ROOT, stored, tables_on, words_on
+from testbed import ROOT
+from tests.support import INPUTS, stored, tables_on, words_on
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,8 @@ from bidscreen.store import codec, contents, datasets
 from bidscreen.ui import links
 from bidscreen.ui.upload import preview
 from bidscreen.workflows import importing, uploads
-from tests.support import INPUTS, ROOT, opened, words_on
+from testbed import ROOT
+from tests.support import INPUTS, opened, words_on
 
 BIDS = "tender_id,bidder,price\nT1,Alder,100\nT1,Birch,102\n"
 

@@ -16,8 +16,9 @@ from bidscreen.jobs import Job
 from bidscreen.simulate import simulate_market
 from bidscreen.store import database, datasets
 from bidscreen.workflows import screened_dataset
+from testbed import ROOT
 from tests.jobs.test_job import wait_for
-from tests.support import ROOT, stored
+from tests.support import stored
 
 # For the job's process: a file that the page has open cannot be replaced.
 NO_REPLACING_WHILE_OPEN = """

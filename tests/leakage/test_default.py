@@ -10,7 +10,7 @@ from bidscreen.bids.schema import conform
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.simulate import simulate_market
 from bidscreen.store import codec
-from tests.leakage import markets
+from testbed import leakage_markets as markets
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from bidscreen.errors import InputError
 from bidscreen.progress import silent
 from bidscreen.simulate import simulate_market
 from bidscreen.store import codec
-from tests.leakage.scores import scipy_density, simulated_scores
+from testbed.leakage_scores import scipy_density, simulated_scores
 from tests.support import market_of
 
 

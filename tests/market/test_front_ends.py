@@ -6,7 +6,8 @@ import bidscreen
 from bidscreen.report import documents
 from bidscreen.simulate import simulate_market
 from bidscreen.workflows import screened_dataset
-from tests.support import opened, run, stored, tables_on, words_of, words_on
+from testbed import words_of
+from tests.support import opened, run, stored, tables_on, words_on
 
 
 @pytest.fixture(scope="module")

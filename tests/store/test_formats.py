@@ -19,7 +19,8 @@ from bidscreen.report import referral
 from bidscreen.store import batches, cases, contents, datasets, left_out, reviews, tables
 from bidscreen.workflows import importing, screened_dataset
 from bidscreen.workflows.cases.file import CaseFile
-from tests.support import ROOT, run
+from testbed import ROOT
+from tests.support import run
 
 OLD = ROOT / "tests" / "store" / "format-1"
 THIRD = OLD.with_name("format-3")

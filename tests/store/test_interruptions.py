@@ -10,7 +10,8 @@ import pytest
 
 from bidscreen.simulate import simulate_market
 from bidscreen.store import backup, contents, datasets, reviews
-from tests.support import ROOT, stored
+from testbed import ROOT
+from tests.support import stored
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 

@@ -2,7 +2,8 @@ import os
 
 import bidscreen
 from bidscreen.store import contents, datasets
-from tests.support import INPUTS, opened, words_of, words_on
+from testbed import words_of
+from tests.support import INPUTS, opened, words_on
 
 FILES = INPUTS / "corrections"
 

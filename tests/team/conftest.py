@@ -2,7 +2,7 @@ import pytest
 
 from bidscreen import access
 from bidscreen.workflows import team_benchmark
-from tests.team import servers
+from testbed import servers
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from bidscreen.ui import streamlit_internals
 from bidscreen.workflows import team_file
-from tests.browser import driver
+from testbed import driver
 from tests.support import run
 
 SIGN_IN = '[sign_in]\nissuer = "https://id.example.org"\nclient_id = "a"\nclient_secret = "b"\n'

@@ -12,8 +12,9 @@ from bidscreen.store.cases import Subject
 from bidscreen.store.workspace import MODELS
 from bidscreen.workflows import choices, model_library, screened_dataset, team_benchmark
 from bidscreen.workflows.cases import gathering, sending
+from testbed import ROOT
 from tests.jobs.test_job import wait_for
-from tests.support import ROOT, opened, stored, tables_on, words_on
+from tests.support import opened, stored, tables_on, words_on
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 ROLES = ["", "manager", "analyst", "administrator"]

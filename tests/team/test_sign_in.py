@@ -13,10 +13,9 @@ from oidc_provider_mock._storage import storage
 from bidscreen import access
 from bidscreen.ui.server import sign_ins
 from bidscreen.workflows import team_file
-from tests.browser import driver
+from testbed import driver, servers
+from testbed.servers import Browser
 from tests.browser.test_privacy import handshake
-from tests.team import servers
-from tests.team.servers import Browser
 
 ANALYST = "analyst@example.org"
 ROLES = f'[roles]\nanalyst = ["{ANALYST}"]\n[groups]\nmanager = ["/buying"]\n'

@@ -14,7 +14,8 @@ from bidscreen.triage.leads.lead import LEVELS, Ground
 from bidscreen.triage.leads.listing import listed
 from bidscreen.triage.leads.sources import WHOLE_MARKET
 from bidscreen.workflows import importing
-from tests.support import market_of, opened, run, stored, words_of, words_on
+from testbed import words_of
+from tests.support import market_of, opened, run, stored, words_on
 
 
 @pytest.fixture(scope="module")

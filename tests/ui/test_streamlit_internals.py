@@ -8,7 +8,8 @@ import pytest
 from streamlit import config, net_util
 
 from bidscreen.ui import streamlit_internals
-from tests.support import ROOT, run
+from testbed import ROOT
+from tests.support import run
 
 
 def test_no_other_module_imports_from_inside_streamlit():

@@ -14,8 +14,7 @@ import requests
 import trustme
 from werkzeug.serving import make_server
 
-from tests.browser import driver
-from tests.support import ROOT
+from testbed import ROOT, driver
 
 # It imports a deprecated part of Authlib, which sets its own filter so that the warning shows.
 with warnings.catch_warnings(record=True):

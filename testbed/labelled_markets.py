@@ -10,7 +10,7 @@ from bidscreen.analyses.cartels.ranking import Weights
 from bidscreen.bids.market import Market, prepare
 from bidscreen.bids.schema import conform
 
-FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "cartels"
+FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "cartels"
 FILES = {
     "Graubünden": "Switzerland_GR_and_See-Gaster",
     "Ticino": "Switzerland_Ticino",
