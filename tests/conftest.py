@@ -8,6 +8,7 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from bidscreen import paths
 from bidscreen.jobs import Job
 from bidscreen.store import codec
+from bidscreen.workflows import uploads
 from tests import support
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -23,6 +24,8 @@ def without_needless_work():
     with pytest.MonkeyPatch.context() as patch:
         # Each AppTest would search all installed packages for components. We have none.
         patch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: 0)
+        # Its thread would outlive the test, and sweep the next one's workspace under the old lock.
+        patch.setattr(uploads, "keep_sweeping", lambda: None)
         yield
 
 
