@@ -59,6 +59,8 @@ FIELDS = {
         ),
         Field("cancelled", "Cancelled", "flag", "Whether the tender was called off", True, since=2),
         Field("parent_buyer", "Parent body", "text", "What the buyer belongs to", True, since=4),
+        Field("ip_address", "IP address", "text", "Where the bid was sent from", since=4),
+        Field("submitted_by", "Sent by", "text", "The account or person that sent it", since=4),
     )
 }
 
@@ -69,6 +71,8 @@ def of_kind(*kinds: Kind) -> list[str]:
 
 MOMENTS = of_kind("moment")
 REQUIRED = ("tender_id", "price")
+# What a portal records of a bid's sender. Each may hold several values, separated by |.
+SENDER = ("ip_address", "submitted_by")
 TENDER_KEY = ["tender_id", "lot"]
 RULED_OUT = ("withdrawn", "disqualified")
 STATUSES = ("valid", *RULED_OUT)

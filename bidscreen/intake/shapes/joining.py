@@ -10,7 +10,7 @@ from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.values import times
 from bidscreen.text import wording
 
-_OF_BID = ("submitted_at", "status", "won", "members")
+_OF_BID = ("submitted_at", "status", "won", "members", *schema.SENDER)
 _ABOUT_FIELDS = ["reserve_vat_included", times.LOCAL_DEADLINE]
 
 
@@ -41,6 +41,7 @@ def join(
             "for the tender as well."
         )
     details = remarks.without(details, unmatched, Rejection.UNMATCHED, by_key)
+    details = details.assign(**{n: _all_of(details, n) for n in schema.SENDER if n in fields})
     distinct = details.drop_duplicates(["match", *fields])
     conflicting = distinct["match"][distinct["match"].duplicated()]
     details = remarks.without(
@@ -56,6 +57,14 @@ def join(
     return bids.assign(
         **{name: _with_blanks_filled(bids, found, name, remarks) for name in fields}
     ), matched
+
+
+def _all_of(details: pd.DataFrame, name: str) -> pd.Series:
+    """A portal's log can have several addresses or accounts for one bid."""
+    known = details[["match", name]].dropna().drop_duplicates().set_index("match")[name]
+    several = known.index.duplicated(keep=False)
+    joined = known[several].sort_values().groupby(level=0).agg(schema.MEMBER_SEPARATOR.join)
+    return details["match"].map(pd.concat([known[~several], joined])).astype("str")
 
 
 def _key(bids: pd.DataFrame, details: pd.DataFrame, file: str) -> list[str]:
