@@ -47,6 +47,17 @@ def export_bids(source: Origin, out: str | Path, **reading: Unpack[ReadKeywords]
     tables.write(listings.exported(read_bids(source, **reading)), Path(out))
 
 
+def read_items(source: Origin, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
+    """A row per pay item: `tender_id`, `lot`, `bidder`, `item`, `quantity` and `unit_price`."""
+    return listings.pay_items(importing.bids_of(source, ReadOptions.of(reading)))
+
+
+def export_items(source: Origin, out: str | Path, **reading: Unpack[ReadKeywords]) -> None:
+    """Write the pay items to a .csv or .xlsx file."""
+    paths.refuse_overwriting(out, source)
+    tables.write(read_items(source, **reading), Path(out))
+
+
 def import_bids(
     source: Origin | Sequence[str | Path],
     dataset: str | None = None,

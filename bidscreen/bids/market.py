@@ -12,11 +12,12 @@ from bidscreen import parallel
 from bidscreen.bids import award_notes, award_rules, exclusions, firm_names, floors, grouping
 from bidscreen.bids.award_rules import SCORED
 from bidscreen.bids.exclusions import Exclusion
-from bidscreen.bids.schema import FIELDS, OF_BASE, SIMULATED_FIRM, TENDER_KEY
+from bidscreen.bids.schema import KEPT, OF_BASE, SIMULATED_FIRM, TENDER_KEY
 
 # A price this many times smaller than another is a token or in another unit.
 OTHER_SCALE = 20
 _OF_BID = ["firm", "members", "price", "amount", "submitted_at", "won"]
+_OF_BILL = ["tender", "firm", "members", "amount", "reason", "bill"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,8 @@ class Market:
         `won` and `at_floor`. `amount` is the money that was bid. `price` is for comparing, and
         the lowest is the best: it differs from `amount` only where the highest bid wins.
     excluded: the other bids, with `bidder`, `reason` (an `Exclusion`), `file` and `row`.
+    bills: the bids that have pay items, whether or not they count, in the same order: `tender`,
+        `firm`, `members`, `amount`, `reason` and `bill` (see bills.py).
     firms: the bidders' names, sorted.
     fields: the fields that hold any value.
     floors: the shares of the reserve price at which there is a price floor.
@@ -43,6 +46,7 @@ class Market:
     tenders: pd.DataFrame
     bids: pd.DataFrame
     excluded: pd.DataFrame
+    bills: pd.DataFrame
     firms: pd.Index
     fields: frozenset[str]
     fingerprint: str
@@ -88,7 +92,7 @@ class Market:
 
     def lacks(self, *names: str) -> list[str]:
         """The labels of those fields that the data does not have."""
-        return [FIELDS[name].label.lower() for name in names if name not in self.fields]
+        return [KEPT[name].label.lower() for name in names if name not in self.fields]
 
     def number_of(self, tender_id: str, lot: str = "") -> int | None:
         rows = np.flatnonzero(self.tenders["tender_id"] == tender_id)
@@ -118,7 +122,7 @@ def prepare(
     known_floors: shares of the reserve price, from a larger market of which these bids are part.
     """
     bids = firm_names.merged(firm_names.by_id(compact(bids)), merges or {})
-    fields = frozenset(name for name in FIELDS if bids[name].notna().any())
+    fields = frozenset(name for name in KEPT if bids[name].notna().any())
     firms = bids["bidder"].cat.categories
     with parallel.in_thread(_fingerprint, bids, fields) as fingerprint:
         bids = bids.assign(tender=_number_tenders(bids), firm=bids["bidder"].cat.codes.astype(int))
@@ -136,6 +140,7 @@ def prepare(
         tenders=tenders,
         bids=valid,
         excluded=excluded,
+        bills=_as_text(bids.loc[bids["bill"].notna(), _OF_BILL]),
         firms=firms,
         fields=fields | {name for name in ("date", "parent_buyer") if tenders[name].notna().any()},
         fingerprint=fingerprint.result(),
@@ -282,7 +287,7 @@ def _with_outcomes(
 
 
 def _fingerprint(bids: pd.DataFrame, fields: frozenset[str]) -> str:
-    present = [name for name in FIELDS if name in fields]
+    present = [name for name in KEPT if name in fields]
     rows = np.sort(pd.util.hash_pandas_object(bids[present], index=False).to_numpy())
     layout = f"{present} {bids['deadline'].dtype}".encode()
     return hashlib.sha256(layout + rows.tobytes()).hexdigest()[:16]

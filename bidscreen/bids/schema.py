@@ -63,6 +63,8 @@ FIELDS = {
         Field("submitted_by", "Sent by", "text", "The account or person that sent it", since=4),
     )
 }
+# All that is kept of a bid. Its bill is no column of a file, but is made from rows: see bills.py.
+KEPT = FIELDS | {"bill": Field("bill", "Pay items", "text", "With their unit prices", since=4)}
 
 
 def of_kind(*kinds: Kind) -> list[str]:
@@ -87,7 +89,7 @@ OF_BASE = "%"
 ORIGIN = {"file": "str", "row": "Int64"}
 # Its id in the file is kept only so that a later file can be joined to it.
 _TRACES = ORIGIN | {"bid_id": "str"}
-COLUMNS = [*FIELDS, *_TRACES]
+COLUMNS = [*KEPT, *_TRACES]
 # Rows that are in no bid. The reason is the code of a `Rejection`.
 REJECTED = {**ORIGIN, "text": "str", "reason": "str", "detail": "str"}
 
@@ -110,7 +112,7 @@ def conform(frame: pd.DataFrame) -> pd.DataFrame:
 
     frame = frame.reset_index(drop=True)
     zone = time_zone(frame)
-    dtypes: dict[str, object] = {name: _DTYPES[field.kind] for name, field in FIELDS.items()}
+    dtypes: dict[str, object] = {name: _DTYPES[field.kind] for name, field in KEPT.items()}
     if zone:
         dtypes |= dict.fromkeys(MOMENTS, pd.DatetimeTZDtype("us", zone))
         # A column without any time is on no clock.

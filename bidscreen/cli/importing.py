@@ -107,12 +107,14 @@ def _show_differences(outcome: "ImportResult") -> None:
 @click.command()
 @click.argument("source")
 @click.option("--out", type=output.OUT, help="Write the bids to this .csv or .xlsx file.")
+@click.option("--items", type=output.OUT, help="Write a row per pay item, with its unit price.")
 @click.option("--left-out", type=output.OUT, help="Write the rows that do not count, and why.")
 @click.option("--blanked", type=output.OUT, help="Write a file's values that could not be read.")
 @file_flags.options
 def export(
     source: str,
     out: Path | None,
+    items: Path | None,
     left_out: Path | None,
     blanked: Path | None,
     read_options: "ReadOptions",
@@ -144,7 +146,9 @@ def export(
         market = contents.market(found) if isinstance(found, Dataset) else prepare(bids)
         output.write_table(listings.left_out(rejected, market, loaded), left_out)
     del loaded
+    if items:
+        output.write_table(listings.pay_items(bids), items)
     if out:
         output.write_table(listings.exported(bids), out)
-    elif not (left_out or blanked):
+    elif not (items or left_out or blanked):
         click.echo(tables.as_csv(listings.exported(bids)), nl=False)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
-from bidscreen.bids import exclusions, rejections, schema
+from bidscreen.bids import bills, exclusions, rejections, schema
 from bidscreen.bids.market import Market
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
@@ -23,6 +23,12 @@ def exported(bids: pd.DataFrame) -> pd.DataFrame:
         for name in schema.of_kind("day")
     }
     return table.assign(**moments, **days)
+
+
+def pay_items(bids: pd.DataFrame) -> pd.DataFrame:
+    items = bills.items_of(bids["bill"]).astype({"item": "str"})
+    whose = bids[[*schema.TENDER_KEY, "bidder"]].take(items.pop("bill"))
+    return whose.reset_index(drop=True).join(items)
 
 
 def moments_as_text(moments: pd.Series) -> pd.Series:

@@ -26,7 +26,7 @@ HELPERS = {
     "vat_included": "Price includes VAT",
     "reserve_vat_included": "Reserve price includes VAT",
 }
-LABELS = {name: one.label for name, one in schema.FIELDS.items()} | HELPERS
+LABELS = {name: one.label for name, one in schema.KEPT.items()} | HELPERS
 
 CHOICES = {
     "decimal": {"point": "Point, as in 1,234.50", "comma": "Comma, as in 1.234,50"},

@@ -221,7 +221,7 @@ def _account(bids: pd.DataFrame, remarks: list[Remarks], notes: list[str]) -> Re
     ]
     fields = frozenset(
         name
-        for name in schema.FIELDS
+        for name in schema.KEPT
         if name in bids and (bids[name] != "" if name == "lot" else bids[name].notna()).any()
     )
     bids = schema.conform(bids)

@@ -51,7 +51,7 @@ class Batch:
     @classmethod
     def of(cls, bids: pd.DataFrame, origin: str) -> "Batch":
         """Bids made in memory, such as a checked tender, from a table with the schema's names."""
-        filled = (name for name in schema.FIELDS if name in bids and bids[name].notna().any())
+        filled = (name for name in schema.KEPT if name in bids and bids[name].notna().any())
         table = schema.conform(bids.assign(file=origin))
         return cls(table, schema.no_rejected_rows(), frozenset(filled), (origin,), len(table))
 
@@ -169,7 +169,7 @@ def _only_read_more_fully(database: Connection, batch: Batch, plan: Plan) -> boo
         "FROM batches WHERE undone_at IS NULL"
     )
     ((oldest, same),) = database.execute(earlier, [list(batch.files), batch.rows_read]).fetchall()
-    unread = [name for name, one in schema.FIELDS.items() if same or one.since > oldest]
+    unread = [name for name, one in schema.KEPT.items() if same or one.since > oldest]
     fills = plan.values["field"].isin(unread) & (plan.values["change"] == corrections.FILLED)
     return fills.all() and plan.added.empty and plan.absent.empty
 

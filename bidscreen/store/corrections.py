@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from bidscreen.bids.schema import FIELDS, ORIGIN, TENDER_KEY
+from bidscreen.bids import bills
+from bidscreen.bids.schema import KEPT, ORIGIN, TENDER_KEY
 from bidscreen.text import wording
 
 ADDED, FILLED, CHANGED = "new bid", "fills a blank", "changes a value"
@@ -63,6 +64,8 @@ class Plan:
         listed = []
         for name, rows in self.values.groupby("field", sort=False):
             old, new = (side[name].loc[rows["bid"]] for side in (self.stored, self.offered))
+            if name == "bill":
+                old, new = bills.unlike(old, new), bills.unlike(new, old)
             bids = self.stored[[*TENDER_KEY, "bidder"]].loc[rows["bid"]]
             listed.append(_listed(bids, rows["change"].to_numpy(), str(name), old, new))
         listed.append(_listed(self.added, ADDED, "price", None, self.added["price"]))
@@ -88,7 +91,7 @@ def compare(stored: pd.DataFrame, incoming: pd.DataFrame, fields: Collection[str
     old_rows, new_rows = _pair(stored, incoming, by_bid_id=not priced)
     before = stored.take(old_rows)
     offered = incoming.take(new_rows).set_axis(before.index)
-    values = [_differing(before[name], offered[name]) for name in FIELDS if name in fields]
+    values = [_differing(before[name], offered[name]) for name in KEPT if name in fields]
     added, absent = incoming.drop(index=new_rows), stored.drop(index=old_rows)
     plan = Plan(stored, offered, pd.concat(values, ignore_index=True), added, absent)
     return plan if priced else replace(plan.under("correct"), added=added.iloc[:0])
@@ -112,7 +115,7 @@ def _listed(
     bids: pd.DataFrame, change: object, field: str, stored: pd.Series | None, new: pd.Series | None
 ) -> pd.DataFrame:
     listed = bids[[*TENDER_KEY, "bidder"]]
-    return listed.assign(change=change, field=FIELDS[field].label, stored=stored, new=new).astype(
+    return listed.assign(change=change, field=KEPT[field].label, stored=stored, new=new).astype(
         "str"
     )
 
@@ -134,7 +137,7 @@ def _pair(
     both = pd.concat([stored, incoming], ignore_index=True)
     is_new = np.arange(len(both)) >= len(stored)
     both = both.assign(price=both["price"].round(4), firm=both["bidder"].str.lower())
-    names = [*FIELDS, "firm", "bid_id"]
+    names = [*KEPT, "firm", "bid_id"]
     codes = {name: pd.factorize(both[name], sort=True)[0] for name in names}
     named, priced, registered, numbered = (
         codes[name] >= 0 for name in ("bidder", "price", "bidder_id", "bid_id")
@@ -142,7 +145,7 @@ def _pair(
     everyone = np.ones(len(both), dtype=bool)
     rounds = [
         (["bid_id"], numbered & by_bid_id),
-        (list(FIELDS), everyone),
+        (list(KEPT), everyone),
         (["bidder_id", "price"], registered),
         (["bidder", "price", "submitted_at"], everyone),
         (["bidder", "price", "status"], everyone),

@@ -35,7 +35,7 @@ def read_compact(database: Connection, table: str) -> pd.DataFrame:
         return compact(values)
 
     # Titles take longest, so they start first.
-    columns = parallel.each(column, dict.fromkeys(["title", *schema.FIELDS, *schema.ORIGIN]))
+    columns = parallel.each(column, dict.fromkeys(["title", *schema.KEPT, *schema.ORIGIN]))
     return clocks.with_zone(database, pd.concat(columns, axis="columns"))
 
 
@@ -43,13 +43,13 @@ def fetch(database: Connection, query: str) -> pd.DataFrame:
     return database.sql(query).to_arrow_table().to_pandas(types_mapper=_NULLABLE.get)
 
 
-def _hash(fields: Collection[str] = tuple(schema.FIELDS)) -> str:
+def _hash(fields: Collection[str] = tuple(schema.KEPT)) -> str:
     """SQL for the hash of one bid. Its sum over a tender does not depend on the order of bids."""
-    names = ", ".join(f'"{name}"' for name in schema.FIELDS if name in fields)
+    names = ", ".join(f'"{name}"' for name in schema.KEPT if name in fields)
     return f"hash(hash({names}))"
 
 
-def _digests(source: str, fields: Collection[str] = tuple(schema.FIELDS)) -> str:
+def _digests(source: str, fields: Collection[str] = tuple(schema.KEPT)) -> str:
     return f"(SELECT tender_id, lot, sum({_hash(fields)}) AS digest FROM {source} GROUP BY ALL)"
 
 
@@ -159,9 +159,9 @@ def put_in_force(database: Connection) -> tuple[int, int, int]:
 
 
 _BITS = {
-    name: 1 << place for place, name in enumerate(schema.FIELDS) if name not in schema.TENDER_KEY
+    name: 1 << place for place, name in enumerate(schema.KEPT) if name not in schema.TENDER_KEY
 }
-_BID_ID = 1 << len(schema.FIELDS)
+_BID_ID = 1 << len(schema.KEPT)
 
 
 def _standing(database: Connection, without: int | None) -> pd.DataFrame:

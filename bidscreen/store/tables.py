@@ -38,7 +38,7 @@ _SQL_TYPES: dict[schema.Kind, str] = {
 _ORIGIN = {"file": "TEXT", "row": "BIGINT", "batch": "INTEGER"}
 # With a time zone, times are in UTC. Without one, they are clock times as written.
 _BIDS = TableSchema(
-    {name: _SQL_TYPES[one.kind] for name, one in schema.FIELDS.items()}
+    {name: _SQL_TYPES[one.kind] for name, one in schema.KEPT.items()}
     | dict.fromkeys(schema.TENDER_KEY, "TEXT NOT NULL")
     | _ORIGIN
     | {"bid_id": "TEXT"}

@@ -15,7 +15,8 @@ from bidscreen.store import batches, contents, corrections, datasets, left_out, 
 from tests.support import INPUTS, run, stored
 
 FILES = INPUTS / "corrections"
-COMPARED = ["bidder", "price", "submitted_at", "region"]
+COMPARED = ["bidder", "price", "submitted_at", "region", "bill"]
+BILLS = {"pipe\t1\t5": "1 item", "pipe\t1\t6\nsand\t2\t7": "2 items"}
 
 
 @pytest.fixture
@@ -148,10 +149,11 @@ BID = st.tuples(
     st.sampled_from([100.0, 101.0, 102.0]),
     st.sampled_from([None, *pd.date_range("2024-03-05 09:00", periods=2, freq="h")]),
     st.sampled_from([None, "North", "South"]),
+    st.sampled_from([None, *BILLS]),
 )
 IMPORT = st.tuples(
     st.lists(BID, min_size=1, max_size=5),
-    st.sampled_from([[], [], ["region"], ["submitted_at", "region"], ["price"]]),
+    st.sampled_from([[], [], ["region"], ["submitted_at", "region", "bill"], ["price"]]),
     st.sampled_from(["add", "correct", "replace"]),
 )
 
@@ -159,15 +161,15 @@ IMPORT = st.tuples(
 def values_of(bids):
     """How often each tender has each value."""
     long = bids.astype(dict.fromkeys(COMPARED, "str")).melt("tender_id", COMPARED).dropna()
-    labels = long["variable"].map(lambda name: schema.FIELDS[name].label)
-    return Counter(zip(long["tender_id"], labels, long["value"], strict=True))
+    labels = long["variable"].map(lambda name: schema.KEPT[name].label)
+    return Counter(zip(long["tender_id"], labels, long["value"].replace(BILLS), strict=True))
 
 
 def assert_changed_as_shown(before, after, shown):
     known = after[after["tender_id"].isin(before["tender_id"])]
     moved = values_of(known)
     moved.subtract(values_of(before))
-    for row in shown.itertuples():
+    for row in shown.replace(r", with .*", "", regex=True).itertuples():
         moved[row.tender_id, row.field, row.stored] += isinstance(row.stored, str)
         moved[row.tender_id, row.field, row.new] -= isinstance(row.new, str)
     # A bid that comes or goes is shown by its price, and takes its other values along.

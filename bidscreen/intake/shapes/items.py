@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen import parallel
-from bidscreen.bids import grouping
+from bidscreen.bids import bills, grouping
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
@@ -157,7 +157,7 @@ def summed(items: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     items = _without_unchosen_alternates(items, bid, remarks)
     remarks.summed.append(items["row"])
     by_bid = items.groupby(bid[items.index])
-    bids = by_bid.first()
+    bids = by_bid.first().assign(bill=bills.from_rows(items, bid[items.index]))
     complete = by_bid["price"].count() == by_bid.size()
     for name in items.columns.intersection(["currency", "vat_included", "status"]):
         complete &= by_bid[name].nunique() < 2

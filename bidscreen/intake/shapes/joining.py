@@ -131,7 +131,7 @@ def stacked(earlier: pd.DataFrame, later: pd.DataFrame, remarks: Remarks) -> pd.
     bid = shared.groupby([*likeness, nth], dropna=False).ngroup().sort_index()
     shared = shared.sort_index()
     _refuse_contradictions(shared, bid)
-    fields = both.columns.intersection(list(schema.FIELDS))
+    fields = both.columns.intersection(list(schema.KEPT))
     both.loc[shared.index, fields] = shared[fields].groupby(bid).bfill()
     again = bid.duplicated().reindex(both.index, fill_value=False)
     return remarks.without(both, again, Rejection.IN_EARLIER_FILE).reset_index(drop=True)
@@ -139,7 +139,7 @@ def stacked(earlier: pd.DataFrame, later: pd.DataFrame, remarks: Remarks) -> pd.
 
 def _refuse_contradictions(bids: pd.DataFrame, bid: pd.Series) -> None:
     """Keeping both versions would let a bid count that was corrected or withdrawn since."""
-    fields = bids.columns.intersection(list(schema.FIELDS))
+    fields = bids.columns.intersection(list(schema.KEPT))
     conflicting = bids[fields].groupby(bid).transform("nunique") > 1
     if "bidder" in bids:
         in_one_file = bids[~bid.duplicated(keep=False)]
