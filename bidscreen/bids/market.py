@@ -260,6 +260,12 @@ def _describe_tenders(bids: pd.DataFrame) -> pd.DataFrame:
         low, high = grouping.least(*amounts), grouping.most(*amounts)
         # Rows that disagree leave it unknown.
         tenders[name] = np.where(high <= low * 1.001, high, np.nan)
+    for name in ("latitude", "longitude"):
+        stated = bids[name].notna().to_numpy()
+        degrees = tender[stated], bids[name].to_numpy()[stated], size
+        low, high = grouping.least(*degrees), grouping.most(*degrees)
+        # Rows that are over a kilometre apart may give the bidders' addresses.
+        tenders[name] = np.where(high - low <= 0.01, high, np.nan)
     tenders["cancelled"] = grouping.count(tender[bids["cancelled"].fillna(False)], size) > 0
     tenders["collusive"] = of_bids("collusive", "max")
     return tenders

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     import pandas as pd
 
-Kind = Literal["text", "number", "moment", "day", "flag"]
+Kind = Literal["text", "number", "degrees", "moment", "day", "flag"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ FIELDS = {
         Field("parent_buyer", "Parent body", "text", "What the buyer belongs to", True, since=4),
         Field("ip_address", "IP address", "text", "Where the bid was sent from", since=4),
         Field("submitted_by", "Sent by", "text", "The account or person that sent it", since=4),
+        Field("latitude", "Latitude", "degrees", "How far north the tender is", True, since=4),
+        Field("longitude", "Longitude", "degrees", "How far east the tender is", True, since=4),
     )
 }
 # All that is kept of a bid. Its bill is no column of a file, but is made from rows: see bills.py.
@@ -96,6 +98,7 @@ REJECTED = {**ORIGIN, "text": "str", "reason": "str", "detail": "str"}
 _DTYPES = {
     "text": "str",
     "number": "float64",
+    "degrees": "float64",
     "moment": "datetime64[us]",
     "day": "datetime64[us]",
     "flag": "boolean",

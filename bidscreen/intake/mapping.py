@@ -23,6 +23,7 @@ _ONLY_IF_FITTING = (
     "bidder_id",
     "award_rule",
     "alternate",
+    *of_kind("degrees"),
     *vat.BASES.values(),
 )
 _PLACE = r"^[#T=]?(?P<place>\d{1,3})(?:[.)=]|st|nd|rd|th)?$"
@@ -175,6 +176,10 @@ def _fits(field: str, column: pd.Series, sample: pd.DataFrame, found: Columns) -
         return vat.stated_by(text).count() * 2 > text.count() and not (
             is_numeric(column) and text.nunique() > 2
         )
+    if field in of_kind("degrees"):
+        # Alone, “Longitud” is a road's length.
+        named = {name for header in sample for name in vocabulary.fields_named(header)}
+        return named >= set(of_kind("degrees")) and numbers.degrees(column).notna().any()
     if field in AMOUNTS:
         return is_numeric(column)
     if field == "status":

@@ -31,6 +31,7 @@ class FileKind:
 _SQL_TYPES: dict[schema.Kind, str] = {
     "text": "TEXT",
     "number": "DOUBLE",
+    "degrees": "DOUBLE",
     "moment": "TIMESTAMP",
     "day": "TIMESTAMP",
     "flag": "BOOLEAN",

@@ -100,3 +100,37 @@ def test_a_date_that_may_begin_with_its_year(days, read, asked):
 @pytest.mark.parametrize("days", [[f"{day}/03/24" for day in range(13, 29)], ["03/13/24"]])
 def test_short_years_that_the_file_settles(days, read):
     assert str(read(dated(days)).bids["deadline"][0].date()) == "2024-03-13"
+
+
+@pytest.mark.parametrize(
+    ("written", "degrees"),
+    [
+        ("-86.150", -86.15),
+        ("1,200", 1.2),
+        ("0", 0),
+        ("86,15 W", -86.15),
+        ("E 91.5°", 91.5),
+        ("86°9'36″W", -86.16),
+        ("−0°30'", -0.5),
+    ],
+)
+def test_degrees_are_no_money(written, degrees, read):
+    bids = read(f"Tender;Price;Lat;Lng\nT;1.200,50;26.125;{written}").bids
+    assert bids.loc[0, ["price", "latitude", "longitude"]].tolist() == pytest.approx(
+        [1200.5, 26.125, degrees]
+    )
+    assert bids["currency"].isna().all()
+
+
+def test_degrees_out_of_range_are_left_blank_and_listed(read):
+    reading = read("tender_id,price,latitude,longitude\nT,1,91.7,26.1\nU,1,-90,181\nV,1,n/a,east")
+    assert reading.bids[["latitude", "longitude"]].count().tolist() == [1, 1]
+    assert reading.blanked[["text", "reason"]].values.tolist() == [
+        ["91.7", "not from -90 to 90 degrees"],
+        ["181", "not from -180 to 180 degrees"],
+        ["east", "not from -180 to 180 degrees"],
+    ]
+
+
+def test_a_length_is_no_longitude(read):
+    assert "longitude" not in read(with_column("Longitud", "12.5,12.5,12.5,12.5")).fields

@@ -429,3 +429,26 @@ def test_amounts_in_text_follow_the_files_decimal_mark(market):
 def test_a_number_beside_amounts_in_text_is_exact(market):
     bids = bid("1", "A", 100.125), bid("2", "B", "110,5"), bid("3", "C", 120)
     assert prices(market(release(*bids))) == [[100.125, 110.5, 120]]
+
+
+def point(*coordinates):
+    return {"geometry": {"type": "Point", "coordinates": coordinates}}
+
+
+@pytest.mark.parametrize(
+    ("places", "latitude"),
+    [
+        ([point(24.03, 49.84)], 49.84),
+        ([{"latitude": "49,84", "longitude": 24.03}, {"description": "The yard"}], 49.84),
+        ([point(24.03, 49.84), point(30.5, 50.4)], 0),
+        ([point([24, 49], [25, 50]), "The yard"], 0),
+    ],
+)
+def test_a_lot_is_where_its_items_are_delivered(market, places, latitude):
+    process = prozorro(False)
+    items = [{"relatedLot": "x", "deliveryLocation": place} for place in places]
+    items.append({"relatedLot": "y", "deliveryLocation": point(-3.7, -40.4)})
+    process["data"]["items"] = [item | {"id": n} for n, item in enumerate(items)]
+    tenders = market(process).tenders
+    assert tenders["latitude"].fillna(0).tolist() == [latitude, -40.4]
+    assert tenders["longitude"][1] == -3.7

@@ -26,6 +26,7 @@ def as_typed(
     """`rows` as typed fields. UNREAD_PRICE keeps the text of a price that is no number."""
     found = _texts(rows, remarks)
     found |= _amounts(rows, found, layout, options, remarks)
+    found |= _coordinates(rows, remarks)
     found |= times.of_table(rows, layout, options, remarks)
     found |= vat.bases_of(rows, layout.columns, remarks)
     found |= _award_rules(rows, options, remarks)
@@ -147,6 +148,18 @@ def _amounts(
         found[words.FOOTNOTE] = marks.mask(marks == "").astype("str")
     if "price" in parsed:
         found |= discounts.of_prices(rows, found, percent, layout, options, remarks)
+    return found
+
+
+def _coordinates(rows: pd.DataFrame, remarks: Remarks) -> Values:
+    found: Values = {}
+    for name, most in (("latitude", 90), ("longitude", 180)):
+        if name in rows:
+            degrees = numbers.degrees(rows[name])
+            written, usable = cells.value_text(rows[name]).notna(), degrees.abs() <= most
+            reason = f"not from -{most} to {most} degrees"
+            remarks.blank(rows, name, written & ~usable, reason)
+            found[name] = degrees.where(usable)
     return found
 
 

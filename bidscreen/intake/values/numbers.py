@@ -1,4 +1,4 @@
-"""Amounts as people write them. 1.200 is never guessed."""
+"""Amounts and degrees as people write them. 1.200 is never guessed."""
 
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -25,6 +25,11 @@ _RESPELLED = (
 _DECORATED = (
     r"^(?P<open>[-−+(]?) ?(?P<before>[\p{L}\p{Sc}]*)(?:\. |\.?) ?(?P<minus>[-−]?)"
     r"0(?:/-|[.,])? ?(?P<after>%|[\p{L}\p{Sc}]*)\.?(?P<close>[-)]?) ?(?P<footnote>[*^†‡¹²³]*)$"
+)
+_DEGREES = (
+    r"(?i)^(?P<before>[-−+NSEW]?) ?(?P<degrees>\d{1,3}(?:\.\d+)?(?:e-\d+)?)"
+    r"(?: ?[°º](?: ?(?P<minutes>[0-5]?\d(?:\.\d+)?) ?['′’]"
+    r"(?: ?(?P<seconds>[0-5]?\d(?:\.\d+)?) ?(?:[\"″”]|''))?)?)? ?(?P<after>[NSEW]?)$"
 )
 NO_PRICE = f"(?i)^{any_of('statuses.no_price')}$"
 
@@ -162,3 +167,19 @@ def amounts(readings: pd.DataFrame, mark: str, percent: bool = False) -> pd.Seri
     """A value that can be read in only one way is read in that way. With `percent`, 5% is 5."""
     found = readings[mark].fillna(readings["comma" if mark == "point" else "point"])
     return found if percent else found.mask(readings["currency"] == "%")
+
+
+def degrees(column: pd.Series) -> pd.Series:
+    """-86.15, 86,15 W or 86°9'0"W. Degrees have no thousands, so any mark is the decimal one."""
+    if column.dtype.kind in "iuf":
+        return column.astype("float64")
+    return cells.on_distinct(cells.value_text(column), _degrees)
+
+
+def _degrees(text: pd.Series) -> pd.Series:
+    found = cells.parts(text.str.replace(",", "."), _DEGREES)
+    whole, minutes, seconds = (
+        cells.as_float(found[name].replace("", "0")) for name in ("degrees", "minutes", "seconds")
+    )
+    negative = cells.matches(found["before"] + found["after"], "(?i)[-−SW]")
+    return (whole + minutes / 60 + seconds / 3600) * np.where(negative, -1, 1)

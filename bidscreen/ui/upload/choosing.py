@@ -58,7 +58,7 @@ _WORDS = {"statuses": "Status word", "rules": "Rule word", "bidders": "Name"}
 # No column is called so, since names are trimmed.
 _NO_COLUMN = " "
 
-_SELDOM = ("members", "floor_price", "award_rule", "cancelled")
+_SELDOM = ("members", "floor_price", "award_rule", "cancelled", "latitude", "longitude")
 USUAL = [name for name in FIELDS if name not in _SELDOM]
 
 

@@ -168,7 +168,7 @@ def _bids(reading: Reading) -> None:
     for name in (name for name in FIELDS if name in reading.fields):
         kind, label = FIELDS[name].kind, FIELDS[name].label
         columns[name] = kinds[kind](label) if kind in kinds else tables.words(label, _LONGEST_CELL)
-        if kind == "number" and bids[name].median() < 10:
+        if kind == "degrees" or (kind == "number" and bids[name].median() < 10):
             columns[name] = tables.decimal(label, 4)
         if kind == "flag":
             bids[name] = bids[name].map({True: "yes", False: "no"}).astype("str")

@@ -29,6 +29,7 @@ _KEPT = """
     relatedBid relatedBids amountNet amountGross valueAddedTaxIncluded awardCriteria criteria type
     submissionMethod procurementMethodModalities techniques hasElectronicAuction auctions url
     data config hasAuction tenderID dateModified lotValues lotID bid_id auctionPeriod auctionUrl
+    deliveryLocation deliveryLocations geometry coordinates latitude longitude
 """
 _Scalar = str | int | float | bool | None
 _Value = Any

@@ -17,6 +17,7 @@ from bidscreen.intake.formats.ocds.building_blocks import (
     at,
     listed,
     on_one_basis,
+    related,
     status_of,
     text,
     total_value,
@@ -45,6 +46,8 @@ class Terms(NamedTuple):
     date: str | None
     award_rule: str | None
     cancelled: bool | None
+    latitude: Any
+    longitude: Any
 
 
 def _terms(process: Json, lots: list[Json], parties: Parties) -> Terms:
@@ -60,6 +63,7 @@ def _terms(process: Json, lots: list[Json], parties: Parties) -> Terms:
     # Times are kept in UTC, where the day may be another.
     local_day = _WITH_OFFSET.fullmatch(text(deadline))
     titles = dict.fromkeys(text(one.get("title")) for one in (tender, *lots))
+    latitude, longitude = _delivered_to(tender, lots)
     return Terms(
         buyer=parties.of(buyer).name or None,
         region=parties.region(buyer),
@@ -73,7 +77,34 @@ def _terms(process: Json, lots: list[Json], parties: Parties) -> Terms:
         date=local_day[1] if local_day else None,
         award_rule=_award_rule(stated, bool(process.get("auctions"))),
         cancelled=_has_status(tender, lots, _CALLED_OFF) or (False if "status" in stated else None),
+        latitude=latitude,
+        longitude=longitude,
     )
+
+
+def _delivered_to(tender: Json, lots: list[Json]) -> tuple[Any, Any]:
+    """The one point that these lots' items name, or else that the tender does."""
+    ids = {text(lot.get("id")) for lot in lots}
+    items = listed(tender, "items")
+    if ids and "lots" in tender:
+        items = [item for item in items if ids.intersection(related(item, "relatedLot") or ids)]
+    points = _points([*items, *lots]) or _points([tender])
+    return points.pop() if len(points) == 1 else (None, None)
+
+
+def _points(nodes: list[Json]) -> set[tuple[Any, Any]]:
+    """GeoJSON has the longitude first. Prozorro names the two."""
+    points = set()
+    for node in nodes:
+        for place in listed(node, "deliveryLocation") + listed(node, "deliveryLocations"):
+            if not isinstance(place, dict):
+                continue
+            pair = at(place, "geometry", "coordinates")
+            point = pair[1::-1] if isinstance(pair, list) else []
+            point = point or [place.get("latitude"), place.get("longitude")]
+            if len(point) == 2 and all(isinstance(one, int | float | str) for one in point):
+                points.add(tuple(point))
+    return points
 
 
 def _has_status(tender: Json, lots: list[Json], statuses: tuple[str, ...]) -> bool:
