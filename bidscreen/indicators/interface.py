@@ -71,6 +71,12 @@ class Indicator(Generic[Settings, Result]):
     def rows(self, result: Any) -> pd.DataFrame:
         return result
 
+    def pairs(self, result: Any) -> pd.DataFrame | None:
+        """For a flag that is about two of a tender's firms, which then become a lead: a row per
+        flagged `tender`, `firm_a` and `firm_b`, with a `reason` that names both and does not begin
+        with a name."""
+        return None
+
     def of_market(self, screening: "Screening[Result]", selected: np.ndarray) -> Finding:
         flagged, tested = screening.flagged[selected].sum(), screening.tested[selected].sum()
         if not tested:

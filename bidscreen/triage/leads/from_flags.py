@@ -1,8 +1,9 @@
-"""Leads from the flags of single tenders: parties that have many, and very large tenders."""
+"""Leads from the flags of single tenders: parties that have many, pairs of firms that a flag
+names, and very large tenders."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,8 @@ _UNUSUAL, _LEVEL_IN_THE_REST = 0.05, 0.01
 _MOST_STAYING_AWAY = 12
 # A very large tender is worth so many average ones.
 _VERY_LARGE = 10
+# A wider web of flagged pairs is no one group, and is listed pair by pair.
+_LARGEST_WEB = 12
 
 
 def of_parties(party: str, screenings: Mapping[str, Screening]) -> list[Lead]:
@@ -145,6 +148,53 @@ def _flagged(screening: Screening) -> str:
     return f"Flagged for {screening.indicator.subject}"
 
 
+def of_pairs(screening: Screening) -> Iterator[Lead]:
+    """The firms that a flag names, however seldom they met.
+
+    Pairs are joined where they close a circle, so one busy firm does not join its partners.
+    """
+    import networkx as nx
+
+    pairs = screening.indicator.pairs(screening.result)
+    if pairs is None:
+        return
+    pairs = pairs[screening.flagged[pairs["tender"]]].dropna(subset=["firm_a", "firm_b"])
+    graph = nx.Graph()
+    for row, edge in enumerate(zip(pairs["firm_a"], pairs["firm_b"], strict=True)):
+        graph.add_edge(*edge, rows=[*graph.get_edge_data(*edge, {"rows": []})["rows"], row])
+    for web in nx.biconnected_component_edges(graph):
+        for edges in [web] if len(set(chain(*web))) <= _LARGEST_WEB else zip(web):
+            rows = sorted(row for edge in edges for row in graph.edges[edge]["rows"])
+            yield _of_web(tuple(sorted(set(chain(*edges)))), pairs.take(rows), screening)
+
+
+def _of_web(firms: tuple[str, ...], pairs: pd.DataFrame, screening: Screening) -> Lead:
+    market, indicator = screening.market, screening.indicator
+    tenders = np.unique(pairs["tender"])
+    largest = pairs.iloc[market.money_awarded.take(pairs["tender"]).fillna(0).argmax()]
+    surprise = screening.surprise[tenders].mean() * len(set(market.occasions[tenders]))
+    return Lead(
+        kind="group",
+        who=some_of(firms),
+        p_value=np.clip(np.exp(-surprise) * screening.tested.sum(), 1e-300, 1),
+        level=0,
+        grounds=(Ground(indicator.name, indicator.kind or indicator.name, surprise),),
+        explained_by=indicator.causes,
+        otherwise=likeliest(indicator.causes),
+        tenders=tenders,
+        facts=(_with_example(screening, tenders, largest["tender"], largest["reason"]),),
+        firms=firms,
+        of_pairs=True,
+    )
+
+
+def _with_example(screening: Screening, tenders: np.ndarray, example: int, reason: str) -> Fact:
+    tender_id, lot = screening.market.tenders[TENDER_KEY].iloc[example]
+    rest = f"In {wording.tender_name(tender_id, lot)}, {wording.uncapitalised(reason).rstrip('.')}."
+    query = {"tender": tender_id} | ({"lot": lot} if lot else {})
+    return Fact(_flagged(screening), "tender", query, "", screening.indicator.name, tenders, rest)
+
+
 def of_large_tenders(screenings: Sequence[Screening]) -> Iterator[Lead]:
     """Very large tenders with several kinds of flag, joined where they share a leading bidder."""
     import networkx as nx
@@ -186,11 +236,8 @@ def _of_tenders(
     for one in raised:
         indicator, shown = one.indicator, tenders[one.flagged[tenders]]
         largest = market.money_awarded.take(shown).idxmax()
-        tender_id, lot = market.tenders[TENDER_KEY].iloc[largest]
-        reason = wording.uncapitalised(one.tenders["reason"].iloc[largest].split(". ")[0])
-        rest = f"In {wording.tender_name(tender_id, lot)}, {reason.rstrip('.')}."
-        query = {"tender": tender_id} | ({"lot": lot} if lot else {})
-        facts.append(Fact(_flagged(one), "tender", query, "", indicator.name, shown, rest))
+        reason = one.tenders["reason"].iloc[largest].split(". ")[0]
+        facts.append(_with_example(one, shown, largest, reason))
         surprise = max(one.surprise[tenders].sum() - for_the_search, 0)
         grounds.append(Ground(indicator.name, indicator.kind, surprise))
     causes = [one.indicator.causes for one in raised]

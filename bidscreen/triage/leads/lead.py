@@ -65,6 +65,7 @@ class Lead:
     buyer: a buyer, or the parent `body` of several. `buyers` are those that held its tenders.
     value: by currency, which is "" where the data states none: what its firms and winners won in
         its tenders, or for a buyer or a market all that was `awarded` in them.
+    of_pairs: a flag names its firms, so it stands whatever they won.
     """
 
     kind: Kind
@@ -89,6 +90,7 @@ class Lead:
     awarded: Mapping[str, float] = field(default_factory=dict)
     overcharge: Overcharge | None = None
     of_large_tenders: bool = False
+    of_pairs: bool = False
 
     @property
     def strong(self) -> bool:

@@ -34,6 +34,7 @@ def seek(screenings: Sequence[Screening], tests: MarketResult, groups: GroupResu
         *sources.of_groups(groups, market),
         *sources.of_leakage(by_name[LEAKAGE.name]),
         *from_flags.of_large_tenders(screenings),
+        *(lead for screening in screenings for lead in from_flags.of_pairs(screening)),
     ]
     for party, column in flag_tables.PARTIES.items():
         if market.tenders[column].notna().any():
@@ -52,7 +53,9 @@ def listed(found: Iterable[Lead], market: Market) -> list[Lead]:
 
     # Firms that win nothing, and lose to nobody in particular, are no case by themselves.
     found = [
-        one for one in map(awards.counted, found) if one.value or not one.awarded or one.strong
+        one
+        for one in map(awards.counted, found)
+        if one.value or not one.awarded or one.strong or one.of_pairs
     ]
     leads = merging.merged(found, rank, len(tenders))
     leads = [_described(awards.counted(lead), market) for lead in leads]

@@ -26,10 +26,11 @@ _SECOND_SIGN = 0.02
 def merged(found: Iterable[Lead], rank: Callable[[Lead], float], tenders: int) -> list[Lead]:
     """A lead is compared only with those that share a tender, a party or a parent body."""
 
-    def precedence(lead: Lead) -> tuple[bool, int, bool, float]:
-        """A wide finding takes in its parts', even one that shows it more clearly."""
+    def precedence(lead: Lead) -> tuple[bool, bool, int, bool, float]:
+        """A wide finding takes in its parts', even one that shows it more clearly.
+        Named pairs join last, so that no later fact pushes theirs out."""
         wide = lead.who in (WHOLE_MARKET, lead.body)
-        return not lead.strong, _KINDS.index(lead.kind), not wide, -rank(lead)
+        return lead.of_pairs, not lead.strong, _KINDS.index(lead.kind), not wide, -rank(lead)
 
     leads = sorted(found, key=precedence)
     starts = np.cumsum([0, *(len(lead.tenders) for lead in leads)])
@@ -59,6 +60,9 @@ def _same(first: Lead, later: Lead, shared: int) -> bool:
     if _one_party(first, later):
         return True
     firms, common = max(len(first.firms), len(later.firms)), set(first.firms) & set(later.firms)
+    if later.of_pairs:
+        inside = common == set(later.firms) and shared > _MOST * len(later.tenders)
+        return inside and first.kind == "group" and firms <= _FEW_FIRMS
     if common and firms <= _ONE_STORY and later.kind != "buyer" and not later.strong:
         return True
     if shared <= _MOST * len(later.tenders):
@@ -84,7 +88,10 @@ def _joined(first: Lead, later: Lead) -> Lead:
     more_firms = not set(later.firms) <= set(first.named)
     another_office = _one_party(first, later) and first.who not in (first.body, later.who)
     told = [fact for fact in later.facts if fact.sign not in known or more_firms or another_office]
-    if told and (new or more_firms or another_office):
+    # A group's facts are of its first two signs.
+    untold = later.of_pairs and later.grounds[0].name not in [one.name for one in first.grounds[:2]]
+    told = list(later.facts) if untold else told
+    if told and (new or more_firms or another_office or untold):
         at = MOST_FACTS - 1
         first = replace(first, facts=(*first.facts[:at], told[0], *first.facts[at:], *told[1:]))
     if _one_party(first, later):
