@@ -8,6 +8,7 @@ __version__ = "0.3.0"
 __all__ = [
     "InputError",
     "check_tender",
+    "compare_documents",
     "estimate_leakage",
     "export_bids",
     "export_items",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from bidscreen.api import (
         InputError,
         check_tender,
+        compare_documents,
         estimate_leakage,
         export_bids,
         export_items,

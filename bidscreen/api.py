@@ -20,6 +20,7 @@ from bidscreen.analyses.leakage.result import Estimate
 from bidscreen.analyses.market import MarketResult
 from bidscreen.bids import schema
 from bidscreen.bids.filters import Filters
+from bidscreen.documents.matching import compare_documents as compare_documents
 from bidscreen.errors import InputError as InputError
 from bidscreen.intake import ReadOptions, listings
 from bidscreen.intake.options import ReadKeywords

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from bidscreen.errors import InputError
-from bidscreen.ui import shell, text
+from bidscreen.ui import offers, shell, text
 from bidscreen.ui.check import benchmark, form, result
 
 opened = shell.open_page("Check one tender")
@@ -34,6 +34,7 @@ with right:
     check = form.checked(given, chosen)
     result.light(check)
     form.offer_rows(check)
+    offers.in_a_check(check)
     result.bids_and_steps(check)
     result.offer_sending(check, opened)
     result.method(check)

@@ -5,7 +5,17 @@ import streamlit as st
 from bidscreen.figures import tender as figures
 from bidscreen.report import documents
 from bidscreen.store.cases import Subject
-from bidscreen.ui import background, case_parts, elements, links, reviewing, shell, tender, text
+from bidscreen.ui import (
+    background,
+    case_parts,
+    elements,
+    links,
+    offers,
+    reviewing,
+    shell,
+    tender,
+    text,
+)
 
 view = shell.open_view("Tender", filters=False)
 number = tender.asked_for(view)
@@ -42,6 +52,7 @@ for column, finding in zip(cycle(st.columns(2)), summary.findings):
 for line in summary.other_tests:
     text.hint(line)
 tender.show_bids(summary)
+offers.on_a_tender(view.dataset, summary)
 
 if summary.innocent_explanations:
     with st.expander("Innocent explanations to rule out"):

@@ -9,6 +9,7 @@ from bidscreen.analyses.cartels.result import FLAGS
 from bidscreen.analyses.leakage.finishes import LAST_HOUR, VERY_CLOSE
 from bidscreen.bids.market import Market
 from bidscreen.check.benchmarks import Judgement
+from bidscreen.documents import Comparison
 from bidscreen.indicators import IDENTICAL_BIDS, LEAKAGE, Outcome
 from bidscreen.text import wording
 
@@ -110,6 +111,15 @@ def _of_ties(counted: pd.DataFrame) -> list[Concern]:
     price = "lowest price" if tied[0]["price"].min() == counted["price"].min() else "price"
     step = "Find out why the prices are the same: a list price, a floor or the published estimate."
     return [Concern(f"{who} bid {same[0]} {price}", lines, (step, _KEEP_QUIET))]
+
+
+def of_offers(offers: Comparison | None) -> Iterator[Concern]:
+    """The user holds these files, so a manager too is told what they share."""
+    if offers and (offers.matches or offers.question):
+        lines = (offers.finding.headline, *offers.finding.detail.splitlines())
+        innocent = "Rule out a form of the buyer's, standard terms or a shared supplier."
+        steps = (_SHOW_IT, _KEEP_QUIET, innocent)
+        yield Concern("rival offers have something in common", lines, steps)
 
 
 def of_group(line: str) -> Iterator[Concern]:

@@ -13,6 +13,7 @@ from bidscreen.check import benchmarks, concerns
 from bidscreen.check.benchmarks import Judgement
 from bidscreen.check.concerns import Concern
 from bidscreen.check.parsing import ParsedTender
+from bidscreen.documents import Comparison
 from bidscreen.indicators import LEAKAGE, PRICES, Outcome
 from bidscreen.indicators.interface import in_brief
 from bidscreen.text import wording
@@ -42,6 +43,7 @@ class Check:
     confidential: the indicators, with the prices, whose results tell of the dataset's contents.
     history: how these firms have met before. simulated: whether it rests on a simulated dataset.
     for_analysts: the whole check, if this is what a manager may see of it.
+    offers: what the firms' files share, if they were compared.
     """
 
     tender: ParsedTender
@@ -54,6 +56,7 @@ class Check:
     history: tuple[str, ...] = ()
     simulated: bool = False
     for_analysts: "Check | None" = None
+    offers: Comparison | None = None
 
     def confirm(self) -> "Check":
         whole = self.for_analysts and self.for_analysts.confirm()
@@ -72,7 +75,7 @@ class Check:
             n: o for n, o in self.outcomes.items() if not (o.tested and n in self.confidential)
         }
         check = Check(as_typed, self.market, judgement, shown, tuple(raised), self.confirmed)
-        return replace(check, simulated=self.simulated, for_analysts=self)
+        return replace(check, simulated=self.simulated, for_analysts=self, offers=self.offers)
 
     @property
     def verdict(self) -> str:
@@ -129,6 +132,8 @@ class Check:
         prices_last = bool(self.concerns and self.concerns[0].lines)
         lines.insert(len(lines) if prices_last else 0, self.judgement.reason)
         lines.append(concerns.late_and_close(self.market))
+        if self.offers and self.offers.finding.headline not in lines:
+            lines += [self.offers.finding.headline, *self.offers.finding.detail.splitlines()]
         if self.confirmed:
             lines += [f"Queried, and confirmed as right: {query}" for query in self.queries()]
         return [line for line in lines if line]
@@ -200,6 +205,7 @@ class Check:
             "remarks": self.remarks,
             "next_steps": self.next_steps,
             "history": self.history,
+            "offers": self.offers and self.offers.summary(),
             "leak_probability": float(leak.row["value"]) if leak.tested else None,
             "leak_reason": leak.row["reason"] if "submitted_at" in self.market.fields else None,
             "indicators": {

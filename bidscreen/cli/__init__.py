@@ -65,6 +65,7 @@ _COMMANDS = [
     screening.market,
     firms.firms,
     check.check,
+    check.documents,
     screening.report,
     simulate.simulate,
     datasets.list_datasets,

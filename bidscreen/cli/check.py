@@ -1,5 +1,6 @@
-"""bidscreen check"""
+"""bidscreen check and bidscreen documents"""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +12,17 @@ from bidscreen.errors import InputError
 
 if TYPE_CHECKING:
     from bidscreen.check.result import Check
+    from bidscreen.documents import Comparison
 
 _HOW_TO_ANSWER = (
     "If the queried rows are right, add --confirm. If one is no bid, add --row NAME=estimate or "
     "--row NAME=nothing, with its name or number."
+)
+_reference_option = click.option(
+    "--reference",
+    metavar="FILE",
+    multiple=True,
+    help="A document or blank form of the tender. What comes from it is set aside.",
 )
 
 
@@ -49,6 +57,8 @@ _HOW_TO_ANSWER = (
     callback=file_flags.pairs,
     help="Make the row of this name or number a bid, the estimate or nothing.",
 )
+@click.option("--offer", "offers", metavar="FIRM=FILE", multiple=True, help="Compare these files.")
+@_reference_option
 @click.option("--confirm", "confirmed", is_flag=True, help="The queried rows are right.")
 @click.option("--note", type=output.OUT, help="Write a one-page note to this .html file.")
 @click.option("--save", metavar="DATASET", help="Add the tender to this dataset.")
@@ -64,7 +74,9 @@ def check(
     from bidscreen.workflows import checking
 
     given = output.piped_text() if prices == ("-",) else prices[0] if len(prices) == 1 else prices
-    checked = checking.check_tender(given, **details)
+    offers, reference = details.pop("offers"), details.pop("reference")
+    compared = _compared(offers, reference) if offers or reference else None
+    checked = checking.check_tender(given, offers=compared, **details)
     if save:
         outcome = checking.save(checked, save)
         if outcome.state == "needs_decision":
@@ -94,15 +106,47 @@ def _in_words(checked: "Check", steps: list[str]) -> str:
     rows = checked.rows[["label", "written", "role"]].fillna("no price").itertuples()
     sections = {
         "The rows": [f"{n}. {label}, {price}: {role}" for n, label, price, role in rows],
+        "What the offers share": checked.offers.grounds if checked.offers else [],
         "The rule": [*(gauge.sentence for gauge in judgement.gauges), *judgement.rule],
         "How the bids were read": checked.remarks,
         "These firms before": checked.history,
         "Other tests": checked.other_tests,
         "What to do next": steps,
     }
+    return _in_sections(checked.headline, checked.detail, sections)
+
+
+@click.command()
+@click.argument("offers", metavar="FIRM=FILE...", nargs=-1, required=True)
+@_reference_option
+@output.json_option
+def documents(offers: tuple[str, ...], reference: tuple[str, ...], as_json: bool) -> None:
+    """Find what rivals' offers share, in PDF, Word or Excel. Name a firm once for each file."""
+    found = _compared(offers, reference)
+    if as_json:
+        for line in found.untested:
+            output.note(f"Not tested: {line}")
+        output.print_json(found.summary())
+    else:
+        sections = {"Matches": found.grounds, "Set aside": found.set_aside}
+        output.say(_in_sections(found.finding.headline, found.finding.detail, sections))
+
+
+def _compared(offers: Sequence[str], reference: Sequence[str]) -> "Comparison":
+    from bidscreen.documents.matching import compare_documents
+
+    files: dict[str, list[str]] = {}
+    for firm, _, file in (offer.partition("=") for offer in offers):
+        if not file:
+            raise InputError(f"“{firm}” is not a firm with its file.", "Write it as FIRM=FILE.")
+        files.setdefault(firm, []).append(file)
+    return compare_documents(files, reference)
+
+
+def _in_sections(headline: str, detail: str, sections: Mapping[str, Sequence[str]]) -> str:
     listed = (
         "\n".join([f"{title}:", *(f"- {line}" for line in lines)])
         for title, lines in sections.items()
         if lines
     )
-    return "\n\n".join([f"{checked.headline}\n{checked.detail}", *listed])
+    return "\n\n".join([f"{headline}\n{detail}".strip(), *listed])

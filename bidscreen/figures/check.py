@@ -1,13 +1,15 @@
-"""A checked tender: its bids on a line, and how near it is to the rule.
+"""A checked tender: its bids on a line, how near it is to the rule, and what its offers share.
 
 They are plain HTML, which shows at once, and lets the note do without a script.
 """
 
 import math
+from collections.abc import Sequence
 from html import escape
 
 from bidscreen.check.benchmarks import Gauge
 from bidscreen.check.result import Check
+from bidscreen.documents import KINDS, Match
 from bidscreen.figures import theme
 from bidscreen.text import wording
 
@@ -37,6 +39,24 @@ def bids_on_a_line(check: Check) -> str:
     ticks = (step * n for n in range(int(end / step + 1e-9) + 1))
     labels += [_words(tick / end, line + 10, f"{tick:,.0%}") for tick in ticks]
     return _picture(line + 52, *marks, *labels, _words(0.5, line + 30, "Above the lowest bid"))
+
+
+def side_by_side(matches: Sequence[Match]) -> str:
+    """What each of the two offers shows, with the match marked."""
+    rows = []
+    for match in matches:
+        more = f": {match.matched.partition(':')[0]}" * (match.kind in ("passage", "mistake"))
+        heading = escape(f"They share {KINDS[match.kind]}{more}")
+        rows.append(f'<b style="grid-column:1/-1;margin-top:6px">{heading}</b>')
+        rows += (
+            f'<div style="background:#f7f8fa;border-radius:6px;padding:6px 10px">'
+            f'<div style="color:#5b6875;font-size:0.85em"><b>{escape(side.firm)}</b> '
+            f'{escape(side.file)}</div>{escape(side.before)}<mark style="background:'
+            f'{_FLAGGED_ZONE}">{escape(side.found)}</mark>{escape(side.after)}</div>'
+            for side in match.sides
+        )
+    grid = "display:grid;grid-template-columns:1fr 1fr;gap:4px 10px;overflow-wrap:anywhere"
+    return f'<div class="bs-matches" style="{grid}">{"".join(rows)}</div>'
 
 
 def gauge_against_limit(gauge: Gauge) -> str:

@@ -19,6 +19,9 @@ def render(check: Check) -> str:
         # Beyond this the line cannot name every bid, and a list is the better record.
         few = len(check.counted) <= figures.MOST_NAMED
         blocks.append(page.Drawing(figures.bids_on_a_line(check)) if few else _listed(check))
+    if check.offers and check.offers.matches:
+        drawing = page.Drawing(figures.side_by_side(check.offers.matches))
+        blocks += [page.Heading("What the offers share"), drawing]
     if check.remarks:
         blocks.append(page.Paragraph(" ".join(_first(check.remarks))))
     if judgement.gauges:

@@ -191,6 +191,11 @@ DATASET = FileKind(
             | {"prices": "DOUBLE[]", "checked_at": "TIMESTAMP"},
             key=("tender_id", "lot", "checked_at"),
         ),
+        # `body` is a `documents.Comparison` in JSON. A field added to it needs a default.
+        "offer_comparisons": TableSchema(
+            dict.fromkeys(["tender_id", "lot", "author", "body"], "TEXT")
+            | {"compared_at": "TIMESTAMP"}
+        ),
         "settings": TableSchema({"name": "TEXT", "body": "TEXT"}, key=("name",)),
     },
     steps={

@@ -5,7 +5,7 @@ Privacy guards rest on it, so a name that is gone stops the start and is never p
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -77,6 +77,14 @@ def run_server(**app_arguments: Any) -> None:
 
 def in_a_page() -> bool:
     return get_script_run_ctx(suppress_warning=True) is not None
+
+
+def forget_uploads(files: Iterable[Any]) -> None:
+    """Streamlit would keep each uploaded file in memory until the session ends."""
+    if run := get_script_run_ctx():
+        manager: Any = run.uploaded_file_mgr
+        for file in files:
+            manager.remove_file(run.session_id, file.file_id)
 
 
 def running_script() -> Path | None:

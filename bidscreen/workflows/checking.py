@@ -16,13 +16,16 @@ from bidscreen.check.benchmarks import PAPER, PAPER_NAME, DatasetBenchmark, Rule
 from bidscreen.check.concerns import Concern
 from bidscreen.check.parsing import ParsedTender, TenderInput
 from bidscreen.check.result import Check
+from bidscreen.documents import Comparison
 from bidscreen.errors import InputError
 from bidscreen.indicators import PRICES, Outcome, Screening
 from bidscreen.intake import OpenQuestions
 from bidscreen.store import batches, contents, datasets, reviews
+from bidscreen.store import offers as kept_offers
 from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
+from bidscreen.text.languages import plain
 from bidscreen.workflows import model_library, screened_dataset
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
@@ -52,6 +55,7 @@ def check_tender(
     benchmark: str | None = None,
     dataset: str | None = None,
     confirmed: bool = False,
+    offers: Comparison | None = None,
     **details: Any,
 ) -> Check:
     """Check one tender's bids, given as numbers, as written amounts or as pasted text.
@@ -60,10 +64,11 @@ def check_tender(
         `dataset`, or else the user's own data once there is enough of it, or else the paper.
     dataset: where to look up the firms' past and the leakage result.
     confirmed: the queried rows are right.
+    offers: what `compare_documents` found in the firms' files.
     details: firms, times, deadline, reserve_price, buying, tender_id, lot, buyer, region,
         category, date, decimal, date_order and rows, as `TenderInput` describes them.
     """
-    checked = check(TenderInput(prices, **details), _benchmark_named(benchmark, dataset))
+    checked = check(TenderInput(prices, **details), _benchmark_named(benchmark, dataset), offers)
     return confirm(checked) if confirmed and checked.queries() else checked
 
 
@@ -102,12 +107,12 @@ def default_dataset(
     return next((one for one in reversed(ordered) if not Benchmark.of(screen(one)).rule), None)
 
 
-def check(given: TenderInput, benchmark: Benchmark) -> Check:
+def check(given: TenderInput, benchmark: Benchmark, offers: Comparison | None = None) -> Check:
     access.require("check")
     view, is_analyst = benchmark.view, access.may("investigate")
     with nullcontext() if is_analyst else _ONE_MANAGER_AT_A_TIME:
         tender = parsing.parse(given, schema.time_zone(view.market.tenders) if view else None)
-        checked = _judged(tender, benchmark.rule, view)
+        checked = _judged(tender, benchmark.rule, view, offers)
     return _logged("checked", checked if is_analyst else checked.for_a_manager(tender))
 
 
@@ -123,7 +128,10 @@ def _logged(event: str, checked: Check) -> Check:
 
 
 def _judged(
-    tender: ParsedTender, rule: RuleBenchmark | None, view: ScreenedDataset | None
+    tender: ParsedTender,
+    rule: RuleBenchmark | None,
+    view: ScreenedDataset | None,
+    offers: Comparison | None,
 ) -> Check:
     """The whole check, which is the same for every role."""
     judge: RuleBenchmark | DatasetBenchmark = rule or PAPER
@@ -146,6 +154,7 @@ def _judged(
     checked = Check(tender, one, judgement, outcomes, (), False, frozenset(secret), meetings)
     raised = [
         *concerns.of_prices(judgement, PRICES.name in secret),
+        *concerns.of_offers(offers),
         *concerns.of_queries("typo", queries.likely_typos(tender.bids)),
         *concerns.of_queries("line", tender.queries),
         *concerns.of_indicators(outcomes.values(), secret, one, checked.counted),
@@ -155,7 +164,7 @@ def _judged(
     if judgement.verdict == "not_flagged" and all(concern.query for concern in raised):
         raised += _on_what_green_rests(checked, judge, view)
     raised.sort(key=lambda concern: not concern.red)
-    return replace(checked, raised=tuple(raised), simulated=simulated)
+    return replace(checked, raised=tuple(raised), simulated=simulated, offers=offers)
 
 
 def _on_what_green_rests(
@@ -218,4 +227,7 @@ def save(check: Check, name: str, on_change: batches.OnChange = "ask") -> batche
     if outcome.state != "needs_decision":
         said = check.tone, check.headline, check.detail, check.counted["price"].tolist()
         reviews.record_check(outcome.dataset, *tender.key, reviews.SavedCheck(*said))
+        if check.offers:
+            stored = dict(zip(tender.bids["label"].map(plain), names["bidder"], strict=True))
+            kept_offers.keep(outcome.dataset, *tender.key, check.offers.renamed(stored))
     return outcome

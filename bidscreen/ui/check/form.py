@@ -16,7 +16,7 @@ from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import OpenQuestions, Question
 from bidscreen.intake.options import CHOICES
 from bidscreen.text import wording
-from bidscreen.ui import actions, kept, memory, text
+from bidscreen.ui import actions, kept, memory, offers, text
 from bidscreen.workflows import checking
 
 _EXAMPLE = "Alder AG; 1'000'000\nBirch SA; 1'020'000\nCedar GmbH; 1'040'000"
@@ -61,6 +61,8 @@ def bids() -> TenderInput:
 def _clear(*names: str) -> None:
     actions.forget()
     st.session_state.pop("check_earlier", None)
+    if "bids" in names:
+        st.session_state.pop("check_offers", None)
     for name in names:
         st.session_state[f"check_{name}"] = "" if name in ("bids", *_TEXTS) else None
 
@@ -119,8 +121,9 @@ def _remembered(given: TenderInput, benchmark: checking.Benchmark) -> Check:
     about = repr((given.prices, rule and rule.rule, view and (view.name, view.key), access.user()))
     if st.session_state.get("check_made", (None,))[0] != about:
         st.session_state["check_made"] = about, {}
-    made, key = st.session_state["check_made"][1], repr((given, rule and rule.name))
-    check = made[key] = made.get(key) or checking.check(given, benchmark)
+    compared = offers.of_the_check(given.prices)
+    made, key = st.session_state["check_made"][1], repr((given, rule and rule.name, compared))
+    check = made[key] = made.get(key) or checking.check(given, benchmark, compared)
     if st.session_state.get(_confirmation(check)["key"]):
         check = made[check] = made.get(check) or checking.confirm(check)
     return check

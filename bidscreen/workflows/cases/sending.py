@@ -68,7 +68,7 @@ def send(
     name = wording.tender_name(*tender.key)
     observed = [f"{question} {'Yes' if yes else 'No'}." for question, yes in seen.items()]
     remark = [f"{sender.name}{_WRITES}{comment.strip()}"] if comment.strip() else []
-    told = check.detail, *check.market.notes
+    told = check.detail, *(check.offers.grounds if check.offers else ()), *check.market.notes
     flagged = [one.indicator for one in check.outcomes.values() if one.flagged] or [PRICES]
     tenders = check.market.tenders.assign(value=check.market.money_awarded, signal=check.headline)
     bids = tender.bids.assign(
