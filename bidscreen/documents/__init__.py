@@ -130,7 +130,7 @@ class Comparison:
         if self.matches:
             first, *others = self.shared
             detail = "\n".join(filter(None, [*others, self.question, self.caveat, *gaps]))
-            return Finding(first, detail, "caution" if self.caveat else "alert")
+            return Finding(first, detail, "caution")
         if self.question:
             detail = "\n".join([self.question, *gaps])
             return Finding("All the offers name one author.", detail, "caution")

@@ -72,6 +72,7 @@ class Text:
             re.sub(r"^\S*", "…", self.whole[start - _AROUND : start]) if start > _AROUND else ""
         )
         after = re.sub(r"(?<=.{30})\s\S*$", " …", self.whole[end : end + _AROUND], flags=re.S)
+        after = after.partition("\n[")[0]
         if len(found) > _LONGEST:
             found, after = found[:_LONGEST], "…"
         parts = (re.sub(r"\s+", " ", part) for part in (found, before or self.whole[:start], after))

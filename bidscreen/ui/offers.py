@@ -15,7 +15,7 @@ from bidscreen.text.wording import Finding
 from bidscreen.triage.tender import TenderSummary
 from bidscreen.ui import actions, kept, streamlit_internals, text
 
-_MOST_FIRMS = 40
+_HEADING = "What the offers share"
 
 
 def of_the_check(prices: str) -> Comparison | None:
@@ -35,6 +35,7 @@ def in_a_check(check: Check) -> None:
         st.session_state["check_offers"] = _lines(prices), comparison
 
     if check.offers:
+        text.heading(_HEADING, check.offers.finding.headline)
         _show(check.offers)
     elif "check_offers" in st.session_state:
         text.hint("Offers were compared for other bids. They do not count for these.")
@@ -49,19 +50,18 @@ def on_a_tender(dataset: Dataset, summary: TenderSummary) -> None:
         return actions.Done(Finding("Removed.", "Cases and earlier backups keep what they hold."))
 
     for one in offers.of_tender(dataset, *tender):
-        when = f"{one.compared_at:%Y-%m-%d %H:%M} UTC"
-        _show(one.comparison, f"Compared on {when} by {one.author}.")
+        when = f"{one.compared_at:%Y-%m-%d %H:%M:%S} UTC"
+        text.heading(_HEADING, f"Compared on {when} by {one.author}.")
+        text.finding(one.comparison.finding)
+        _show(one.comparison)
         question = "Its matches will no longer count. The files are not here to compare again."
-        with st.container(key=f"offers_{one.compared_at.timestamp()}"):
-            label = f"Remove the comparison of {one.compared_at:%Y-%m-%d %H:%M:%S}"
-            actions.confirmed(label, question, "Remove", one, partial(remove, one))
+        label = f"Remove the comparison of {when}"
+        actions.confirmed(label, question, "Remove", one, partial(remove, one))
     firms = [*summary.bids["bidder"].dropna(), *summary.excluded["bidder"].dropna()]
     _form(firms, f"{dataset.id}_{tender}", partial(offers.keep, dataset, *tender))
 
 
-def _show(comparison: Comparison, about: str = "") -> None:
-    text.heading("What the offers share", about)
-    text.finding(comparison.finding)
+def _show(comparison: Comparison) -> None:
     if comparison.matches:
         st.html(side_by_side(comparison.matches))
     text.bullets(f"Set aside: {line}" for line in comparison.set_aside)
@@ -69,9 +69,10 @@ def _show(comparison: Comparison, about: str = "") -> None:
 
 
 def _form(firms: Sequence[str], about: str, keep: Callable[[Comparison], None]) -> None:
-    firms = list(dict.fromkeys(firms))[:_MOST_FIRMS]
+    firms = list(dict.fromkeys(firms))
     # New keys empty the boxes.
-    key = f"offers_{about}_{st.session_state.get('offers_round', 0)}"
+    turn = st.session_state.setdefault("offers_round", 0)
+    key = f"offers_{about}_{turn}"
 
     def submit() -> None:
         boxes = {firm: st.session_state.get(f"{key}_{firm}") or [] for firm in ("", *firms)}
@@ -80,14 +81,15 @@ def _form(firms: Sequence[str], about: str, keep: Callable[[Comparison], None]) 
         def compare() -> actions.Done:
             from bidscreen.documents import matching
 
-            keep(comparison := matching.compare(files))
-            return actions.Done(Finding("The offers were compared.", comparison.finding.headline))
+            keep(matching.compare(files))
+            return actions.Done(Finding("The offers were compared."))
 
-        if files or key.endswith(f"_{st.session_state.get('offers_round', 0)}"):
+        # The second half of a double click finds the boxes empty.
+        if files:
             with st.spinner("Reading the offers"):
                 actions.once(key, compare)
                 streamlit_internals.forget_uploads(file for _, _, file in files)
-                st.session_state["offers_round"] = st.session_state.get("offers_round", 0) + 1
+                st.session_state["offers_round"] = turn + 1
 
     def draw() -> None:
         text.hint(

@@ -11,7 +11,7 @@ from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import listings
 from bidscreen.store import datasets
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, tables, text
+from bidscreen.ui import actions, streamlit_internals, tables, text
 from bidscreen.workflows import uploads
 from bidscreen.workflows.uploads import Draft
 
@@ -67,7 +67,7 @@ def first_step() -> None:
 
 
 def uploader(draft: Draft | None, label: str) -> None:
-    # A new key each time lets Streamlit drop its own copy from memory.
+    # A new key each time empties the box.
     round_ = st.session_state.setdefault("upload_round", 0)
     files = st.file_uploader(label, accept_multiple_files=True, key=f"upload_files_{round_}")
     if not files:
@@ -83,6 +83,7 @@ def uploader(draft: Draft | None, label: str) -> None:
             draft.add(file.name, file)
     except (InputError, OSError) as error:
         actions.report(Finding("Not all files could be taken in.", for_a_page(error), "alert"))
+    streamlit_internals.forget_uploads(files)
     if draft and draft.files:
         st.query_params["upload"] = draft.folder.name
     elif draft:
