@@ -104,9 +104,10 @@ def _verdicts(result):
 
 def _print_alarms(markets, runs):
     print(
-        f"\n| {runs} runs | Spread | Price level | Missing bids | Order | Any | A part | p ≤ 0.05 |"
+        f"\n| {runs} runs | Spread | Price level | Missing bids | Order | Identical | Any | A part "
+        "| p ≤ 0.05 |"
     )
-    print("|---" * 8 + "|")
+    print("|---" * 9 + "|")
     for name, make in markets.items():
         results = [screen_market(prepare(make(run))) for run in range(runs)]
         rows = [[*_verdicts(r), bool(r.standing_out), r.whole.p_value <= 0.05] for r in results]
@@ -125,8 +126,10 @@ def harder(runs=45):
 
 
 def rigged(runs=30):
-    print(f"\n| {runs} runs | Spread | Price level | Missing bids | Order | Any |", end="")
-    print(" Tenders placed right | Overcharge: true, estimated, covered |\n" + "|---" * 8 + "|")
+    print(
+        f"\n| {runs} runs | Spread | Price level | Missing bids | Order | Identical | Any |", end=""
+    )
+    print(" Tenders placed right | Overcharge: true, estimated, covered |\n" + "|---" * 9 + "|")
     for name, changes in RIGGED.items():
         verdicts, placed, costs = [], [], []
         for run in range(runs):
@@ -153,11 +156,8 @@ def _placed_right(made, suspects):
 
 
 def _real_markets():
-    markets = {name: labelled_markets.bids(name) for name in labelled_markets.FILES}
-    for name in ("Graubünden", "Ticino"):
-        during = markets[name]["collusive"].to_numpy(bool)
-        markets[f"{name}, during"] = markets[name][during]
-        markets[f"{name}, after"] = markets[name][~during]
+    markets = {name: labelled_markets.bids(name, whole=True) for name in labelled_markets.FILES}
+    markets["Graubünden, convicted bidders only"] = labelled_markets.bids("Graubünden")
     rows = pd.read_csv(labelled_markets.FOLDER.parent / "tsuchiura_bids.csv")
     names = {"pid": "tender_id", "bid": "price", "reserveprice": "reserve_price"}
     rows = rows.rename(columns=names | {"minprice": "floor_price"})

@@ -97,8 +97,8 @@ def period(leads, rigged):
 
 
 def whole_market(leads, rigged):
-    strong = [lead for lead in leads if lead.strong and lead.kind == "market"]
-    return "lost" if not strong else "found" if len(strong[0].tenders) == len(rigged) else "dated"
+    wide = [lead for lead in leads if lead.kind == "market"]
+    return "lost" if not wide else "found" if len(wide[0].tenders) == len(rigged) else "dated"
 
 
 def firms_of(lead):

@@ -26,7 +26,7 @@ def published(name: str) -> pd.DataFrame:
     return pd.read_csv(FOLDER / f"DB_Collusion_{FILES[name]}_processed.csv")
 
 
-def bids(name: str) -> pd.DataFrame:
+def bids(name: str, whole: bool = False) -> pd.DataFrame:
     rows = published(name)
     table = pd.DataFrame(
         {
@@ -38,7 +38,7 @@ def bids(name: str) -> pd.DataFrame:
         }
     )
     if name == "Graubünden":
-        return conform(_rebuilt(table, rows))
+        return conform(_rebuilt(table, rows, whole))
     if name == "Italy":
         table["price"] /= 100
     elif name == "USA":
@@ -48,18 +48,21 @@ def bids(name: str) -> pd.DataFrame:
     return conform(table)
 
 
-def _rebuilt(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+def _rebuilt(table: pd.DataFrame, rows: pd.DataFrame, whole: bool) -> pd.DataFrame:
     """The file's label only says that a convicted firm took part, in whatever year.
 
-    Keep the tenders in which every bidder was convicted, and label them by year.
+    A tender is taken as rigged if every bidder was convicted, and it is of the cartel's years.
+    Unless `whole`, only those of convicted bidders are kept: a choice that uses the labels.
     """
     year = rows["Date"] // 366 + _FIRST_YEAR - 1
-    convicted = (rows["Collusive_competitor_original"] == 1).groupby(rows["Tender"])
+    convicted = (
+        (rows["Collusive_competitor_original"] == 1).groupby(rows["Tender"]).transform("all")
+    )
     return table.assign(
-        collusive=year <= _LAST_CARTEL_YEAR,
+        collusive=convicted & (year <= _LAST_CARTEL_YEAR),
         date=pd.to_datetime(year.astype("str"), format="%Y"),
         category="Type " + rows["Contract_type"].astype(int).astype("str"),
-    )[convicted.transform("all")]
+    )[convicted | whole]
 
 
 def market(name: str) -> Market:
