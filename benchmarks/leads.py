@@ -76,9 +76,7 @@ def real():
 
 
 def order():
-    print(
-        "| Market | AUC of the price score | Of the order | Of the order, all tenders |\n|---|---|---|---|"
-    )
+    print("| Market | AUC of the price score | Of the order | On all tenders |\n|---|---|---|---|")
     rows = []
     for name in labelled_markets.FILES:
         bids = labelled_markets.bids(name)

@@ -231,3 +231,31 @@ def test_the_overcharge_recovers_a_planted_one(markup):
     tenders = np.flatnonzero(market.tenders["tender_id"].str.endswith("7"))
     found = overcharge.LikeTenders(market).overcharge(tenders)
     assert found.low < 1 - 1 / markup < found.high < found.low + 0.1
+
+
+@pytest.mark.parametrize(
+    ("theirs", "others", "strong"),
+    [
+        ((0.02, 0.08), (0.08, 0.08), True),
+        ((0.02, 0.02), (0.08, 0.08), False),
+        ((0.02, 0.08), (0.02, 0.08), False),
+    ],
+    ids=["a ring that ends", "a niche", "a reform"],
+)
+def test_close_prices_that_open_up_and_fall_are_no_niche(theirs, others, strong):
+    """The spreads are those of the earlier and the later half. Close prices are also higher."""
+    rng, rows = np.random.default_rng(0), []
+    for tender in range(900):
+        own = tender % 6 == 0
+        spread = (theirs if own else others)[tender >= 450]
+        firms = rng.choice(10, 4, replace=False) if own else 10 + rng.choice(90, 4, replace=False)
+        prices = 1e5 * np.exp(rng.normal(0.1 * (spread < 0.05), spread, 4) + rng.normal(0, 0.03))
+        day = pd.Timestamp("2015") + pd.Timedelta(days=3 * tender)
+        rows += [
+            (tender, f"F{firm}", price, day) for firm, price in zip(firms, prices, strict=True)
+        ]
+    bids = pd.DataFrame(rows, columns=["tender_id", "bidder", "price", "date"])
+    leads = bidscreen.find_leads(bids.round({"price": 2}).assign(reserve_price=1e5))
+    assert [lead.firms for lead in leads if lead.strong] == [
+        tuple(f"F{n}" for n in range(10))
+    ] * strong
