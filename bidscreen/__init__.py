@@ -9,6 +9,7 @@ __all__ = [
     "InputError",
     "check_tender",
     "compare_documents",
+    "estimate_damages",
     "estimate_leakage",
     "export_bids",
     "export_items",
@@ -30,6 +31,7 @@ __all__ = [
     "undo_batch",
     "verify_workspace",
     "write_backup",
+    "write_referral",
     "write_report",
 ]
 
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
         InputError,
         check_tender,
         compare_documents,
+        estimate_damages,
         estimate_leakage,
         export_bids,
         export_items,
@@ -59,6 +62,7 @@ if TYPE_CHECKING:
         undo_batch,
         verify_workspace,
         write_backup,
+        write_referral,
         write_report,
     )
 else:

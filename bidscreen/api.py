@@ -14,6 +14,7 @@ import pandas as pd
 from bidscreen import paths
 from bidscreen.analyses.cartels import CartelResult
 from bidscreen.analyses.cartels.learning.training import Training, TrainSettings
+from bidscreen.analyses.damages import Worksheet
 from bidscreen.analyses.firms import GroupResult, Scores
 from bidscreen.analyses.leakage import paper
 from bidscreen.analyses.leakage.result import Estimate
@@ -24,7 +25,7 @@ from bidscreen.documents.matching import compare_documents as compare_documents
 from bidscreen.errors import InputError as InputError
 from bidscreen.intake import ReadOptions, listings
 from bidscreen.intake.options import ReadKeywords
-from bidscreen.report import documents, tables
+from bidscreen.report import documents, tables, worksheet
 from bidscreen.simulate import simulate_market as simulate_market
 from bidscreen.store import backup, batches, contents, datasets
 from bidscreen.store.batch_results import ImportResult, Reversal
@@ -32,6 +33,7 @@ from bidscreen.store.batches import OnChange
 from bidscreen.triage import flag_tables
 from bidscreen.triage.leads import Lead
 from bidscreen.workflows import importing, model_library
+from bidscreen.workflows.cases import file as case_file
 from bidscreen.workflows.checking import check_tender as check_tender
 from bidscreen.workflows.importing import Origin
 from bidscreen.workflows.screened_market import ScreenedMarket
@@ -205,6 +207,56 @@ def write_report(
     paths.refuse_overwriting(out, source)
     screened = _open(source, reading).scoring(model).testing(test)
     documents.write_report(screened, Path(out), tender_id, lot, group)
+
+
+def write_referral(
+    source: Origin,
+    out: str | Path,
+    *,
+    lead: int | None = None,
+    case: int | None = None,
+    template: str | Path | None = None,
+    currency: str = "",
+    legal_basis: str = "",
+    assumptions: Mapping[str, Any] | None = None,
+    bids: str | Path | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> None:
+    """A Word document on a lead (from 1) or a dataset's case, and its `bids` as a table.
+
+    With `assumptions`, as `estimate_damages` takes them, it holds that worksheet.
+    """
+    from bidscreen.report import referral
+
+    for target in filter(None, [out, bids]):
+        paths.refuse_overwriting(target, source)
+    view = _open(source, reading)
+    file = case_file.opened(view, source, ReadOptions.of(reading), lead, case, currency)
+    styles, table = (Path(one) if one else None for one in (template, bids))
+    referral.write(file, view, Path(out), styles, legal_basis, assumptions, table)
+
+
+def estimate_damages(
+    source: Origin,
+    out: str | Path | None = None,
+    *,
+    lead: int | None = None,
+    case: int | None = None,
+    currency: str = "",
+    assumptions: Mapping[str, Any] | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> Worksheet:
+    """The worksheet of a lead or a case, also written to `out` as Excel.
+
+    `assumptions` has the flags of `damages`, as in {"comparison": "regions", "interest": 5}.
+    """
+    view = _open(source, reading)
+    file = case_file.opened(view, source, ReadOptions.of(reading), lead, case, currency)
+    sheet = case_file.worksheet_of(file, view, assumptions)
+    if out:
+        paths.refuse_overwriting(out, source)
+        worksheet.write(sheet, Path(out))
+    return sheet
 
 
 def _open(source: Origin, reading: ReadKeywords) -> ScreenedMarket:

@@ -6,6 +6,7 @@ import os
 import re
 from urllib.parse import parse_qs
 
+import docx
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -14,8 +15,10 @@ from streamlit.testing.v1 import AppTest
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from bidscreen.cli import main
-from bidscreen.store import batches
+from bidscreen.store import batches, cases
 from bidscreen.workflows import screened_dataset
+from bidscreen.workflows.cases import gathering
+from bidscreen.workflows.cases.file import CaseFile
 from testbed import ROOT
 
 INPUTS = ROOT / "tests" / "inputs"
@@ -33,6 +36,19 @@ def market_of(**columns):
 
 def stored(bids, name="bids", **options):
     return batches.add(name, batches.Batch.of(bids, "test"), **options).dataset
+
+
+def case_on(dataset, subject, firms=()):
+    number = gathering.add(screened_dataset.of_dataset(dataset), subject, None, firms=firms)
+    return CaseFile(dataset, cases.get(dataset, number))
+
+
+def read_word(document):
+    """The paragraphs of a Word file as one text, and its tables."""
+    read = docx.Document(io.BytesIO(document))
+    cells = ([[cell.text for cell in row.cells] for row in table.rows] for table in read.tables)
+    tables = [pd.DataFrame(rows, columns=labels) for labels, *rows in cells]
+    return "\n".join(paragraph.text for paragraph in read.paragraphs), tables
 
 
 def run(*arguments):

@@ -35,7 +35,7 @@ class Filters:
         chosen: dict[str, Any] = {}
         for name, value in given.items():
             if name in ("start", "end"):
-                chosen[name] = _day(value)
+                chosen[name] = as_day(value)
             elif name in (*BY_VALUE, "firm"):
                 chosen[name] = tuple(map(str, value if is_list_like(value) else [value]))
             else:
@@ -69,7 +69,7 @@ class Filters:
         ]
 
 
-def _day(value: object) -> date:
+def as_day(value: object) -> date:
     try:
         return datetime.fromisoformat(str(value)).date()
     except ValueError:

@@ -36,7 +36,7 @@ def by_id(bids: pd.DataFrame) -> pd.DataFrame:
     first = np.flatnonzero(np.diff(np.maximum.accumulate(pair), prepend=-1))
     pairs = bids[["bidder_id", "bidder"]].take(first).reset_index(drop=True)
     shown, only_firm = of_pairs(pairs.assign(bids=np.bincount(pair)))
-    members = _renamed_members(bids["members"], only_firm)
+    members = renamed_members(bids["members"], only_firm)
     return bids.assign(bidder=_categorical(shown, pair), members=members)
 
 
@@ -68,11 +68,11 @@ def merged(bids: pd.DataFrame, merges: Mapping[str, str]) -> pd.DataFrame:
         return bids
     bidder = bids["bidder"].cat
     renamed = [merges.get(name, name) for name in bidder.categories.tolist()]
-    members = _renamed_members(bids["members"], merges)
+    members = renamed_members(bids["members"], merges)
     return bids.assign(bidder=_categorical(renamed, bidder.codes), members=members)
 
 
-def _renamed_members(members: pd.Series, names: Mapping[str, str]) -> pd.Categorical:
+def renamed_members(members: pd.Series, names: Mapping[str, str]) -> pd.Categorical:
     joint = [
         MEMBER_SEPARATOR.join(names.get(m, m) for m in firms.split(MEMBER_SEPARATOR))
         for firms in members.cat.categories.tolist()

@@ -11,6 +11,7 @@ import click
 from bidscreen import __version__, access, parallel, paths
 from bidscreen.cli import (
     cartels,
+    cases,
     check,
     datasets,
     firms,
@@ -67,6 +68,8 @@ _COMMANDS = [
     check.check,
     check.documents,
     screening.report,
+    cases.referral,
+    cases.damages,
     simulate.simulate,
     datasets.list_datasets,
     datasets.undo,

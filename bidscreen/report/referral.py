@@ -1,183 +1,226 @@
 """A case as a referral for a lawyer, from the evidence as it was kept."""
 
-from collections.abc import Sequence
+import base64
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from bidscreen import __version__
-from bidscreen.bids.schema import TENDER_KEY
-from bidscreen.figures import printed
-from bidscreen.report import word
-from bidscreen.report.documents import LIMITS
+from bidscreen import __version__, paths
+from bidscreen.analyses.damages import Worksheet
+from bidscreen.errors import InputError
+from bidscreen.report import tables, word, worksheet
+from bidscreen.report.case_tables import CaseTables
 from bidscreen.report.page import Bullets, Facts, Heading, Paragraph, Table
-from bidscreen.report.word import Block, Picture, Subheading
-from bidscreen.store.cases import Case, CaseEvidence
+from bidscreen.report.word import Block, NewPage, Subheading
+from bidscreen.store.cases import CaseEvidence
 from bidscreen.text import wording
-from bidscreen.workflows.cases.file import CaseFile
+from bidscreen.text.exhibits import MOST_ROWS
+from bidscreen.workflows.cases import signs
+from bidscreen.workflows.cases.file import TEMPLATE, CaseFile, amounts, worksheet_of
+from bidscreen.workflows.screened_market import ScreenedMarket
 
-_MOST_TENDERS, _MOST_BIDS, _MOST_FIRMS = 150, 600, 30
-_TO_REQUEST = (
-    "From the buyer: the original bids with their envelopes, covering letters and electronic "
-    "files, including the files' properties.",
-    "From the buyer: the notice, the estimate and who knew it, the minutes of the opening and the "
-    "evaluation, and the reasons for each disqualification.",
-    "From the platform: the times and network addresses of every log-in and submission, and the "
-    "log of who could open bids before the deadline.",
-    "From the buyer: the contracts, later changes of price, and the lists of subcontractors.",
-    "From the company register: each bidder's owners, directors and addresses at the time.",
-    "From the firms, once an investigation is open: their costings, bid guarantees, payments to "
-    "each other, and calendars and messages around each deadline.",
+_MOST_NAMED, _MOST_TELLING = 6, 3
+_NO_BASIS = "[To be completed: the provision that the conduct would infringe.]"
+_LIMITS = (
+    "The grounds are patterns in the bids as they were recorded. They prove nothing about any firm "
+    "or official, and the records have not been compared with the original bids.",
+    "A ground that names a column can be recounted there. What a ground calls usual, expected or "
+    "found elsewhere is computed from the whole dataset, under the settings in Annex B.",
+    "Firms and tenders that are not named here have not been cleared.",
+)
+_READING = (
+    "A row per tender, in order of date. A bid has its price, the time at which it was sent, and "
+    "why it did not count, if so. The gap is from the lowest valid bid to the next. G1 is for "
+    "ground 1, and so on: ● counts towards it, – does not, and a blank is not tested. The buyers "
+    "are under the table, and the files in Annex B."
+)
+_CUT = (
+    f" Only the first {MOST_ROWS:,} tenders are printed, but the last row is of all. The Excel "
+    "file of the bids has them all, with the grounds."
 )
 
 
-def document(file: CaseFile, changes: Sequence[str] = ()) -> bytes:
-    """`changes` say what later batches have changed."""
-    case = file.case
-    marks = ["Simulated data"] if file.simulated else []
-    opening = {
-        "Case": f"{case.number} in {file.dataset.name}",
-        "Status": case.status,
-        **({"Owner": case.owner} if case.owner else {}),
-        "Written": f"{date.today()}",
-    }
+def write(
+    file: CaseFile,
+    view: ScreenedMarket,
+    out: Path,
+    template: Path | None,
+    basis: str,
+    assumptions: Mapping[str, Any] | None,
+    bids: Path | None,
+) -> None:
+    """With `assumptions`, it has a worksheet under those in place of the saved one."""
+    if out.suffix.lower() != ".docx":
+        raise InputError("A referral is a Word document.", "End its name in .docx.")
+    if template and not template.is_file():
+        raise InputError(f"There is no template “{template}”.")
+    paths.refuse_overwriting(out, template)
+    damages = worksheet_of(file, view, assumptions) if assumptions else saved_damages(file, view)
+    styles = template.read_bytes() if template else None
+    paths.write_whole(out, document(file, file.changes(view), damages, styles, basis))
+    if bids:
+        tables.write(file.labelled_bids, bids)
+
+
+def saved_damages(file: CaseFile, view: ScreenedMarket) -> Worksheet | str:
+    """Or else why there are none."""
+    try:
+        return "" if file.assumptions is None else worksheet_of(file, view)
+    except InputError as error:
+        return error.cause
+
+
+def document(
+    file: CaseFile,
+    changes: Sequence[str] = (),
+    damages: Worksheet | str = "",
+    template: bytes | None = None,
+    basis: str = "",
+) -> bytes:
+    """`changes` say what later batches have changed. The template and the legal basis are by
+    default those of the dataset and the case."""
+    case, explained = file.case, file.explanations.items()
+    origins = pd.concat(one.bids[["file", "sha256"]] for one in file.evidence).fillna("")
+    origins = origins.drop_duplicates().set_axis(["Name", "SHA-256"], axis="columns")
+    files = {pair: n for n, pair in enumerate(origins.itertuples(False, None), 1)}
+    shown = [CaseTables(one, file.currency, files) for one in file.evidence]
+    marks = ["Simulated data"] * file.simulated + ["Confidential"]
+    marks += [f"Case {case.number}"] * bool(case.number)
+    sheet = damages if isinstance(damages, Worksheet) else None
     blocks: list[Block] = [
-        *map(Subheading, marks),
-        Facts(opening),
+        Paragraph(" · ".join(filter(None, [*marks, case.owner, f"Written on {date.today()}"]))),
+        Facts(_summary(file, sheet, bool(changes))),
+        Subheading("The most telling facts"),
+        Facts(_most_telling(file)),
+        Paragraph("These are patterns in bids: grounds to inquire, and no finding of guilt."),
+        Subheading("Legal basis"),
+        Paragraph(basis or case.latest("basis") or _NO_BASIS),
+        NewPage(),
         Heading("1. Grounds"),
-        Paragraph(
-            "These are patterns in bids. They are grounds to inquire, and no finding of guilt."
-        ),
-        *_grounds(file, changes),
-        Heading("2. Money and dates"),
-        Facts(file.facts | _parties(file.evidence)),
-        *_pictures(file),
-        Heading("3. Innocent explanations, and what was done about them"),
-        _explanations(file),
-        Heading("4. Documents to request"),
-        Bullets(_TO_REQUEST),
-        Heading("5. Limits"),
-        Bullets(LIMITS),
-        Heading("Annex A. History of the case"),
-        _history(case),
-        Heading("Annex B. Tenders"),
-        *_tenders(file.tenders),
-        Heading("Annex C. Bids and their sources"),
-        *_bids(file.bids),
-        Heading("Annex D. Version and settings"),
-        Paragraph(f"Written with bidscreen {__version__}."),
-        *_settings(file),
     ]
-    footer = " · ".join([*marks, "Confidential", f"Case {case.number}"])
-    return word.render(f"Referral: {case.title}", footer, blocks)
-
-
-def _grounds(file: CaseFile, changes: Sequence[str]) -> list[Block]:
-    blocks: list[Block] = []
-    for one in file.evidence:
-        blocks += [Subheading(one.title), Bullets(one.grounds)]
+    for number, one in enumerate(shown, 1):
+        blocks += _grounds(file, f"Annex A{number}", one)
     if changes:
         blocks += [Subheading("Changed since the evidence was kept"), Bullets(changes)]
-    return blocks
+    causes = [f"{cause}\nWhat was done: {done or 'nothing yet.'}" for cause, done in explained]
+    blocks += [Heading("2. Innocent explanations"), Bullets(causes or ["None has been noted."])]
+    blocks.append(Heading("3. Damages"))
+    blocks += worksheet.blocks(sheet) if sheet else [Paragraph(f"Not estimated. {damages}")]
+    blocks.append(Heading("4. Documents to request"))
+    for source, documents in signs.requests(file.signs).items():
+        blocks += [Subheading(source), Bullets(documents)]
+    blocks += [Heading("5. Limits"), Bullets(_LIMITS), NewPage(landscape=True)]
+    for number, one in enumerate(shown, 1):
+        blocks += _annex(file, f"Annex A{number}", one)
+    origins.insert(0, "File", list(files.values()))
+    blocks += [Heading("Annex B. Sources and settings"), Table(origins.replace("", "not recorded"))]
+    blocks += [Paragraph(f"Written with bidscreen {__version__}."), *_settings(file)]
+    if case.number:
+        rows = [(f"{one.made_at:%Y-%m-%d %H:%M}", one.author, one.words) for one in case.history]
+        history = pd.DataFrame(rows, columns=["When (UTC)", "Who", "What"])
+        blocks += [Heading("Annex C. History of the case"), Table(history)]
+    template = base64.b64decode(file.setting(TEMPLATE)) if template is None else template
+    return word.render(f"Referral: {case.title}", " · ".join(marks), blocks, template)
 
 
-def _parties(evidence: Sequence[CaseEvidence]) -> dict[str, str]:
-    named = {
-        "Firms": dict.fromkeys(name for one in evidence for name in one.firms),
-        "Buyers": dict.fromkeys(name for one in evidence for name in one.buyers),
+def _summary(file: CaseFile, damages: Worksheet | None, changed: bool) -> dict[str, str]:
+    firms, buyers = file.suspected, file.tenders["buyer"].value_counts().index
+    winners = sorted({name for one in file.evidence for name in one.winners} - set(firms))
+    parties = {
+        "Suspected firms": firms or ["No firm is singled out"],
+        "Subjects": [one.title for one in file.evidence if not one.suspected],
+        "Winners, not accused": winners,
     }
+    conduct = "; ".join(signs.conduct(file.signs)[:_MOST_TELLING])
+    judged = [one for one in file.evidence if one.verdict][:_MOST_TELLING]
+    summary = {label: wording.listing(names, most=_MOST_NAMED) for label, names in parties.items()}
+    summary |= {
+        "Buyers": wording.listing(buyers, most=2 if len(buyers) <= 2 else 1),
+        "Suspected conduct": wording.sentence(conduct or "none is recorded: see the grounds"),
+        "When": file.facts.get("Dates", "No tender has a date."),
+        "How much": _money(file, {"suspected firms": firms, "other winners named": winners}),
+        "Damages": damages.headline if damages else "Not estimated.",
+        "Strength": "\n".join(_of(file, one, one.verdict) for one in judged),
+        "Since then": "The data or the results have changed: see the end of part 1." * changed,
+    }
+    return {label: told for label, told in summary.items() if told}
+
+
+def _money(file: CaseFile, parties: Mapping[str, Sequence[str]]) -> str:
+    tenders, awarded = wording.count(len(file.tenders), "tender"), amounts(file.tenders)
+    if not awarded:
+        return f"{tenders}, with no known award."
+    told = [f"{tenders}, awarded for {wording.sums(awarded)} in all."]
+    for who, won in ((who, file.won_by(firms)) for who, firms in parties.items() if firms):
+        paid = amounts(won) and f", for {wording.sums(amounts(won))}"
+        told.append(f"The {who} won {len(won) or 'none'} of them{paid or ''}.")
+    return " ".join(told + ["The data states no currency."] * ("" in awarded))
+
+
+def _of(file: CaseFile, kept: CaseEvidence, sentence: str) -> str:
+    return f"{kept.title}. {sentence}" if len(file.evidence) > 1 else sentence
+
+
+def _most_telling(file: CaseFile) -> dict[str, str]:
+    """The first ground of each subject that has signs, then the second, and so on."""
+    subjects = [one for one in file.evidence if one.signs or not one.whole] or file.evidence
+    turns = zip_longest(*([(one, ground) for ground in one.grounds] for one in subjects))
     return {
-        label: wording.listing(names, most=_MOST_FIRMS) for label, names in named.items() if names
+        f"Ground {file.grounds[one.subject][ground]}": _of(file, one, ground)
+        for one, ground in list(filter(None, chain.from_iterable(turns)))[:_MOST_TELLING]
     }
 
 
-def _pictures(file: CaseFile) -> list[Block]:
-    firms = {name for one in file.evidence for name in one.firms}
-    drawn = {
-        f"The bids of up to {printed.MOST_TENDERS} tenders, those with the most signs. Cover bids "
-        "tend to lie close together, a step away from the winner.": printed.bids(
-            file.tenders, file.bids, firms
-        ),
-        "Who was awarded the most in these tenders.": printed.winners(file.tenders),
-    }
-    return [Picture(png, caption) for caption, png in drawn.items() if png]
+def _grounds(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
+    kept, day = shown.kept, file.case.held[shown.kept.subject].made_at
+    extent = f"{annex} lists its {wording.count(len(kept.tenders), 'tender')}"
+    yield Subheading(kept.title)
+    yield Paragraph(f"{kept.verdict} {extent}, as the data stood on {day:%Y-%m-%d}.".strip())
+    for ground, number in file.grounds[kept.subject].items():
+        tally = kept.tallies.get(ground)
+        column = f"\nColumn G{number} of {annex} {tally.reading}" if tally else ""
+        yield Facts({f"Ground {number}": ground + column})
+    yield Bullets([*kept.notes, *filter(None, [not_kept(kept)])])
+    yield from shown.chart()
+    if len(kept.tenders) > 1:
+        yield shown.by_firm()
+    for exhibit in kept.exhibits:
+        yield from (Subheading(f"Exhibit: {exhibit.title}"), Paragraph(exhibit.reading))
+        yield from filter(None, [exhibit.chart])
+        yield Table(pd.DataFrame(exhibit.rows, columns=exhibit.columns))
 
 
-def _explanations(file: CaseFile) -> Block:
-    rows = [(cause, done or "Not looked into yet.") for cause, done in file.explanations.items()]
-    if not rows:
-        return Paragraph("None has been noted.")
-    return Table(pd.DataFrame(rows, columns=["Explanation", "What was done"]))
-
-
-def _history(case: Case) -> Table:
-    rows = [(f"{one.made_at:%Y-%m-%d %H:%M}", one.author, one.words) for one in case.history]
-    return Table(pd.DataFrame(rows, columns=["When (UTC)", "Who", "What"]))
-
-
-def _extent(shown: int, rows: pd.DataFrame, noun: str) -> list[Block]:
-    if shown == len(rows):
-        return []
-    told = f"{shown:,} of {len(rows):,} {noun}, from the tenders with the most signs."
-    return [Paragraph(f"{told} The case's Excel file has all the bids.")]
-
-
-def _names(rows: pd.DataFrame) -> list[str]:
-    return list(map(wording.tender_name, rows["tender_id"], rows["lot"]))
-
-
-def _tenders(tenders: pd.DataFrame) -> list[Block]:
-    rows = tenders.head(_MOST_TENDERS).sort_values("date", kind="stable")
-    buyers = rows["buyer"].unique()
-    cells = {
-        "Tender": _names(rows),
-        "Date": rows["date"].dt.strftime("%Y-%m-%d"),
-        # One buyer of them all is named once, above the table.
-        "Buyer": rows["buyer"] if len(buyers) > 1 else None,
-        "Winner": rows["winner"],
-        "Awarded": rows["value"].map(wording.money, na_action="ignore"),
-        "Currency": rows["currency"],
-        "Flags": rows["signal"],
-    }
-    named = [Paragraph(f"Buyer: {buyers[0]}")] if len(buyers) == 1 and pd.notna(buyers[0]) else []
-    return [*_extent(len(rows), tenders, "tenders"), *named, Table(pd.DataFrame(cells))]
-
-
-def _bids(bids: pd.DataFrame) -> list[Block]:
-    """A hash is long, so each file is listed once and the bids refer to it."""
-    origin = bids[["file", "sha256"]].fillna("not recorded")
-    source = origin.groupby(["file", "sha256"], sort=False).ngroup() + 1
-    files = origin.assign(source=source).drop_duplicates()
-    rows = bids.merge(
-        bids.head(_MOST_BIDS)[TENDER_KEY].drop_duplicates(), how="left", indicator=True
+def not_kept(kept: CaseEvidence) -> str:
+    if kept.whole:
+        return ""
+    more = "" if kept.settings else " Nor did it keep the date, buyer, winner, hash or settings."
+    return (
+        "An earlier version kept this evidence. It did not keep the estimates, the other fields of "
+        f"the bids, which bids counted, the kinds of sign, or the tenders behind each count.{more}"
     )
-    rows = rows[rows["_merge"] == "both"].head(2 * _MOST_BIDS)
-    cells = {
-        "Tender": _names(rows),
-        "Bidder": rows["bidder"],
-        "Price": rows["price"].map(wording.price, na_action="ignore"),
-        "Currency": rows["currency"],
-        "Sent": rows["submitted_at"].dt.strftime("%Y-%m-%d %H:%M"),
-        "Result": rows["status"].replace("valid", "").mask(rows["won"].eq(True), "awarded"),
-        "File": source[rows.index],
-        "Row": rows["row"].astype("Int64"),
-    }
-    return [
-        Bullets(
-            [f"File {one.source}: {one.file}\nSHA-256: {one.sha256}" for one in files.itertuples()]
-        ),
-        *_extent(len(rows), bids, "bids"),
-        Table(pd.DataFrame(cells)),
-    ]
 
 
-def _settings(file: CaseFile) -> list[Block]:
+def _annex(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
+    kept, currencies = shown.kept, shown.tenders["currency"].unique()
+    yield Heading(f"{annex}. Tenders and bids: {kept.title}")
+    if kept.tenders.empty:
+        yield Paragraph("There is no tender in which these firms met.")
+        return
+    unit = f" Amounts are in {currencies[0] or 'a currency that the data does not state'}."
+    yield Paragraph(
+        _READING + unit * (len(currencies) == 1) + _CUT * (len(kept.tenders) > MOST_ROWS)
+    )
+    yield from (shown.by_tender(file.grounds[kept.subject]), shown.by_buyer())
+
+
+def _settings(file: CaseFile) -> Iterator[Block]:
     """Evidence that was kept under the same settings shares one list."""
-    titles: dict[tuple, list[str]] = {}
-    for one in (one for one in file.evidence if one.settings):
-        titles.setdefault(tuple(one.settings.items()), []).append(one.title)
-    return [
-        block
-        for settings, names in titles.items()
-        for block in (Subheading(f"For {wording.listing(names)}"), Facts(dict(settings)))
-    ]
+    annexes: dict[tuple, list[str]] = {}
+    for number, one in enumerate(file.evidence, 1):
+        annexes.setdefault(tuple(one.settings.items()), []).append(f"A{number}")
+    for settings, names in annexes.items():
+        yield Table(pd.DataFrame(settings, columns=["Setting", f"For {wording.listing(names)}"]))

@@ -5,36 +5,50 @@ A case is a history to which entries are only ever added, and is read off that.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from itertools import groupby
 from typing import Literal
 
+import msgspec
 import pandas as pd
 
 from bidscreen import access
 from bidscreen.bids import firm_names
+from bidscreen.bids.market import Market
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.store import settings, tables
+from bidscreen.store import clocks, contents, settings, tables
 from bidscreen.store.database import Connection, checked_name, now, put
 from bidscreen.store.datasets import Dataset
-from bidscreen.store.replay import fetch
+from bidscreen.store.replay import fetch, read_bids
 from bidscreen.store.reviews import STATUSES
+from bidscreen.text.exhibits import Exhibit, Tally
 
 TENDER_COLUMNS = [name for name in tables.CASE_TENDERS.columns if name != "entry"]
 BID_COLUMNS = [name for name in tables.CASE_BIDS.columns if name != "entry"]
 _OF_FIRM = ["bidder_id", "bidder"]
-_IN_WORDS = ("title", "grounds", "innocent", "firms", "buyers", "settings")
-Event = Literal["title", "owner", "status", "note", "answer", "explained", "added", "removed"]
+_NOT_IN_WORDS = ("subject", "tenders", "bids")
+Event = Literal[
+    "title", "owner", "status", "note", "answer", "explained", "added", "removed",
+    "basis", "damages",
+]  # fmt: skip
 _CLOSED = "cleared"
+_LOGGED: dict[Event, str] = {
+    "status": "decided",
+    "answer": "answered a check",
+    "removed": "took out of a case",
+}
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A lead goes by its key, a tender by its id and lot, and a check by who made it and when."""
+    """A lead goes by its key, a tender by its id and lot, and a check by who made it and when.
 
-    kind: Literal["lead", "firm", "buyer", "tender", "check"]
+    A group of the search and a test of named firms go by their firms.
+    """
+
+    kind: Literal["lead", "group", "test", "firm", "buyer", "tender", "check"]
     name: str
     lot: str = ""
 
@@ -48,9 +62,13 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class CaseEvidence:
-    """firms, buyers: those that it is about.
+    """tenders: the strongest first. bids: each with the file, row and hash that it came from.
+    firms, buyers: those that it is about. `winners` took awards, and are not suspected.
     settings: what it takes to repeat it.
-    tenders: the strongest first. bids: each with the file, row and hash that it came from.
+    verdict: how strong it is. notes: what was assumed, and what speaks for the firms.
+    signs: the kind of each, by its name.
+    tallies: by ground, with a value for each of `tenders`.
+    whole: false for evidence of formats 1 to 3, which lacks all from `verdict` on.
     """
 
     subject: Subject
@@ -62,34 +80,51 @@ class CaseEvidence:
     firms: Sequence[str] = ()
     buyers: Sequence[str] = ()
     settings: Mapping[str, str] = field(default_factory=dict)
+    verdict: str = ""
+    notes: Sequence[str] = ()
+    winners: Sequence[str] = ()
+    signs: Mapping[str, str] = field(default_factory=dict)
+    tallies: Mapping[str, Tally] = field(default_factory=dict)
+    exhibits: Sequence[Exhibit] = ()
+    whole: bool = True
+
+    @property
+    def suspected(self) -> Sequence[str]:
+        """The firms of a tender or a check are only its bidders."""
+        return () if self.subject.kind in ("tender", "check") else self.firms
 
 
 def traced_bids(dataset: Dataset, tenders: pd.DataFrame) -> pd.DataFrame:
-    """As they are stored now, with times on the dataset's own clock.
-
-    `bidder` is the name that the firm goes by in the results, and `spelling` is the file's.
-    """
-    query = f"""
-        SELECT {", ".join(f'"{name}"' for name in BID_COLUMNS)}, bidder_id FROM (
-            SELECT * REPLACE (coalesce(
-                timezone((SELECT time_zone FROM state), timezone('UTC', submitted_at)), submitted_at
-            ) AS submitted_at)
-            FROM bids SEMI JOIN wanted USING (tender_id, lot)
-        ) LEFT JOIN (SELECT DISTINCT ON (batch, file) * FROM {tables.SOURCES}) USING (batch, file)
-        ORDER BY tender_id, lot, price, bidder
-    """
+    """The bids of these tenders as they are stored now, each with its `sha256` and its `firm`."""
     with dataset.connect() as database:
         database.register("wanted", tenders[TENDER_KEY].astype("str"))
-        bids = fetch(database, query).astype(dict.fromkeys(_OF_FIRM, "str"))
-        firms = bids[_OF_FIRM].merge(_firms(database), "left")["firm"]
-    return bids.assign(bidder=firms, spelling=bids["bidder"]).drop(columns="bidder_id")
+        bids = read_bids(database, "bids SEMI JOIN wanted USING (tender_id, lot)")
+        pairs = fetch(database, "SELECT bidder_id, bidder, count(*) AS bids FROM bids GROUP BY ALL")
+        files = contents.sources(dataset).drop_duplicates(["batch", "file"])
+        return with_firms(bids.merge(files, "left"), pairs, settings.read_merges(database))
 
 
-def _firms(database: Connection) -> pd.DataFrame:
-    pairs = fetch(database, "SELECT bidder_id, bidder, count(*) AS bids FROM bids GROUP BY ALL")
+def with_firms(bids: pd.DataFrame, pairs: pd.DataFrame, merges: Mapping[str, str]) -> pd.DataFrame:
+    """`firm` is the name in the results. `pairs` count the market's bids by id and spelling."""
     pairs = pairs.astype(dict.fromkeys(_OF_FIRM, "str"))
-    named, _ = firm_names.of_pairs(pairs)
-    return pairs.assign(firm=named.map(settings.read_merges(database)).astype("str").fillna(named))
+    named, alone = firm_names.of_pairs(pairs)
+    firms = pairs[_OF_FIRM].assign(firm=named.map(merges).astype("str").fillna(named))
+    members = bids["members"].astype("category")
+    for names in (alone, merges):
+        members = pd.Series(firm_names.renamed_members(members, names), bids.index)
+    return bids.assign(members=members.astype("str")).merge(firms, "left")
+
+
+def as_kept(bids: pd.DataFrame, market: Market) -> pd.DataFrame:
+    """Traced bids under their firms' names, on the local clock, and with why any is `left_out`."""
+    same = [*TENDER_KEY, "file", "row", "bidder", "price"]
+    excluded = market.excluded.join(market.tenders[TENDER_KEY], on="tender")
+    excluded = excluded.assign(price=excluded["amount"], left_out=excluded["reason"])
+    return (
+        clocks.without_zone(bids.assign(bidder=bids["firm"]), None)
+        .merge(excluded[[*same, "left_out"]].drop_duplicates(same), "left")
+        .sort_values([*TENDER_KEY, "price", "bidder"], ignore_index=True)[BID_COLUMNS]
+    )
 
 
 def zone_setting(times: pd.Series) -> dict[str, str]:
@@ -98,7 +133,8 @@ def zone_setting(times: pd.Series) -> dict[str, str]:
 
 
 def _put_evidence(database: Connection, entry: int, found: CaseEvidence) -> None:
-    words = json.dumps({name: getattr(found, name) for name in _IN_WORDS})
+    told = {name: one for name, one in vars(found).items() if name not in _NOT_IN_WORDS}
+    words = json.dumps(told, default=lambda one: vars(one) if is_dataclass(one) else one.tolist())
     put(database, "case_grounds", entry=entry, body=words)
     for table, rows in (
         ("case_tenders", found.tenders[TENDER_COLUMNS]),
@@ -120,7 +156,10 @@ def kept_evidence(dataset: Dataset, entry: int, subject: Subject) -> CaseEvidenc
             )
             for table in ("case_tenders", "case_bids")
         )
-    return CaseEvidence(subject, tenders=tenders, bids=bids, **json.loads(words))
+    told = {"whole": False, "tallies": {}, "exhibits": []} | json.loads(words)
+    told["tallies"] = {ground: Tally(**one) for ground, one in told["tallies"].items()}
+    told["exhibits"] = msgspec.convert(told["exhibits"], list[Exhibit])
+    return CaseEvidence(subject, tenders=tenders, bids=bids, **told)
 
 
 def parties(dataset: Dataset, entries: list[int]) -> tuple[set[str], set[str]]:
@@ -138,7 +177,8 @@ def parties(dataset: Dataset, entries: list[int]) -> tuple[set[str], set[str]]:
 
 @dataclass(frozen=True)
 class HistoryEntry:
-    """`about` is the innocent explanation that was looked into, or the subject added or removed.
+    """`about` is the innocent explanation that was looked into, the subject added or removed, or
+    the worksheet's assumptions as JSON.
 
     `id` counts all entries of the dataset, and is also that of the evidence kept with one.
     """
@@ -162,6 +202,8 @@ class HistoryEntry:
             "explained": f"On “{self.about}”: {self.text}",
             "added": f"Kept the evidence on {self.text}",
             "removed": f"Took out {self.text}",
+            "basis": f"Legal basis: {self.text or 'none'}",
+            "damages": self.text,
         }[self.event]
 
 
@@ -249,6 +291,7 @@ def add(dataset: Dataset, number: int, found: CaseEvidence) -> None:
     access.require("check" if own_check else "decide")
     with dataset.connect() as database:
         _keep(database, number, found)
+    access.log("added to a case", f"{dataset.name}: case {number}: a {found.subject.kind}")
 
 
 def write(dataset: Dataset, number: int, said: Mapping[Event, str], about: str = "") -> None:
@@ -259,8 +302,9 @@ def write(dataset: Dataset, number: int, said: Mapping[Event, str], about: str =
         for event, text in said.items():
             text = checked_name(text, "case") if event == "title" else text
             _append(database, number, event, text, about)
-    if "status" in said:
-        access.log("decided", f"{dataset.name}: case {number}: {said['status']}")
+    for event in said.keys() & _LOGGED.keys():
+        status = f": {said[event]}" * (event == "status")
+        access.log(_LOGGED[event], f"{dataset.name}: case {number}{status}")
 
 
 def _keep(database: Connection, number: int, found: CaseEvidence) -> None:

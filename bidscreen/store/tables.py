@@ -52,16 +52,14 @@ SOURCES = "(SELECT batch, unnest(files) AS file, unnest(hashes) AS sha256 FROM b
 _OF_KEPT = {"entry": "INTEGER", "tender_id": "TEXT", "lot": "TEXT"}
 CASE_TENDERS = TableSchema(
     _OF_KEPT
-    | {"date": "TIMESTAMP", "value": "DOUBLE"}
+    | {"date": "TIMESTAMP", "value": "DOUBLE", "reserve_price": "DOUBLE"}
     | dict.fromkeys(["currency", "buyer", "winner", "signal"], "TEXT")
 )
+# `left_out` is the `Exclusion` of a bid that did not count. Formats 2 and 3 kept few of the fields.
 CASE_BIDS = TableSchema(
-    _OF_KEPT
-    | {
-        name: _BIDS.columns[name]
-        for name in ("bidder", "price", "currency", "submitted_at", "status", "won", "file", "row")
-    }
-    | {"sha256": "TEXT"}
+    {name: _BIDS.columns[name] for name in (*schema.FIELDS, *schema.ORIGIN)}
+    | _OF_KEPT
+    | {"sha256": "TEXT", "left_out": "TEXT"}
 )
 
 # Each review of format 1 begins its tender's history, and a case if it said anything.

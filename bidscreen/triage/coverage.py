@@ -52,21 +52,22 @@ def money(market: Market, queue: Queue) -> dict[str, str]:
     return figures
 
 
-def flagged(queue: Queue) -> list[str]:
+def flagged(queue: Queue) -> dict[str, Screening]:
     """A sentence per score and per flag that was raised, with the whole market beside it."""
-    sentences = []
+    sentences = {}
     for screening in queue.screenings:
         subject, tested = screening.indicator.subject, queue.tested_by(screening).sum()
         if not (screening.indicator.score or queue.flagged_by(screening).any()):
             continue
         if not tested:
-            sentences.append(f"None of its tenders could be tested for {subject}.")
+            sentences[f"None of its tenders could be tested for {subject}."] = screening
             continue
         own, usual = queue.flagged_by(screening).sum(), screening.flagged[screening.tested].mean()
-        sentences.append(
+        sentence = (
             f"Flagged for {subject}: {own:,} of {tested:,} tested tenders "
             f"({wording.percent(own / tested)}; the whole market {wording.percent(usual)})."
         )
+        sentences[sentence] = screening
     return sentences
 
 

@@ -62,11 +62,11 @@ def offer_adding(view: ScreenedDataset, subject: Subject) -> None:
 
 def _state(file: CaseFile) -> str:
     """It changes with every entry, so that an action is done only once."""
-    return f"case_{file.dataset.id}_{file.case.number}_{len(file.case.history)}"
+    return f"case_{file.stored_in.id}_{file.case.number}_{len(file.case.history)}"
 
 
 def _changes(view: ScreenedDataset, file: CaseFile, kept: CaseEvidence) -> list[str]:
-    entry = (file.dataset.id, file.case.held[kept.subject].id)
+    entry = (file.stored_in.id, file.case.held[kept.subject].id)
     return memory.remember(
         view.among(Filters()), entry, lambda: gathering.changes_since(kept, view)
     )
@@ -101,7 +101,7 @@ def evidence(view: ScreenedDataset, file: CaseFile) -> None:
         entry = file.case.held[kept.subject]
         with st.container(border=True):
             text.heading(kept.title, f"As it stood on {entry.made_at:%Y-%m-%d}.")
-            text.bullets(kept.grounds)
+            text.bullets(filter(None, [kept.verdict, *kept.grounds, *kept.notes]))
             if changed := _changes(view, file, kept):
                 text.answer("Changed since then", "\n".join(changed), "caution")
             with st.container(horizontal=True):
@@ -127,7 +127,7 @@ def _renew(view: ScreenedDataset, file: CaseFile, kept: CaseEvidence) -> actions
 
 
 def _take_out(file: CaseFile, kept: CaseEvidence) -> actions.Done:
-    cases.write(file.dataset, file.case.number, {"removed": kept.title}, str(kept.subject))
+    cases.write(file.stored_in, file.case.number, {"removed": kept.title}, str(kept.subject))
     return actions.Done(Finding(f"{kept.title} is out of the case. The history keeps it."))
 
 
@@ -153,13 +153,13 @@ def explanations(file: CaseFile) -> None:
         cause = changed.get("own") or changed.get("cause")
         if not (cause and changed.get("done")):
             raise InputError("Choose an explanation, and write what was done.")
-        cases.write(file.dataset, file.case.number, {"explained": changed["done"]}, cause)
+        cases.write(file.stored_in, file.case.number, {"explained": changed["done"]}, cause)
         return actions.Done(Finding("Saved."))
 
     text.bullets(
         f"{cause} {done or '(Not looked into yet.)'}" for cause, done in file.explanations.items()
     )
-    with forms.form("explanations", file.dataset.id, file.case.number) as form:
+    with forms.form("explanations", file.stored_in.id, file.case.number) as form:
         form.choice(st.selectbox, "Explanation", "cause", list(file.explanations))
         form.text(st.text_input, "Or another explanation", "own")
         form.text(st.text_area, "What was done about it, and with what result", "done")
@@ -178,11 +178,11 @@ def notes_form(file: CaseFile) -> None:
 
     def save(changed: dict[Any, str]) -> actions.Done:
         said = {name: new for name, new in changed.items() if new or name in ("owner", "title")}
-        before = cases.get(file.dataset, case.number).status
-        cases.write(file.dataset, case.number, said)
+        before = cases.get(file.stored_in, case.number).status
+        cases.write(file.stored_in, case.number, said)
         return reviewing.saved("Saved." if said else "Nothing was changed.", case.status, before)
 
-    with forms.form("case", file.dataset.id, case.number) as form:
+    with forms.form("case", file.stored_in.id, case.number) as form:
         form.text(st.text_area, "Add a note", "note")
         if case.sent_check:
             form.text(st.text_area, "Answer the sender (who sees no notes)", "answer")

@@ -19,7 +19,7 @@ from bidscreen.intake import OpenQuestions, RawTable, Reading, ReadOptions
 from bidscreen.intake.shapes import layout
 from bidscreen.intake.values import cells, times
 from bidscreen.progress import Progress, part, silent
-from bidscreen.store import batches, contents, datasets
+from bidscreen.store import batches, cases, contents, datasets
 from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
@@ -78,6 +78,18 @@ def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFram
     reading = intake.read(found, options)
     log(reading.remarks)
     return reading.bids
+
+
+def traced_bids(source: Origin, options: ReadOptions, tenders: pd.DataFrame) -> pd.DataFrame:
+    """Like `cases.traced_bids`, for any source. A file is read again: a market forgets rows."""
+    found = locate(source)
+    if isinstance(found, Dataset):
+        return cases.traced_bids(found, tenders)
+    tables = intake.load(found, options)
+    bids = intake.understand(tables, options).bids
+    pairs = bids.value_counts(["bidder_id", "bidder"], dropna=False).reset_index(name="bids")
+    bids = bids.merge(tenders[schema.TENDER_KEY])
+    return cases.with_firms(bids.assign(sha256=bids["file"].map(_hashes(tables))), pairs, {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,7 +75,9 @@ def test_a_case_keeps_its_evidence_and_the_digest_and_referral_say_what_changed(
         "top 5% marked",
     ]
     assert [words for words in expected if words not in text] == []
-    assert len(read.inline_shapes) == 2
+    assert len(read.inline_shapes) == 2 + sum(
+        bool(one.chart) for kept in file.evidence for one in kept.exhibits
+    )
     bid = file.bids.iloc[0]
     assert f"{bid['price']:.2f}".rstrip("0") in first.read_text().splitlines()[bid["row"] - 1]
 
@@ -100,7 +102,7 @@ def test_two_people_who_save_at_once_both_keep_what_they_wrote():
     assert [e.text for e in case.history if e.event == "note"] == ["First", "Second", "Third"]
     assert case.status == "referred"
     text, _ = text_of(referral.document(CaseFile(dataset, case)))
-    assert text.index("Identical bids: flagged") < text.index("Money and dates")
+    assert text.index("Identical bids: flagged") < text.index("1. Grounds")
     assert "<b>B</b>" in text and "not flagged" not in text
 
 

@@ -12,14 +12,9 @@ from bidscreen.store.cases import Subject
 from bidscreen.workflows import screened_dataset
 from bidscreen.workflows.cases import gathering, sending
 from bidscreen.workflows.cases.file import CaseFile
-from tests.support import INPUTS, run, stored
+from tests.support import INPUTS, case_on, run, stored
 
 HEAD = "tender_id,bidder,price,submitted_at\n"
-
-
-def case_on(dataset, subject):
-    number = gathering.add(screened_dataset.of_dataset(dataset), subject, None)
-    return CaseFile(dataset, cases.get(dataset, number))
 
 
 def imported(tmp_path, rows):
@@ -36,8 +31,8 @@ def test_bidders_go_by_the_names_in_the_results_and_assumed_winners_are_said_to_
     settings.merge_spellings(dataset, ["Birch Ltd"], "Birch")
     (kept,) = case_on(dataset, Subject("firm", "Birch")).evidence
     assert list(kept.bids["bidder"].fillna("")) == ["Alder (1)", "Alder (2)", "Birch", "Birch", ""]
-    assert "Counted as Birch: the bids of Birch Ltd." in kept.grounds
-    assert any("Nothing says who won in 2 tenders" in ground for ground in kept.grounds)
+    assert "Counted as Birch: the bids of Birch Ltd." in kept.notes
+    assert any("Nothing says who won in 2 tenders" in ground for ground in kept.notes)
     assert gathering.changes_since(kept, screened_dataset.of_dataset(dataset)) == []
 
 
@@ -80,7 +75,8 @@ def test_a_referral_does_not_pass_off_prices_in_two_currencies_as_comparable():
     bids = {"tender_id": "T", "price": [100.0, 1100], "currency": ["EUR", "SEK"]}
     file = case_on(stored(pd.DataFrame(bids)), Subject("tender", "T"))
     read = docx.Document(io.BytesIO(referral.document(file)))
-    assert {"EUR", "SEK"} <= {cell.text for row in read.tables[-1].rows for cell in row.cells}
+    labels, cells = ([cell.text for cell in row.cells] for row in read.tables[0].rows)
+    assert "Gap" not in labels and "100.00 EUR" in cells[2] and "1,100.00 SEK" in cells[2]
     assert len(read.inline_shapes) == 0
 
 

@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 import bidscreen
+from bidscreen.analyses.damages import LikeTenders
 from bidscreen.analyses.market.result import Overcharge
 from bidscreen.bids.market import prepare
 from bidscreen.simulate import LOOK_ALIKES, SAMPLES, simulate_market
-from bidscreen.triage.leads import Fact, Lead, counterpart, overcharge
+from bidscreen.triage.leads import Fact, Lead, counterpart
 from bidscreen.triage.leads.lead import LEVELS, Ground
 from bidscreen.triage.leads.listing import listed
 from bidscreen.triage.leads.sources import WHOLE_MARKET
@@ -229,7 +230,7 @@ def test_the_overcharge_recovers_a_planted_one(markup):
     own = bids["tender_id"].str.endswith("7")
     market = prepare(bids.assign(price=bids["price"] * np.where(own, markup, 1)))
     tenders = np.flatnonzero(market.tenders["tender_id"].str.endswith("7"))
-    found = overcharge.LikeTenders(market).overcharge(tenders)
+    found = LikeTenders(market).overcharge(tenders)
     assert found.low < 1 - 1 / markup < found.high < found.low + 0.1
 
 

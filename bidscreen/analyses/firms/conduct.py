@@ -143,14 +143,16 @@ class ConductTest:
             }
         return replace(conduct, measured=measured, ruled_out=ruled_out)
 
-    def clauses(self, conduct: Conduct, own: Meetings, everywhere: Meetings) -> dict[str, str]:
-        """Each sign in words, over all of the `own` tenders: the test counts an occasion once."""
+    def in_all(
+        self, conduct: Conduct, own: Meetings, everywhere: Meetings
+    ) -> dict[str, Measurement]:
+        """Each sign over all of the `own` tenders, to be told: the test counts an occasion once."""
         seen = conduct.measured
         if seen and len(own) > min(len(self.participation.separate(own)), _MOST_MEETINGS):
             in_order = own.take(np.argsort(self.participation.occasion[own.tenders], kind="stable"))
             again = self._measured([everywhere.tenders], [(0, in_order)], most=len(own))
             seen = {name: again[name].get(0, one) for name, one in seen.items()}
-        return {name: self.signs[name].clause(seen[name], own) for name in conduct.ranked}
+        return {name: seen[name] for name in conduct.ranked}
 
     def conducts(self, groups: Iterable[Sequence[int]]) -> Iterator[Conduct]:
         """Quickest where groups of one size follow each other."""

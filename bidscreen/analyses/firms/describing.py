@@ -36,7 +36,8 @@ def describe(tested: Tested, test: ConductTest, pairs: FirmPairs, level: float) 
     meetings = conduct.scope.select(everywhere, participation)
     firms = firm_table(members, meetings.tenders, participation)
     links = _pair_table(members, pairs, participation)
-    clauses = test.clauses(conduct, meetings, everywhere)
+    seen = test.in_all(conduct, meetings, everywhere)
+    clauses = {name: test.signs[name].clause(one, meetings) for name, one in seen.items()}
     tests = [
         f"{CONDUCT_SIGNS[name].topic} ({'' if name in signs else 'not clearly '}unusual): {clause}."
         for name, clause in clauses.items()
@@ -73,6 +74,11 @@ def describe(tested: Tested, test: ConductTest, pairs: FirmPairs, level: float) 
         innocent=likeliest(causes or OPENLY_TOGETHER),
         firms=firms,
         pairs=links,
+        tallies={
+            wording.sentence(clauses[name]): test.signs[name].tally(seen[name], meetings)
+            for name in signs
+        },
+        ordinary=tuple(CONDUCT_SIGNS[name].label for name in seen if name not in signs),
     )
 
 

@@ -1,7 +1,7 @@
 """What the search for groups takes and gives."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from bidscreen.analyses.causes import Explanations, likeliest
 from bidscreen.analyses.firms.signs import SIGNS
 from bidscreen.errors import InputError
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 CAUTION = "This is a reason to look, not a finding of guilt."
 Grade = Literal["significant", "worth_a_look"] | None
@@ -65,6 +66,8 @@ class Group:
     facts: the up to three sentences that say most. `evidence` has them all, unusual or not.
     firms: a row per member: `firm`, `tenders` and `wins` in all, `met` and `met_wins` in the group.
     pairs: a row per pair that has an expectation: `firm_a`, `firm_b`, `occasions`, `expected`.
+    tallies: the sentence on each unusual sign of conduct, with its figure tender by tender.
+    ordinary: the labels of the signs that were tested, and are not clearly unusual.
     """
 
     members: tuple[str, ...]
@@ -81,6 +84,8 @@ class Group:
     innocent: str
     firms: pd.DataFrame
     pairs: pd.DataFrame
+    tallies: dict[str, Tally | None] = field(default_factory=dict)
+    ordinary: tuple[str, ...] = ()
 
     @property
     def signs(self) -> tuple[str, ...]:

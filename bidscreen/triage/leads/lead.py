@@ -11,6 +11,7 @@ import numpy as np
 from bidscreen.analyses.causes import Explanations, likeliest
 from bidscreen.analyses.market.result import Overcharge
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 Kind = Literal["market", "group", "buyer", "firm"]
 MOST_FACTS = 3
@@ -30,6 +31,7 @@ class Fact:
     about: the party that it is about, which is named where the lead has another.
     sign: the name of the `Ground` that it states, if one.
     tenders: those that show it. Their count among the lead's then follows `text`, and then `rest`.
+    tally: its figure tender by tender, where it has no `tenders`.
     """
 
     text: str
@@ -39,6 +41,7 @@ class Fact:
     sign: str = ""
     tenders: np.ndarray | None = None
     rest: str = ""
+    tally: Tally | None = None
 
 
 @dataclass(frozen=True)
@@ -183,13 +186,12 @@ def surprise_of(p_value: float) -> float:
     return -math.log(min(max(p_value, 1e-300), 1))
 
 
+def shares_most(firms: Sequence[str], others: Sequence[str]) -> bool:
+    return 2 * len(set(firms) & set(others)) > max(len(firms), len(others))
+
+
 def counterpart(key: str, firms: Sequence[str], leads: Sequence[Lead]) -> Lead | None:
     """The same lead in another list. A group stays itself while most of its firms do."""
-
-    def shares_most(lead: Lead) -> bool:
-        both = len(set(firms) & set(lead.firms))
-        return lead.kind == "group" and 2 * both > max(len(firms), len(lead.firms))
-
     same = (lead for lead in leads if lead.key == key)
-    alike = filter(shares_most, leads if key.startswith("group") else ())
-    return next(same, None) or next(alike, None)
+    groups = (lead for lead in leads if lead.kind == "group" and key.startswith("group"))
+    return next(same, None) or next((one for one in groups if shares_most(firms, one.firms)), None)

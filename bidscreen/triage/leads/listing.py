@@ -30,7 +30,7 @@ def seek(screenings: Sequence[Screening], tests: MarketResult, groups: GroupResu
     by_name = {screening.indicator.name: screening for screening in screenings}
     market = screenings[0].market
     found = [
-        *sources.of_market(tests),
+        *sources.of_market(tests, market),
         *sources.of_groups(groups, market),
         *sources.of_leakage(by_name[LEAKAGE.name]),
         *from_flags.of_large_tenders(screenings),
@@ -137,7 +137,7 @@ def _in_words(fact: Fact, lead: Lead) -> Fact:
         text = text.replace(" these ", " their ")
     if foreign:
         text = f"{wording.shortened(fact.about, _LONGEST_NAME)}. {text}"
-    return Fact(text, fact.page, fact.query, sign=fact.sign)
+    return replace(fact, text=text, about="", rest="")
 
 
 def finding(leads: Sequence[Lead], untested: Sequence[str] = ()) -> wording.Finding:

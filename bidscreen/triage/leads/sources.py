@@ -1,22 +1,24 @@
 """Each search's findings as leads."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.causes import Explanations
+from bidscreen.analyses.damages import LikeTenders
 from bidscreen.analyses.firms import Group, GroupResult
 from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, SIGNS, HighPrices
 from bidscreen.analyses.leakage import LeakageResult
-from bidscreen.analyses.market import MarketResult
-from bidscreen.analyses.market.result import Assessment
+from bidscreen.analyses.market import MarketResult, missing_bids
+from bidscreen.analyses.market.result import Assessment, ShareTest
 from bidscreen.analyses.market.screening import WORTH_A_LOOK
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
+from bidscreen.text.exhibits import Tally
 from bidscreen.triage.leads.lead import LEVELS, Fact, Ground, Lead, surprise_of
-from bidscreen.triage.leads.overcharge import LikeTenders
 
 WHOLE_MARKET = "The whole market"
 # The lower limit of a leak share that is no borderline case.
@@ -25,13 +27,46 @@ _CLEAR_LEAK_SHARE = 0.02
 _FURTHER = 3.09 / 2.5
 # Firms that only meet often are a lead if each wins, and together they take this share.
 _THE_AWARDS = 0.8
+# For each test of a market: its column of the measures, and how to read that in a referral.
+_TALLIED = {
+    "spread": ("spread", "has the standard deviation of the valid bids over their mean."),
+    "price_level": ("price_level", "has the winning price as a share of the estimate."),
+    "missing_bids": (
+        "runner_up_place",
+        "marks a runner-up within a fifth of the way from the lowest price to the third.",
+    ),
+    "bid_order": (
+        "winner_first",
+        "marks where the winner bid first, in the closest quarter of the dataset's finishes. Two "
+        "firms count once a day.",
+    ),
+    "identical_bids": ("all_identical", "marks those tenders. A buyer's day counts once."),
+}
 
 
-def of_market(result: MarketResult) -> Iterator[Lead]:
-    yield from _of_assessment(result.whole, 1, LEVELS["market"])
+def of_market(result: MarketResult, market: Market) -> Iterator[Lead]:
+    tallies = partial(_tallies, market, result.measures)
+    yield from _of_assessment(result.whole, 1, LEVELS["market"], tallies)
     for part in result.parts:
         if not _repeats(part, result.whole):
-            yield from _of_assessment(part, len(result.parts), LEVELS["parts"])
+            yield from _of_assessment(part, len(result.parts), LEVELS["parts"], tallies)
+
+
+def _tallies(market: Market, measures: pd.DataFrame, tested: Assessment) -> dict[str, Tally]:
+    """By sentence."""
+    rows = measures[market.tenders[tested.field] == tested.name] if tested.field else measures
+    named = {one.sentence: one.measure for one in tested.breaks}
+    tallies = {}
+    for sentence, name in ({t.sentence: n for n, t in tested.tests.items()} | named).items():
+        column, reading = _TALLIED[name]
+        values = rows[column].dropna()
+        if name == "missing_bids":
+            values = values <= missing_bids.CLOSE
+            if tested.suspicion and tested.missing_bids.in_period:
+                values = values[values.index.isin(tested.suspicion.tenders)]
+        counts = isinstance(tested.tests[name], ShareTest)
+        tallies[sentence] = Tally(reading, values.index.to_numpy(), values.to_numpy(), counts)
+    return tallies
 
 
 def _repeats(part: Assessment, whole: Assessment) -> bool:
@@ -42,7 +77,12 @@ def _repeats(part: Assessment, whole: Assessment) -> bool:
     return bool(inside) and (part.p_value or 0) >= (whole.p_value or 0)
 
 
-def _of_assessment(tested: Assessment, searched: int, level: float) -> Iterator[Lead]:
+def _of_assessment(
+    tested: Assessment,
+    searched: int,
+    level: float,
+    tallies_of: Callable[[Assessment], dict[str, Tally]],
+) -> Iterator[Lead]:
     found, p_value = tested.suspicion, (tested.p_value or 0) * searched
     if found is None or p_value > WORTH_A_LOOK or tested.owed_to:
         return
@@ -52,6 +92,7 @@ def _of_assessment(tested: Assessment, searched: int, level: float) -> Iterator[
     surprises = {
         name: surprise_of((tested.tests[name].p_value or 0) * searched) for name in found.tests
     }
+    tallies = tallies_of(tested)
     yield Lead(
         kind="buyer" if buyer else "market",
         who=who,
@@ -61,7 +102,7 @@ def _of_assessment(tested: Assessment, searched: int, level: float) -> Iterator[
         explained_by=found.explained_by,
         otherwise=found.innocent,
         tenders=found.tenders,
-        facts=tuple(Fact(sign, "market", part, who) for sign in found.signs),
+        facts=tuple(Fact(sign, "market", part, who, tally=tallies[sign]) for sign in found.signs),
         buyer=buyer,
         body=part.get("parent_buyer"),
         when=found.when,
@@ -87,7 +128,8 @@ def of_groups(result: GroupResult, market: Market) -> Iterator[Lead]:
             otherwise=group.innocent,
             tenders=group.tenders,
             facts=tuple(
-                Fact(one, "firms", {"group": str(number)}, group.name) for one in group.facts
+                Fact(one, "firms", {"group": str(number)}, group.name, tally=group.tallies.get(one))
+                for one in group.facts
             ),
             firms=group.members,
             overcharge=like_tenders.overcharge(won) if dear else None,

@@ -1,23 +1,48 @@
-"""The evidence on a lead, firm, buyer or tender as it stands now, and what has changed since."""
+"""The evidence on a subject as it stands now, and what has changed since it was kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from bidscreen import access
+from bidscreen.analyses.firms import Group
+from bidscreen.analyses.firms.signs import SIGNS
 from bidscreen.bids.filters import Filters
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.store import cases
 from bidscreen.store.cases import CaseEvidence, Subject
 from bidscreen.text import wording
-from bidscreen.triage import coverage
-from bidscreen.triage.leads import Lead, counterpart
+from bidscreen.text.exhibits import Tally
+from bidscreen.triage import coverage, groups
+from bidscreen.triage.leads import Fact, Lead, counterpart
+from bidscreen.triage.leads.lead import shares_most
+from bidscreen.workflows.cases import signs
 from bidscreen.workflows.screened_dataset import ScreenedDataset
+from bidscreen.workflows.screened_market import ScreenedMarket
 
 _MOST_NAMED = 5
 _OF_BID = [*TENDER_KEY, "bidder", "price", "currency", "submitted_at", "status", "won"]
+_GONE = {"lead": "a lead", "group": "among the listed groups"}
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What is said of a subject, before its bids are fetched. See `CaseEvidence`."""
+
+    title: str
+    tenders: np.ndarray
+    grounds: Mapping[str, Tally | None]
+    signs: Mapping[str, str]
+    innocent: Sequence[str]
+    firms: Sequence[str] = ()
+    buyers: Sequence[str] = ()
+    winners: Sequence[str] = ()
+    verdict: str = ""
+    notes: Sequence[str] = ()
 
 
 def add(
@@ -29,115 +54,188 @@ def add(
 ) -> int:
     """To the case of this number, or else to a new one that the user owns."""
     access.require("decide")
-    if (found := gather(view, subject, firms)) is None:
+    if (found := find(view, subject, firms)) is None:
         raise InputError(f"This {subject.kind} is no longer in “{view.name}”.")
+    kept = evidence(view, subject, found, partial(cases.traced_bids, view.dataset))
     if number is None:
         title = title.strip() or wording.shortened(found.title, 100)
-        return cases.begin(view.dataset, title, found, access.user().name)
-    cases.add(view.dataset, number, found)
+        return cases.begin(view.dataset, title, kept, access.user().name)
+    cases.add(view.dataset, number, kept)
     return number
 
 
-def gather(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> CaseEvidence | None:
-    """Whatever the filters are. `firms` find a group's lead again whose members have changed."""
+def find(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Findings | None:
+    """Whatever the filters are. `firms` find a group again, also if its members have changed."""
     if view.market.tenders.empty:
         return None
-    view = view.among(Filters())
+    view, firms = view.among(Filters()).testing(()), view.names_now(firms)
     if subject.kind == "lead":
-        firms = view.names_now(firms)
-        key = subject.name
-        if key.startswith("firm: ") and firms:
-            key = f"firm: {firms[0]}"
+        key = f"firm: {firms[0]}" if subject.name.startswith("firm: ") and firms else subject.name
         lead = counterpart(key, firms, view.leads)
-        return _of_lead(view, subject, lead) if lead else None
+        return of_lead(view, lead) if lead else None
+    if subject.kind == "group":
+        alike = [one for one in view.groups.groups if shares_most(firms, one.members)]
+        group = min(alike, key=lambda one: len(set(firms) ^ set(one.members)), default=None)
+        return _of_group(group, f"Group: {group.name}", group.headline) if group else None
+    if subject.kind == "test":
+        if len(view.everyone.numbers_of(firms)) < max(len(firms), 2):
+            return None
+        result = view.testing(firms).groups
+        (group,) = result.groups
+        return _of_group(group, f"Test of {group.name}", f"{result.headline} {result.detail}")
     if subject.kind == "tender":
         number = view.market.number_of(subject.name, subject.lot)
-        return None if number is None else _of_tender(view, subject, number)
+        return None if number is None else _of_tender(view, number)
     return _of_party(view, subject)
 
 
-def _of_lead(view: ScreenedDataset, subject: Subject, lead: Lead) -> CaseEvidence:
-    grounds = [f"{lead.standing}: {lead.extent}", *(fact.text for fact in lead.facts), lead.cost]
-    buyers = lead.buyers
-    return _with_bids(
-        view, subject, lead.who, grounds, lead.tenders, [lead.innocent], lead.firms, buyers
+def of_lead(view: ScreenedMarket, lead: Lead) -> Findings:
+    """A lead tells three facts. The other signs of its group follow them."""
+    grounds, notes = {fact.text: _tally(fact, lead) for fact in lead.facts}, []
+    for group in view.groups.groups:
+        if group.members == lead.firms and np.array_equal(group.tenders, lead.tenders):
+            grounds, notes = grounds | group.tallies, _ordinary(group)
+    meaning = (
+        "neither chance nor any one ordinary cause explains it"
+        if lead.strong
+        else "chance or one ordinary cause could explain it"
     )
-
-
-def _of_tender(view: ScreenedDataset, subject: Subject, number: int) -> CaseEvidence:
-    summary = view.summary_of(number)
-    raised = [outcome.finding for outcome in summary.outcomes if outcome.flagged]
-    untested = [] if raised else [one for one in summary.findings if one.tone == "untested"]
-    grounds = [
-        *([] if raised else ["No indicator flags it."]),
-        *(f"{one.headline}. {one.detail}" for one in (*raised, *untested, *summary.check_findings)),
-    ]
-    return _with_bids(
-        view,
-        subject,
-        f"Tender {summary.name}",
+    return Findings(
+        lead.who,
+        lead.tenders,
         grounds,
-        np.array([number]),
-        summary.innocent_explanations,
-        summary.bids["bidder"].dropna().tolist(),
-        [],
+        {one.name: one.kind for one in lead.grounds},
+        [*lead.explained_by.values()] or [lead.innocent],
+        lead.firms,
+        lead.buyers,
+        lead.winners,
+        f"{lead.standing}: {meaning}.",
+        notes,
     )
 
 
-def _of_party(view: ScreenedDataset, subject: Subject) -> CaseEvidence | None:
-    if subject.kind == "firm":
-        name = view.merged.get(subject.name, subject.name)
-        own, firms, buyers = view.tenders_of([name], []), [name], []
-    else:
-        name = subject.name
-        own, firms, buyers = view.tenders_of([], [name]), [], [name]
-    if not own.any():
+def _tally(fact: Fact, lead: Lead) -> Tally | None:
+    if fact.tenders is None:
+        return fact.tally
+    tenders = np.union1d(lead.tenders, fact.tenders)
+    return Tally("marks those tenders.", tenders, np.isin(tenders, fact.tenders))
+
+
+def _of_group(group: Group, title: str, verdict: str) -> Findings:
+    return Findings(
+        title,
+        group.tenders,
+        group.tallies | {fact: group.tallies.get(fact) for fact in group.facts},
+        {name: SIGNS[name].kind for name in group.surprises},
+        groups.innocent(group),
+        group.members,
+        verdict=verdict,
+        notes=_ordinary(group),
+    )
+
+
+def _ordinary(group: Group) -> list[str]:
+    tested = wording.listing(group.ordinary)
+    return [f"Also tested, and not clearly unusual: {tested}."] if tested else []
+
+
+def _of_tender(view: ScreenedDataset, number: int) -> Findings:
+    summary = view.summary_of(number)
+    raised = [outcome for outcome in summary.outcomes if outcome.flagged]
+    untested = [] if raised else [one for one in summary.findings if one.tone == "untested"]
+    told = (*(one.finding for one in raised), *untested, *summary.check_findings)
+    grounds = [] if raised else ["No indicator flags it."]
+    return Findings(
+        f"Tender {summary.name}",
+        np.array([number]),
+        dict.fromkeys([*grounds, *(f"{one.headline}. {one.detail}" for one in told)]),
+        {one.indicator.name: one.indicator.kind for one in raised},
+        summary.innocent_explanations,
+        summary.bids["bidder"].dropna().unique().tolist(),
+    )
+
+
+def _of_party(view: ScreenedDataset, subject: Subject) -> Findings | None:
+    name = view.merged.get(subject.name, subject.name) if subject.kind == "firm" else subject.name
+    firms, buyers = ([name], []) if subject.kind == "firm" else ([], [name])
+    if not len(own := np.flatnonzero(view.tenders_of(firms, buyers))):
         return None
-    queue = view.queue[own]
     leads = [lead for lead in view.leads if name in (*lead.firms, *lead.buyers)]
-    grounds = [
-        *(f"{lead.standing} ({lead.who}): {fact.text}" for lead in leads for fact in lead.facts),
-        *coverage.flagged(queue),
-    ]
-    raised = (one.indicator for one in queue.screenings if queue.flagged_by(one).any())
-    innocent = [*(lead.innocent for lead in leads), *(one.innocent[0] for one in raised)]
-    title = f"{subject.kind.capitalize()}: {name}"
-    return _with_bids(view, subject, title, grounds, np.flatnonzero(own), innocent, firms, buyers)
+    grounds = {
+        f"{lead.standing} ({lead.who}): {fact.text.replace(' these ', ' that lead’s ')}": _tally(
+            fact, lead
+        )
+        for lead in leads
+        for fact in lead.facts
+    }
+    raised, notes = [], []
+    for sentence, one in coverage.flagged(view.queue.numbered(own)).items():
+        if one.flagged[own].any():
+            grounds[sentence] = Tally("marks those, among the tested.", own, one.flags[own])
+            raised.append(one.indicator.innocent[0])
+        else:
+            notes.append(sentence)
+    return Findings(
+        f"{subject.kind.capitalize()}: {name}",
+        own,
+        grounds,
+        {one.name: one.kind for lead in leads for one in lead.grounds},
+        [*(lead.innocent for lead in leads), *raised],
+        firms,
+        buyers,
+        notes=notes,
+    )
 
 
-def _with_bids(
-    view: ScreenedDataset,
+def evidence(
+    view: ScreenedMarket,
     subject: Subject,
-    title: str,
-    grounds: Sequence[str],
-    numbers: np.ndarray,
-    innocent: Sequence[str],
-    firms: Sequence[str],
-    buyers: Sequence[str],
+    found: Findings,
+    trace: Callable[[pd.DataFrame], pd.DataFrame],
+    exhibits: bool = True,
 ) -> CaseEvidence:
-    tenders = view.queue.numbered(numbers).in_order().table()
+    """`trace` fetches the bids of some tenders, as `cases.traced_bids` does."""
+    view = view.among(Filters())
+    tenders = view.queue.numbered(found.tenders).in_order().table()
     # A tender that nobody won put no money at stake.
-    tenders["value"] = view.market.money_awarded
-    bids = cases.traced_bids(view.dataset, tenders)
+    tenders["value"] = view.market.money_awarded.take(tenders.index)
+    tenders["reserve_price"] = view.market.tenders["reserve_price"].take(tenders.index)
+    bids, places = trace(tenders), np.arange(len(tenders))
+    tallies = {ground: tally for ground, tally in found.grounds.items() if tally}
+    shown = [
+        *(signs.other_tenders(view, found.tenders, *one) for one in tallies.items()),
+        *(make(view, found.tenders, found.firms) for make in signs.EXHIBITS if exhibits),
+    ]
     return CaseEvidence(
         subject,
-        title,
-        [*filter(None, grounds), *view.notes_on(numbers), *_spellings(bids, firms)],
-        tenders[cases.TENDER_COLUMNS],
-        bids[cases.BID_COLUMNS],
-        list(dict.fromkeys(innocent)),
-        list(firms),
-        buyers,
+        found.title,
+        list(found.grounds),
+        tenders[cases.TENDER_COLUMNS].reset_index(drop=True),
+        cases.as_kept(bids, view.market),
+        list(dict.fromkeys(found.innocent)),
+        list(found.firms),
+        list(found.buyers),
         view.provenance | cases.zone_setting(view.market.bids["submitted_at"]),
+        found.verdict,
+        [*found.notes, *view.notes_on(found.tenders), *_spellings(bids, found.firms)],
+        list(found.winners),
+        found.signs,
+        {
+            ground: replace(
+                one, tenders=places, values=one.series.reindex(tenders.index).to_numpy()
+            )
+            for ground, one in tallies.items()
+        },
+        [one for some in shown for one in some] if exhibits else [],
     )
 
 
 def _spellings(bids: pd.DataFrame, firms: Sequence[str]) -> list[str]:
     """A reader who follows a bid to its row must not be surprised by the name there."""
-    own = bids[bids["bidder"].isin(firms) & (bids["spelling"] != bids["bidder"])]
+    own = bids[bids["firm"].isin(firms) & (bids["firm"] != bids["bidder"])]
     return [
         f"Counted as {firm}: the bids of {wording.listing(sorted(set(names)))}."
-        for firm, names in own.dropna(subset="spelling").groupby("bidder")["spelling"]
+        for firm, names in own.dropna(subset="bidder").groupby("firm")["bidder"]
     ]
 
 
@@ -145,14 +243,17 @@ def changes_since(kept: CaseEvidence, view: ScreenedDataset) -> list[str]:
     """Empty where nothing has changed. A check is of typed bids, which no batch changes."""
     if kept.subject.kind == "check":
         return []
-    if (now := gather(view, kept.subject, kept.firms)) is None:
-        gone = "a lead" if kept.subject.kind == "lead" else "in the dataset"
-        return [f"It is no longer {gone}."]
+    if (found := find(view, kept.subject, kept.firms)) is None:
+        return [f"It is no longer {_GONE.get(kept.subject.kind, 'in the dataset')}."]
+    verdict = [found.verdict] if kept.whole and found.verdict != kept.verdict else []
+    told = [f"Now: {one}" for one in (*verdict, *found.grounds) if one not in kept.grounds]
     if not kept.settings:
-        return [f"Now: {ground}" for ground in now.grounds]
+        return told
+    now = evidence(view, kept.subject, found, partial(cases.traced_bids, view.dataset), False)
     both = kept.tenders.merge(now.tenders, "outer", TENDER_KEY, indicator=True)
     stayed = both[both["_merge"] == "both"]
-    bids = pd.concat([one.bids[_OF_BID].drop_duplicates() for one in (kept, now)])
+    compared = [*_OF_BID, *["reserve_price"] * kept.whole]
+    bids = pd.concat([one.bids[compared].drop_duplicates() for one in (kept, now)])
     # Only once they are together, since a time's text depends on the others in its column.
     bids = bids.astype("str")
     kinds = {
@@ -163,12 +264,9 @@ def changes_since(kept: CaseEvidence, view: ScreenedDataset) -> list[str]:
         ),
         "With other flags than before": stayed[stayed["signal_x"] != stayed["signal_y"]],
     }
-    return [
-        *(f"{kind}: {_named(rows)}." for kind, rows in kinds.items() if len(rows)),
-        *(f"Now: {ground}" for ground in now.grounds if ground not in kept.grounds),
-    ]
+    return [*(f"{kind}: {named(rows)}." for kind, rows in kinds.items() if len(rows)), *told]
 
 
-def _named(tenders: pd.DataFrame) -> str:
+def named(tenders: pd.DataFrame) -> str:
     names = map(wording.tender_name, tenders["tender_id"], tenders["lot"])
     return wording.listing(names, most=_MOST_NAMED)

@@ -69,23 +69,21 @@ def send(
     observed = [f"{question} {'Yes' if yes else 'No'}." for question, yes in seen.items()]
     remark = [f"{sender.name}{_WRITES}{comment.strip()}"] if comment.strip() else []
     told = check.detail, *(check.offers.grounds if check.offers else ()), *check.market.notes
-    flagged = [one.indicator for one in check.outcomes.values() if one.flagged] or [PRICES]
+    flagged = [one.indicator for one in check.outcomes.values() if one.flagged]
     tenders = check.market.tenders.assign(value=check.market.money_awarded, signal=check.headline)
-    bids = tender.bids.assign(
-        file="typed into the check",
-        sha256=pd.Series(dtype="str"),
-        submitted_at=tender.bids["submitted_at"].dt.tz_localize(None),
-    )
+    typed = tender.bids.assign(firm=tender.bids["bidder"], sha256=pd.Series(dtype="str"))
+    bids = cases.as_kept(typed, check.market).assign(file="typed into the check")
     found = CaseEvidence(
         Subject("check", sender.account, now().isoformat()),
         f"Check of tender {name}" if name else "Check of a tender without a number",
         [*dict.fromkeys([shown, check.headline]), *remark, *observed, *told],
         tenders,
         bids,
-        [cause for indicator in flagged for cause in indicator.innocent],
+        [cause for indicator in flagged or [PRICES] for cause in indicator.innocent],
         bids["bidder"].dropna().unique().tolist(),
         settings={"bidscreen version": __version__, "Benchmark": check.benchmark}
         | cases.zone_setting(tender.bids["submitted_at"]),
+        signs={one.name: one.kind for one in flagged},
     )
     if number is not None:
         access.require("decide")

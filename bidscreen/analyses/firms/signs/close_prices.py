@@ -22,6 +22,7 @@ from bidscreen.analyses.firms.signs.norms import (
 )
 from bidscreen.analyses.indexing import row_means
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 # By how much the log spread of an honest niche's prices may differ from the market's.
 _NICHE_SPREAD = 0.22
@@ -79,6 +80,12 @@ class ClosePrices(ConductSign):
             f"their prices typically vary by {floor}{wording.percent(seen.observed)}, against "
             f"{wording.percent(seen.usual)} for as many bids in comparable tenders"
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        prices = meetings.values(self.log_price)[:, :MOST_COLUMNS]
+        rows = (~np.isnan(prices)).sum(axis=1) >= 2
+        reading = "has the standard deviation of their prices, as a share of their level."
+        return Tally(reading, meetings.tenders[rows], np.exp(log_spread(prices[rows])), False)
 
     def rules_out(self, own: Meetings, elsewhere: Meetings) -> Explanations:
         """Specialists are always close. A ring's prices open up and fall where it has no control.

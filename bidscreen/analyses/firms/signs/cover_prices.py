@@ -6,7 +6,7 @@ The relative distance of Imhof, Karagök and Rutz (2018), within a group.
 import numpy as np
 from scipy.special import gammainc, log_ndtr
 
-from bidscreen.analyses.firms.participation import Meetings
+from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.interface import (
     Batch,
@@ -17,6 +17,7 @@ from bidscreen.analyses.firms.signs.interface import (
 )
 from bidscreen.analyses.firms.signs.norms import lead
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 _ALLOWANCE = 0.25
 _NEAR_MISS_ALLOWANCE, _MOST_NEAR_MISS_TRIALS = 1.15, 100
@@ -53,6 +54,12 @@ class CoverPrices(ConductSign):
             f"{wording.percent(seen.observed, 0)} of their whole price range, against "
             f"{wording.percent(seen.usual, 0)} among other bids"
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        prices = meetings.values(self.log_price)[:, :MOST_COLUMNS]
+        rows = (~np.isnan(prices)).sum(axis=1) >= 3
+        reading = "has that step, where three of them or more have a price."
+        return Tally(reading, meetings.tenders[rows], lead(prices[rows]), False)
 
 
 def _no_near_misses(samples: Samples, scores: np.ndarray, cheaper: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from bidscreen.analyses.firms.signs.interface import (
 from bidscreen.bids import grouping
 from bidscreen.bids.exclusions import Exclusion
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 _NEARLY_ALWAYS = 0.6
 
@@ -83,6 +84,14 @@ class DroppingOut(ConductSign):
             f"disqualified, as {wording.percent(seen.usual, 0)} of all losing bids are"
             + seen.at_their_buyers(wording.percent(seen.nearby, 0))
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        won, dropped = (
+            (meetings.present & one[meetings.entrant]).any(axis=1)
+            for one in (self.participation.won_outright, self.dropped)
+        )
+        reading = "marks those tenders. A win among bids tied at a price floor is not counted."
+        return Tally(reading, meetings.tenders, won & dropped)
 
     def between(self, encounters: Encounters) -> np.ndarray:
         one_won = np.not_equal(*self.participation.won[encounters.entrant]) & self.recorded

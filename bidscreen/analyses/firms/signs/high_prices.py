@@ -9,6 +9,7 @@ from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.baselines import Baseline
 from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, with_enough
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 # To be named, a price is this share of the estimate above the usual one.
 _DEARER = 0.015
@@ -56,6 +57,10 @@ class HighPrices(ConductSign):
             f"the best bid in their tenders is typically {wording.percent(seen.observed, 0)} of "
             f"the estimate, against {wording.percent(seen.usual, 0)} in comparable tenders"
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        reading = "has the best valid bid as a share of the estimate."
+        return Tally(reading, meetings.tenders, self.norms.level[meetings.tenders], False)
 
     def between(self, encounters: Encounters) -> np.ndarray:
         return self.of_entrants(encounters)[encounters.entrant[0]]

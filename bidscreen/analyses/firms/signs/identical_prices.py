@@ -10,6 +10,7 @@ from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measure
 from bidscreen.analyses.indexing import is_round, is_whole
 from bidscreen.bids import grouping
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 _ROUND_DIGITS = 3
 # A tariff is ruled out by so many like tenders of other firms, with this part of the group's ties.
@@ -79,6 +80,10 @@ class IdenticalPrices(ConductSign):
             f"{len(meetings):,} tenders, as {wording.percent(seen.usual)} of other bids do"
             + seen.at_their_buyers(wording.percent(seen.nearby, 0))
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        reading = "marks those tenders. Ties at a round price or a price floor are not counted."
+        return Tally(reading, meetings.tenders, self._among_members(meetings).max(axis=1))
 
     def rules_out(self, own: Meetings, elsewhere: Meetings) -> Explanations:
         tied, tenders, found = self._among_members(own), self.market.tenders, dict[Cause, str]()

@@ -13,6 +13,7 @@ from bidscreen.analyses.firms.signs.baselines import Baseline, Contexts
 from bidscreen.analyses.firms.signs.norms import Norms
 from bidscreen.analyses.indexing import begins_a_run
 from bidscreen.bids.market import Market
+from bidscreen.text.exhibits import Tally
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,10 @@ class ConductSign(Sign):
         A count is always one of these tenders, so that a reader can check it against their list.
         """
         raise NotImplementedError
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally | None:
+        """The figure of its clause, meeting by meeting, for a referral's table of tenders."""
+        return None
 
     def rules_out(self, own: Meetings, elsewhere: Meetings) -> Explanations:
         """Those of its causes that the data contradict, each with the fact that does.

@@ -19,6 +19,7 @@ from bidscreen.analyses.firms.signs.interface import (
 from bidscreen.analyses.indexing import begins_a_run, means_by, row_means
 from bidscreen.bids.award_rules import AUCTION
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 _DAY = 24 * 60
 # Bids for several tenders that go out within hours are one sitting, and count once.
@@ -128,6 +129,14 @@ class SentTogether(ConductSign):
             f"{(gaps <= seen.minutes).any(axis=1).sum():,} of these {len(meetings):,} tenders, "
             f"against {usual:,.1f} expected{seen.at_their_buyers(f'{nearby:,.1f}')}"
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        close = np.fmin.reduce(np.diff(np.sort(meetings.values(self.sent))), 1) <= seen.minutes
+        reading = (
+            "marks those tenders. Times at midnight, at the deadline or equal for all bidders are "
+            "taken for a clerk's entries, and not counted."
+        )
+        return Tally(reading, meetings.tenders, close)
 
     def between(self, encounters: Encounters) -> np.ndarray:
         apart = np.abs(np.subtract(*self.sent[encounters.entrant]))

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from bidscreen.analyses.firms.participation import Meetings
+from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, with_enough
+from bidscreen.text.exhibits import Tally
 
 # A full order book makes honest firms take turns a little.
 _ALLOWANCE = 0.25
@@ -19,19 +20,12 @@ class Turns(ConductSign):
     consecutive = True
 
     def measure(self, batch: Batch) -> dict[int, Measurement]:
-        prices = np.where(np.isnan(batch.prices), np.inf, batch.prices)
-        standing = np.where(batch.won, -np.inf, prices)
-        best = standing.min(axis=1)
-        decided = (best < np.inf) & ((standing == best[:, None]).sum(axis=1) == 1)
-        sample, firms = batch.sample[decided], batch.firms[decided]
-        ahead = standing[decided].argmin(axis=1)
-        present, last = firms >= 0, _last_ahead(sample, firms, ahead)
-        # For each member present: how many of the others have won since it did, less how many not.
-        since = np.sign(last[:, None, :] - last[:, :, None]) * present[:, None, :]
-        wait, sizes = since.sum(axis=2) * present, present.sum(axis=1)
+        decided, wait, ahead = _waits(batch.sample, batch.prices, batch.firms, batch.won)
+        present = batch.firms[decided] >= 0
+        sizes = present.sum(axis=1)
         variance = (wait**2).sum(axis=1) / sizes
         due = (wait == wait.max(axis=1)[:, None]) & present
-        rows, samples = with_enough(sample, variance > 0)
+        rows, samples = with_enough(batch.sample[decided], variance > 0)
         scores = wait[rows, ahead[rows]] / np.sqrt(variance[rows])
         surprise = surprises.of_scores(samples.mean(scores), samples.sizes, _ALLOWANCE)
         return samples.measurements(
@@ -46,6 +40,33 @@ class Turns(ConductSign):
             f"the member that had waited longest came out ahead in {seen.observed:,.0f} of these "
             f"{len(meetings):,} tenders, against {seen.usual:,.1f} by chance"
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        own = self.participation
+        order = np.argsort(own.occasion[meetings.tenders], kind="stable")
+        met = Meetings(meetings.tenders[order], meetings.entrant[order, :MOST_COLUMNS])
+        firms, won = np.where(met.present, own.firm[met.entrant], -1), met.values(own.won_outright)
+        decided, wait, ahead = _waits(0 * order, met.values(self.log_price), firms, won == 1)
+        decided[decided] = wait[np.arange(len(wait)), ahead] >= wait.max(axis=1).clip(min=1)
+        reading = (
+            "marks those tenders. Ahead is the member that won, or else their lowest bidder. Each "
+            "has waited since it was last ahead, and those that never were have waited longest."
+        )
+        return Tally(reading, met.tenders, decided)
+
+
+def _waits(
+    sample: np.ndarray, prices: np.ndarray, firms: np.ndarray, won: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows with one member ahead. In those, each member's wait, and which was ahead."""
+    standing = np.where(won, -np.inf, np.where(np.isnan(prices), np.inf, prices))
+    best = standing.min(axis=1)
+    decided = (best < np.inf) & ((standing == best[:, None]).sum(axis=1) == 1)
+    firms, ahead = firms[decided], standing[decided].argmin(axis=1)
+    present, last = firms >= 0, _last_ahead(sample[decided], firms, ahead)
+    # For each member present: how many of the others have won since it did, less how many not.
+    since = np.sign(last[:, None, :] - last[:, :, None]) * present[:, None, :]
+    return decided, since.sum(axis=2) * present, ahead
 
 
 def _last_ahead(sample: np.ndarray, firms: np.ndarray, ahead: np.ndarray) -> np.ndarray:
