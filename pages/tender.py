@@ -38,6 +38,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     elements.report_button("tender-report", lambda: documents.on_tender(view, number))
 text.details(summary.facts)
 
+if summary.bills and summary.bills.copies:
+    tender.draw_bills(summary.bills)
 if len(summary.bids):
     timeline = figures.times(summary)
     columns = st.columns(2 if timeline else 1)
@@ -52,6 +54,8 @@ for column, finding in zip(cycle(st.columns(2)), summary.findings):
 for line in summary.other_tests:
     text.hint(line)
 tender.show_bids(summary)
+if summary.bills:
+    tender.show_bills(summary.bills)
 offers.on_a_tender(view.dataset, summary)
 
 if summary.innocent_explanations:

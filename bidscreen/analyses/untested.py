@@ -46,6 +46,12 @@ class Untested(Reason):
     NEGATIVE_PERIOD = "negative_period", "the deadline lies before the publication"
     WINNERS_ONLY = "winners_only", "no tender has a second bid, so the data may list winners only"
     ALL_WITHDRAWN = "all_withdrawn", "every bid was withdrawn"
+    # Of copied prices.
+    FEW_ITEMS = "few_items", "no two rivals have enough pay items that can be compared"
+    BILLS_ALIKE = (
+        "bills_alike",
+        "nearly all rivals' bills move together here, as under a schedule of rates or one cartel",
+    )
     # Of cartel prices.
     NO_BID = "no_bid", "no valid bid; the test needs three"
     ONE_BID = "one_bid", "only one valid bid; the test needs three"

@@ -114,7 +114,8 @@ def _only(market: Market, chosen: np.ndarray) -> Market:
         return bids.assign(tender=numbers.searchsorted(bids["tender"]))
 
     tenders = market.tenders.take(numbers).reset_index(drop=True)
-    return replace(market, tenders=tenders, bids=own(market.bids), excluded=own(market.excluded))
+    parts = {name: own(getattr(market, name)) for name in ("bids", "excluded", "bills")}
+    return replace(market, tenders=tenders, **parts)
 
 
 def group(one: Market, market: Market, search: Callable[[], GroupResult]) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from bidscreen import intake
 from bidscreen.bids.rejections import Rejection
-from bidscreen.bids.schema import FIELDS, TENDER_KEY
+from bidscreen.bids.schema import FIELDS, KEPT, TENDER_KEY
 from bidscreen.check import queries
 from bidscreen.check.benchmarks import TRADES
 from bidscreen.errors import InputError
@@ -134,7 +134,7 @@ def parse(given: TenderInput, time_zone: str | None = None) -> ParsedTender:
 
 
 def _filled(rows: pd.DataFrame) -> frozenset[str]:
-    return frozenset(n for n in FIELDS if (any(rows[n]) if n in TENDER_KEY else rows[n].count()))
+    return frozenset(n for n in KEPT if (any(rows[n]) if n in TENDER_KEY else rows[n].count()))
 
 
 def _table(given: TenderInput) -> tuple[RawTable, dict[str, str]]:

@@ -43,12 +43,15 @@ from bidscreen.cli import output
 @click.option("--migrated", type=float, help="Share of the time with bids timed in order of rank.")
 @click.option("--reform", is_flag=True, help="More bids and a wider spread, from halfway.")
 @click.option("--nearest-plant", type=float, help="How much cheaper one bidder is, such as 0.08.")
+@click.option("--unit-prices", is_flag=True, help="Write a row per pay item.")
+@click.option("--ring-copies", type=float, help="Share of the ring's tenders with a copied bill.")
+@click.option("--estimator-clients", type=int, help="Firms whose bills one estimator prices.")
 def simulate(out: Path, **design: Any) -> None:
     """Make up a market. The truth goes to a second file, named like NAME.truth.csv."""
     from bidscreen.simulate import simulate_market
 
     made = simulate_market(**{name: value for name, value in design.items() if value is not None})
-    output.write_table(made.bids.dropna(axis="columns", how="all").drop(columns="lot"), out)
+    output.write_table(made.rows, out)
     truth = made.truth.astype({"leaked": int, "collusive": int})
     output.write_table(truth, out.with_suffix(f".truth{out.suffix}"))
     if made.ring:

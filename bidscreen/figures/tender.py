@@ -1,5 +1,7 @@
 """One tender's bids on a price line and on a time line."""
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,9 +12,14 @@ from bidscreen.figures import theme
 from bidscreen.figures.theme import GAP_TICKS, short_label
 from bidscreen.text import wording
 from bidscreen.triage.tender import TenderSummary
+from bidscreen.triage.unit_prices import Bills
 
 READING_PRICES = "Cover bids tend to bunch together, a step above the winner."
 READING_TIMES = "A firm that saw the other bids sends its own last, close to the deadline."
+READING_BILLS = (
+    "A dot is a pay item. Rivals who cost a job on their own scatter, though they may pass on one "
+    "subcontractor's prices. A copy lies in a narrow band from end to end."
+)
 _MOST_MEMBERS = 8
 READING_GROUP = "Marks on the bottom line are the lowest bids. In a ring, members take turns there."
 _MOST_NAMED = 15
@@ -95,6 +102,35 @@ def _mark(figure: go.Figure, x: float, label: str) -> None:
         annotation_text=label,
         annotation_position="top",
     )
+
+
+def unit_prices(bills: Bills) -> go.Figure | None:
+    """Each bill's unit prices as multiples of one bill's."""
+    rivals = [bill for bill in bills.firms if bill not in (bills.base, *bills.copies)]
+    cool = cycle([theme.GREY] if bills.copies else [theme.BLUE, theme.GREEN, theme.PINK, theme.SKY])
+    markers = {
+        bill: {"color": next(cool), "symbol": 100 + number, "size": 6}
+        for number, bill in enumerate(rivals[:_MOST_MEMBERS])
+    } | {bill: {"color": theme.RED, "size": 8} for bill in bills.copies}
+    traces = [
+        go.Scatter(
+            x=rows["price"],
+            y=rows["multiple"],
+            name=short_label(bills.firms[bill], 40),
+            mode="markers",
+            marker=marker,
+            text=rows["item"].map(theme.literal),
+            hovertemplate="%{text}: %{y:.3f} times %{x:,.2f}",
+        )
+        for bill, marker in markers.items()
+        if len(rows := bills.multiples(bill))
+    ]
+    if not traces:
+        return None
+    x = f"Unit price of {short_label(bills.firms[bills.base], 60)}"
+    figure = theme.figure(*traces, x=x, y="Times that price", height=340, showlegend=True)
+    figure.update_xaxes(type="log", dtick=1, tickformat=",~r")
+    return figure.update_yaxes(type="log", tickvals=[0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100])
 
 
 def of_group(market: Market, group: Group) -> go.Figure:

@@ -1,5 +1,6 @@
 """The reasons to look at a tender. Everything that shows a flag loops over this list."""
 
+from bidscreen.indicators.copied_prices import COPIED_PRICES
 from bidscreen.indicators.interface import Indicator, Outcome, Screening
 from bidscreen.indicators.leakage import LEAKAGE
 from bidscreen.indicators.prices import PRICES
@@ -32,10 +33,12 @@ ALL: list[Indicator] = [
     ABOVE_ESTIMATE,
     STEEP_DISCOUNT,
     TWO_BIDS,
+    COPIED_PRICES,
 ]
 
 __all__ = [
     "ALL",
+    "COPIED_PRICES",
     "IDENTICAL_BIDS",
     "LEAKAGE",
     "PRICES",

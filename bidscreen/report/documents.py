@@ -114,6 +114,8 @@ def on_tender(screened: ScreenedMarket, number: int) -> str:
             *_chart(tender_figures.prices(summary), tender_figures.READING_PRICES),
             *_chart(tender_figures.times(summary), tender_figures.READING_TIMES),
         ]
+    if summary.bills:
+        blocks += _chart(tender_figures.unit_prices(summary.bills), tender_figures.READING_BILLS)
     if len(summary.excluded):
         excluded = _bids(summary.excluded).assign(Why=summary.excluded["reason"])
         blocks += [Heading("Bids left out of the scores"), Table(excluded)]

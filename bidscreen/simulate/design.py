@@ -10,6 +10,7 @@ _SHARES = (
     "leak_share", "leak_last", "leaking_buyers", "ring_incomplete", "ring_together",
     "cartel_share", "cartel_from", "cartel_follows", "shocks", "price_shocks", "mix_shift",
     "floor", "floor_from", "cost_shock", "contingency", "migrated", "nearest_plant",
+    "ring_copies",
 )  # fmt: skip
 
 # What honest markets do that can pass for rigging, as changes to a design.
@@ -35,10 +36,11 @@ LOOK_ALIKES: dict[str, dict[str, Any]] = {
     "migration": {"migrated": 0.4},
     "reform": {"reform": True},
     "nearest plant": {"nearest_plant": 0.08},
+    "shared estimator": {"unit_prices": True, "estimator_clients": 3},
 }
 # The samples that a newcomer opens, as changes to each style's design.
 SAMPLES: dict[str, dict[str, Any]] = {
-    "railway": {"cartel_share": 0.9, "cartel_until": 0.3, "ring_tenders": 50},
+    "railway": {"cartel_share": 0.9, "cartel_until": 0.3, "ring_tenders": 50, "unit_prices": True},
     "quotations": {},
 }
 
@@ -74,6 +76,9 @@ class Design:
     migrated: share of the time, from the start, in which the bids' times follow their rank.
     reform: from halfway, tenders have two more bids and twice the spread.
     nearest_plant: bids vary by 3%, and in each tender another firm is cheaper by this share.
+    unit_prices: bids have pay items, and many rivals pass on one subcontractor's quote.
+    ring_copies: share of the ring's tenders in which a cover copies the chosen winner's bill.
+    estimator_clients: one estimator prices the bills of so many busy firms of one region.
     """
 
     style: Literal["quotations", "railway"] = "quotations"
@@ -111,6 +116,9 @@ class Design:
     migrated: float = 0.0
     reform: bool = False
     nearest_plant: float = 0.0
+    unit_prices: bool = False
+    ring_copies: float = 0.4
+    estimator_clients: int = 0
 
     def __post_init__(self) -> None:
         limits = dict.fromkeys(_SHARES, (0, 1)) | {
@@ -125,6 +133,7 @@ class Design:
             "activity_skew": (0, 2),
             "ring_size": (2, 12),
             "agent_clients": (0, 12),
+            "estimator_clients": (0, 12 * self.unit_prices),
             "ring_tenders": (0, self.tenders),
         }
         for name, (low, high) in limits.items():

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from bidscreen.bids import bills
 from bidscreen.bids.schema import SIMULATED_FIRM, conform
-from bidscreen.simulate import nuisances, planting
+from bidscreen.simulate import nuisances, planting, unit_prices
 from bidscreen.simulate.design import Design, design_for
 from bidscreen.simulate.styles import STYLES, draw_terms
 
@@ -28,6 +29,16 @@ class Simulation:
     truth: pd.DataFrame
     ring: tuple[str, ...]
     design: Design
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """As a file has them: the bids, or with unit prices a row per pay item."""
+        bids = self.bids.dropna(axis="columns", how="all").drop(columns="lot")
+        if "bill" not in bids:
+            return bids
+        items = bills.items_of(bids["bill"])
+        whose = bids.drop(columns=["price", "bill"]).take(items.pop("bill"))
+        return whose.reset_index(drop=True).join(items.astype({"item": "str"}))
 
 
 def simulate_market(style: str = "quotations", **changes: Any) -> Simulation:
@@ -53,8 +64,11 @@ def simulate_market(style: str = "quotations", **changes: Any) -> Simulation:
     planting.leak_bids(design, bids, tenders, rng)
     planting.rig_the_market(design, bids, tenders, changes_rng)
     local_activity = activity * (home == tenders["region"].mode()[0])
-    clients = np.argsort(-local_activity, kind="stable")[: design.agent_clients]
-    nuisances.record_the_times(design, bids, tenders, clients)
+    busiest = np.argsort(-local_activity, kind="stable")
+    if design.unit_prices:
+        clients = busiest[: design.estimator_clients]
+        unit_prices.choose_copies(design, bids, tenders, clients, changes_rng)
+    nuisances.record_the_times(design, bids, tenders, busiest[: design.agent_clients])
     tenders["tender_id"] = _names("SIM-", design.tenders)
     firms = _names(SIMULATED_FIRM, design.firm_count)
     truth = tenders[["tender_id", "leaked", "collusive"]].assign(
@@ -164,6 +178,9 @@ def _as_table(
     table = named.take(bids["tender"]).reset_index(drop=True)
     table["bidder"] = firms.array.take(bids["firm"])
     table["price"] = nuisances.quoted(design, bids["price"], table)
+    if design.unit_prices:
+        rng = np.random.default_rng([design.seed, 24])
+        table["bill"] = unit_prices.bills_of(bids, table["price"], rng)
     seconds = (bids["minutes"] * 60).round().astype(int)
     table["submitted_at"] = table["deadline"] - pd.to_timedelta(seconds, "s")
     return conform(table)

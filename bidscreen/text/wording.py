@@ -67,6 +67,12 @@ def price(amount: float) -> str:
     return f"{amount:,.{2 if abs(amount) >= 1 else 4}f}"
 
 
+def exact(number: float, places: int = 2) -> str:
+    """With at least so many decimal places, and up to six where it has more."""
+    more = len(f"{number:.6f}".rstrip("0").partition(".")[2])
+    return f"{number:z,.{max(places, more)}f}"
+
+
 def sums(by_currency: Mapping[str, float]) -> str:
     """Large amounts in words, the largest first. Currencies are never added up."""
     ordered = sorted(by_currency.items(), key=lambda pair: -pair[1])

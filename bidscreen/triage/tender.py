@@ -12,6 +12,7 @@ from bidscreen.indicators import Outcome, Screening
 from bidscreen.indicators.interface import in_brief
 from bidscreen.store.reviews import SavedCheck
 from bidscreen.text import wording
+from bidscreen.triage import unit_prices
 
 _OTHER_BIDS = "The bids that count now are not those that were checked."
 
@@ -26,6 +27,7 @@ class TenderSummary:
     bids: pd.DataFrame
     excluded: pd.DataFrame
     outcomes: Sequence[Outcome]
+    bills: unit_prices.Bills | None
     checks: Sequence[SavedCheck] = ()
 
     @property
@@ -77,6 +79,7 @@ def summary_of(market: Market, number: int, screenings: Sequence[Screening]) -> 
     tender, bids = market.tenders.iloc[number], market.bids_of(number)
     left = market.tenders["deadline"].array.take(bids["tender"]) - bids["submitted_at"]
     excluded = market.excluded[market.excluded["tender"] == number]
+    outcomes = [screening.outcome(number) for screening in screenings]
     return TenderSummary(
         name=wording.tender_name(tender["tender_id"], tender["lot"]),
         tender=tender,
@@ -89,7 +92,8 @@ def summary_of(market: Market, number: int, screenings: Sequence[Screening]) -> 
         excluded=excluded.assign(
             price=excluded["amount"], reason=exclusions.in_words(excluded["reason"])
         ),
-        outcomes=[screening.outcome(number) for screening in screenings],
+        outcomes=outcomes,
+        bills=unit_prices.of_tender(market, number, outcomes),
     )
 
 

@@ -46,6 +46,11 @@ def decimal(label: str, places: int = 2) -> Column:
     return Column(label, lambda value: f"{value:z,.{places}f}", "number")
 
 
+def exact(label: str, places: int) -> Column:
+    """With at least so many decimal places, and as many more as it has."""
+    return Column(label, partial(wording.exact, places=places), "number")
+
+
 def whole(label: str) -> Column:
     return decimal(label, 0)
 

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from bidscreen.figures import tender as figures
 from bidscreen.triage.tender import TenderSummary
-from bidscreen.ui import links, search, tables, text
+from bidscreen.triage.unit_prices import Bills
+from bidscreen.ui import elements, links, search, tables, text
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
@@ -42,3 +44,19 @@ def show_bids(summary: TenderSummary) -> None:
         origin = {"file": tables.words("File"), "row": tables.whole("Row")}
         columns = {**of_bid, **sent, "reason": tables.words("Why"), **origin}
         tables.show(summary.excluded, columns, "excluded")
+
+
+def draw_bills(bills: Bills) -> None:
+    if figure := figures.unit_prices(bills):
+        elements.chart(figure, "unit_prices", "Unit prices", figures.READING_BILLS)
+
+
+def show_bills(bills: Bills) -> None:
+    if not bills.copies:
+        draw_bills(bills)
+    text.heading("Pay items", "Unit prices, with the items that are worth most first.")
+    columns = {"item": tables.name("Item"), "quantity": tables.exact("Quantity", 0)}
+    columns |= {str(bill): tables.exact(firm, 2) for bill, firm in bills.firms.items()}
+    tables.show(bills.items.rename(columns=str), columns, "items", download="pay-items")
+    for note in bills.notes:
+        text.hint(note)

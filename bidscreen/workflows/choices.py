@@ -38,6 +38,8 @@ def lost_model(dataset: Dataset) -> str | None:
 
 def changed(indicator: Indicator, chosen: Mapping[str, Any]) -> Indicator:
     """A model is given by its name, and no name means none."""
+    if not chosen:
+        return indicator
     if "model" in chosen:
         name = chosen["model"]
         chosen = {**chosen, "model": model_library.load(name) if name else None}

@@ -27,7 +27,7 @@ def made():
 def test_the_ring_and_the_cartels_period_lead_by_command_and_on_the_pages(made, tmp_path):
     dataset = stored(made.bids)
     told = run("leads", "bids", "--json", "--out", tmp_path / "leads.csv")
-    period, ring, *_ = leads = json.loads(told.stdout)["leads"]
+    ring, period, *_ = leads = json.loads(told.stdout)["leads"]
     assert (period["kind"], period["grade"]) == ("market", "strong")
     assert [lead["grade"] for lead in leads].count("strong") == 2
     assert period["overcharge"]["low"] > 0
@@ -38,8 +38,8 @@ def test_the_ring_and_the_cartels_period_lead_by_command_and_on_the_pages(made, 
     overview = words_on(opened("overview", dataset))
     assert ring["signs"][0] in words_of(overview) and "Money screened" in overview
     assert "bs-answer bs-clear" not in overview
-    key = bidscreen.find_leads("bids")[1].key
-    assert f"2. Strong lead {ring['who']}" in words_of(words_on(opened("leads", dataset, lead=key)))
+    key = bidscreen.find_leads("bids")[0].key
+    assert f"1. Strong lead {ring['who']}" in words_of(words_on(opened("leads", dataset, lead=key)))
 
 
 def test_an_honest_market_has_no_strong_lead():

@@ -36,6 +36,8 @@ def seek(screenings: Sequence[Screening], tests: MarketResult, groups: GroupResu
         *from_flags.of_large_tenders(screenings),
         *(lead for screening in screenings for lead in from_flags.of_pairs(screening)),
     ]
+    # A flag that names two firms says nothing of the buyer, or of another firm that won.
+    by_name = {n: one for n, one in by_name.items() if one.indicator.pairs(one.result) is None}
     for party, column in flag_tables.PARTIES.items():
         if market.tenders[column].notna().any():
             found += from_flags.of_parties(party, by_name)

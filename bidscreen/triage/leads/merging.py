@@ -10,7 +10,7 @@ from scipy import sparse
 
 from bidscreen.analyses.causes import in_common
 from bidscreen.analyses.indexing import sparse_rows
-from bidscreen.triage.leads.lead import MOST_FACTS, Kind, Lead
+from bidscreen.triage.leads.lead import MOST_FACTS, Fact, Kind, Lead
 from bidscreen.triage.leads.sources import WHOLE_MARKET
 
 _KINDS = get_args(Kind)
@@ -88,10 +88,9 @@ def _joined(first: Lead, later: Lead) -> Lead:
     more_firms = not set(later.firms) <= set(first.named)
     another_office = _one_party(first, later) and first.who not in (first.body, later.who)
     told = [fact for fact in later.facts if fact.sign not in known or more_firms or another_office]
-    # A group's facts are of its first two signs.
-    untold = later.of_pairs and later.grounds[0].name not in [one.name for one in first.grounds[:2]]
-    told = list(later.facts) if untold else told
-    if told and (new or more_firms or another_office or untold):
+    if later.of_pairs:
+        first = _with_pairs_fact(first, later.facts[0])
+    elif told and (new or more_firms or another_office):
         at = MOST_FACTS - 1
         first = replace(first, facts=(*first.facts[:at], told[0], *first.facts[at:], *told[1:]))
     if _one_party(first, later):
@@ -111,6 +110,17 @@ def _joined(first: Lead, later: Lead) -> Lead:
         or in_common([one.explained_by for one in beyond_chance]),
         overcharge=first.overcharge or later.overcharge,
     )
+
+
+def _with_pairs_fact(lead: Lead, fact: Fact) -> Lead:
+    """A group's facts begin with its first two signs. If it is one, it leads to the example."""
+    facts, told = list(lead.facts), [one.name for one in lead.grounds[: min(2, len(lead.facts))]]
+    if fact.sign in told and fact.sign not in [one.sign for one in facts]:
+        at = told.index(fact.sign)
+        facts[at] = replace(facts[at], page=fact.page, query=fact.query)
+    else:
+        facts.insert(MOST_FACTS - 1, fact)
+    return replace(lead, facts=tuple(facts))
 
 
 def _widened(first: Lead, later: Lead) -> Lead:

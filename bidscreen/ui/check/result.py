@@ -13,7 +13,8 @@ from bidscreen.report import note
 from bidscreen.store import batches, cases, datasets
 from bidscreen.store.datasets import Dataset
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, case_parts, links, text
+from bidscreen.triage import unit_prices
+from bidscreen.ui import actions, case_parts, links, tender, text
 from bidscreen.ui.check import form
 from bidscreen.ui.datasets.history import show_differences
 from bidscreen.workflows import checking
@@ -37,6 +38,8 @@ def bids_and_steps(check: Check) -> None:
         text.hint(remark)
     if len(check.counted) > 1:
         text.drawing("The bids", figures.bids_on_a_line(check))
+    if bills := unit_prices.of_tender(check.market, 0, check.outcomes.values()):
+        tender.draw_bills(bills)
     text.bullets(check.next_steps, "What to do next")
     name = re.sub(r"[^\w-]+", "_", check.tender.key[0]) or "tender"
     file = partial(note.render, check), f"check_{name}.html", "text/html"
@@ -137,7 +140,7 @@ def _report(outcome: batches.ImportResult | Exception, check: Check, about: tupl
             st.button("Replace the stored tender", on_click=_save, args=(check, about, "replace"))
     else:
         text.answer("Saved." if outcome.state == "stored" else "Already saved.", outcome.summary)
-        tender, lot = check.tender.key
+        number, lot = check.tender.key
         links.link(
-            "tender", "Open the tender", dataset=outcome.dataset.name, tender=tender, lot=lot
+            "tender", "Open the tender", dataset=outcome.dataset.name, tender=number, lot=lot
         )

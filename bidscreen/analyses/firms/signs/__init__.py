@@ -4,6 +4,7 @@ A sign of conduct is a file here. Who meets whom chooses the groups, so those si
 """
 
 from bidscreen.analyses.firms.signs.close_prices import ClosePrices
+from bidscreen.analyses.firms.signs.copied_prices import CopiedPrices
 from bidscreen.analyses.firms.signs.cover_prices import CoverPrices
 from bidscreen.analyses.firms.signs.dropping_out import DroppingOut
 from bidscreen.analyses.firms.signs.high_prices import HighPrices
@@ -43,6 +44,7 @@ _OF_CONDUCT = (
     Turns,
     SentTogether,
     DroppingOut,
+    CopiedPrices,
 )
 CONDUCT_SIGNS: dict[str, type[ConductSign]] = {sign.name: sign for sign in _OF_CONDUCT}
 SIGNS: dict[str, type[Sign]] = {
