@@ -10,6 +10,7 @@ from statistics import fmean, median
 import numpy as np
 import pandas as pd
 
+from bidscreen.bids import grouping
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.intake.remarks import Remarks, example
@@ -99,7 +100,9 @@ def _bare_sums(bids: pd.DataFrame) -> np.ndarray:
 
 def without_subtotals(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:
     """Among pay items, they would be added to the bid a second time."""
-    table = layout.table.cells
+    # A total has no unit price, so few rows need searching.
+    unpriced = items.filter(["unit_price"]).isna().all(axis=1)
+    table = layout.table.cells.loc[items["row"][unpriced].unique()]
     labelled, mentioned = np.zeros((2, len(table)), dtype=bool)
     for column in table:
         # A firm may be called Total, and the unit of a lump sum is "sum".
@@ -112,15 +115,19 @@ def without_subtotals(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> 
     if "quantity" in items:
         # As in “Subtotal, schedule A”. An item has a quantity.
         totals |= items["row"].isin(table.index[mentioned]) & items["quantity"].isna()
-    totals &= items.filter(["unit_price"]).isna().all(axis=1)
+    totals &= unpriced
     if "item" in items:
-        totals |= cells.matches(items["item"], words.TOTAL) & (items["item"].nunique() > 1)
+        (called_total,) = cells.matches_of_distinct(items["item"], words.TOTAL)
+        totals |= called_total & bool(called_total.any() and items["item"].nunique() > 1)
     if layout.blocks:
         totals |= _outside_the_items(items)
         _note_other_totals(items, totals, remarks)
     items = remarks.without(items, totals, Rejection.TOTAL)
-    items = remarks.without(items, _repeats_sum(items, bid_numbers(items)), Rejection.TOTAL)
-    if (copies := table.index[table.duplicated()].intersection(items["row"].unique())).size:
+    bid = bid_numbers(items)
+    items = remarks.without(items, _repeats_sum(items, bid), Rejection.TOTAL)
+    amount = grouping.paired(bid[items.index].to_numpy(), pd.factorize(items["price"].fillna(0))[0])
+    alike = layout.table.cells.loc[np.unique(items["row"][grouping.recurs(amount)])]
+    if (copies := alike.index[alike.duplicated()]).size:
         remarks.notes.append(
             f"{wording.count(len(copies), 'row')} the same as an earlier one, first row "
             f"{copies[0]}, added to the bid all the same."
