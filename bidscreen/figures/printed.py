@@ -9,13 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from bidscreen.figures import theme
-from bidscreen.text.exhibits import Dots
+from bidscreen.text.exhibits import OTHERS, Dots
 
 # Each marker with the character that looks like it, so that a grey copy tells them apart too.
 _MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼", "*": "★"}
 MOST_SERIES = len(_MARKERS)
-# The name of a series that stays in the background.
-OTHERS = "Other bidders"
 
 
 def picture(chart: Dots) -> tuple[bytes, list[tuple[str, str, str]]]:

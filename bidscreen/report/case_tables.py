@@ -10,11 +10,11 @@ import pandas as pd
 
 from bidscreen.bids import exclusions
 from bidscreen.bids.schema import TENDER_KEY
-from bidscreen.figures.printed import MOST_SERIES, OTHERS
+from bidscreen.figures.printed import MOST_SERIES
 from bidscreen.report.page import Paragraph, Table
 from bidscreen.store.cases import CaseEvidence
 from bidscreen.text import wording
-from bidscreen.text.exhibits import MOST_ROWS, Dots
+from bidscreen.text.exhibits import MOST_ROWS, OTHERS, Dots
 from bidscreen.workflows.cases.file import amounts, entrants, firms_of
 
 # Up to so many firms get a column each. Beside more than two, other bids have no room for a list.

@@ -10,6 +10,8 @@ import pandas as pd
 from bidscreen.text import wording
 
 MOST_ROWS = 1_000
+# The name of a series that stays in the background.
+OTHERS = "Other bidders"
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from bidscreen.analyses.untested import Untested
 from bidscreen.indicators import COPIED_PRICES
 from bidscreen.simulate import simulate_market
 from bidscreen.workflows import checking, importing
-from tests.support import opened, tables_on, words_on
+from tests.support import opened, read_word, run, tables_on, words_on
 
 RNG = np.random.default_rng(0)
 USUAL = RNG.lognormal(5, 1, 40) + 30
@@ -103,7 +103,7 @@ def test_a_market_of_nothing_but_copies_is_not_called_clear():
     assert (screened(market(60, 0.01))["obstacle"] == Untested.BILLS_ALIKE).all()
 
 
-def test_one_copy_is_a_lead_a_flag_and_a_picture():
+def test_one_copy_is_a_lead_a_flag_a_picture_and_an_exhibit(tmp_path):
     rows = pd.concat([market(25, 0.4), rows_of(Alder=A, Birch=COPY, Cedar=C)], ignore_index=True)
     dataset = bidscreen.import_bids(rows, "works").dataset
     flags = bidscreen.flag_tenders("works").set_index("tender_id")["copied_prices"]
@@ -113,6 +113,13 @@ def test_one_copy_is_a_lead_a_flag_and_a_picture():
     page = opened("tender", dataset, **lead.facts[0].query)
     assert "A copy lies in a narrow band" in words_on(page)
     assert list(tables_on(page)[1])[:2] == ["Item", "Quantity"]
+    run("referral", "works", "--lead", 1, "--out", tmp_path / "referral.docx")
+    text, tables = read_word((tmp_path / "referral.docx").read_bytes())
+    (listed,) = (one for one in tables if "Give or take" in one)
+    (items,) = (one for one in tables if "Second bill" in one)
+    recounted = items["Multiple"].astype(float).median()
+    assert "Exhibit: The unit prices in T" in text and len(items) == 40
+    assert float(listed["Multiple"].iloc[0]) == pytest.approx(recounted, abs=0.001)
 
 
 def test_the_check_reads_pasted_items_and_saves_them():

@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.firms.records import win_record
+from bidscreen.indicators import COPIED_PRICES
 from bidscreen.text import wording
 from bidscreen.text.exhibits import MOST_ROWS, Dots, Exhibit, Tally
+from bidscreen.triage import unit_prices
 from bidscreen.workflows.screened_market import ScreenedMarket
 
 
@@ -60,9 +62,16 @@ def _record(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> 
         yield Exhibit.of("The firms' wins in the whole dataset", reading, pd.DataFrame(cells))
 
 
+def _bills(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> Iterator[Exhibit]:
+    return unit_prices.exhibits(view.screening(COPIED_PRICES.name), tenders, firms)
+
+
 # Each is asked whenever evidence is kept, with the numbers of its tenders and the firms that it is
 # about. One that has nothing to show on them yields nothing.
-EXHIBITS: list[Callable[[ScreenedMarket, np.ndarray, Sequence[str]], Iterable[Exhibit]]] = [_record]
+EXHIBITS: list[Callable[[ScreenedMarket, np.ndarray, Sequence[str]], Iterable[Exhibit]]] = [
+    _record,
+    _bills,
+]
 
 
 def other_tenders(

@@ -8,6 +8,7 @@ from bidscreen.analyses.firms.participation import Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.baselines import rates_of
 from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, with_enough
+from bidscreen.text.exhibits import Tally
 
 
 class CopiedPrices(ConductSign):
@@ -75,6 +76,9 @@ class CopiedPrices(ConductSign):
             "member's unit prices follow another's through the whole bill, as rivals' do in "
             f"{self.has_copy[others].sum():,} of {others.sum():,} other tenders tested"
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        return Tally("marks those tenders.", meetings.tenders, self._among_members(meetings))
 
     def rules_out(self, own: Meetings, elsewhere: Meetings) -> Explanations:
         copied = own.tenders[self._among_members(own)]
