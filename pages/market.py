@@ -111,6 +111,8 @@ sections = {
     "Buyers, categories and regions": (show_parts, bool(result.standing_out)),
 }
 first_found = next((label for label, (_, found) in sections.items() if found), None)
+if whole.owed_to:
+    first_found = [*sections][-1]
 section, tab = kept.tabs(sections, default=first_found)
 with tab:
     sections[section][0](view, result)

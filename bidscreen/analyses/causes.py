@@ -29,5 +29,13 @@ def in_common(signs: Sequence[Explanations]) -> Explanations:
     return {cause: how for cause, how in signs[0].items() if all(cause in one for one in signs)}
 
 
+def told_of_both(signs: Sequence[Explanations]) -> Explanations:
+    """Like `in_common`, in the words of the first two."""
+    return {
+        cause: " ".join(dict.fromkeys(one[cause] for one in signs[:2]))
+        for cause in in_common(signs)
+    }
+
+
 def likeliest(explanations: Explanations) -> str:
     return next(iter(explanations.values()))

@@ -273,7 +273,8 @@ class MarketResult:
         if self.whole.owed_to:
             owner = next(part for part in self.parts if part.name == self.whole.owed_to)
             headline = f"Signs of rigging show in {owner.label}, and not in the rest of the market."
-            return replace(owner.finding, headline=headline)
+            detail = f"Its tenders alone: {owner.finding.detail}"
+            return Finding(headline, detail, owner.tone)
         if not self.standing_out:
             return whole
         first, *others = self.standing_out

@@ -84,7 +84,7 @@ TWO_BIDS = RedFlag(
     settings=CutOff(3),
     causes={
         "niche": "Only these firms can do the work, and their costs are alike.",
-        "costs": "The estimate was out of date, and both firms bid on the last day.",
+        "costs": "Both firms faced the same rise in costs, and bid on the last day.",
         "agent": "The firms use one bidding agent or supplier.",
         "records": "A clerk entered both bids in one go.",
     },

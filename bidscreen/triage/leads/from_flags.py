@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from bidscreen.analyses.causes import Explanations, in_common, likeliest
+from bidscreen.analyses.causes import Explanations, likeliest, told_of_both
 from bidscreen.analyses.firms.result import some_of
 from bidscreen.analyses.firms.signs import Sharing
 from bidscreen.analyses.market.screening import WORTH_A_LOOK
@@ -29,7 +29,7 @@ _UNUSUAL, _LEVEL_IN_THE_REST = 0.05, 0.01
 # More such firms than this describe the market.
 _MOST_STAYING_AWAY = 12
 # A very large tender is worth so many average ones.
-_VERY_LARGE = 10
+_VERY_LARGE, _DEAR = 10, 1.1
 # A wider web of flagged pairs is no one group, and is listed pair by pair.
 _LARGEST_WEB = 12
 
@@ -134,7 +134,7 @@ def _of_party(
         grounds=tuple(
             Ground(r.indicator, r.kind, surprise_of(r.p_value)) for r in rows.itertuples()
         ),
-        explained_by=in_common(causes),
+        explained_by=told_of_both(causes),
         otherwise=likeliest(causes[0]),
         tenders=tenders[np.any([screenings[one].flagged[tenders] for one in rows["indicator"]], 0)],
         facts=tuple(facts),
@@ -240,6 +240,12 @@ def _of_tenders(
         facts.append(_with_example(one, shown, largest, reason))
         surprise = max(one.surprise[tenders].sum() - for_the_search, 0)
         grounds.append(Ground(indicator.name, indicator.kind, surprise))
+    priced = market.tenders.take(tenders).dropna(subset=["winning_price", "reserve_price"])
+    paid, estimated = priced["winning_price"].sum(), priced["reserve_price"].sum()
+    if len(priced) == len(tenders) > 1 and paid > _DEAR * estimated:
+        more = wording.percent(paid / estimated - 1, 0)
+        above = f"Together they went for {more} more than their estimates."
+        facts.append(replace(facts[0], text=above, sign="", tenders=None))
     causes = [one.indicator.causes for one in raised]
     return Lead(
         kind="group" if len(firms) > 1 else "firm",
@@ -247,7 +253,7 @@ def _of_tenders(
         p_value=1,
         level=0,
         grounds=tuple(grounds),
-        explained_by=in_common(causes),
+        explained_by=told_of_both(causes),
         otherwise=likeliest(causes[0]),
         tenders=tenders,
         facts=tuple(facts),

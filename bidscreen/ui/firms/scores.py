@@ -19,7 +19,7 @@ _COUNTS = {
     "value_won": "Money won",
     "only_bidders": "No other bidder",
 }
-_SCORES = {"firms": "Money at stake", "pairs": "All signs together"}
+_SCORES = {"firms": "Weighted value", "pairs": "All signs together"}
 # The points from which a sign is named. Chance gives them to about one in fifteen.
 _NAMED_FROM = 1.5
 
