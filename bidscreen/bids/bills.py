@@ -31,7 +31,12 @@ def from_rows(rows: pd.DataFrame, bid: pd.Series) -> pd.Series:
     unit_price = amounts["unit_price"].fillna(
         amounts["price"] / quantity.fillna(1).replace(0, np.nan)
     )
-    names = rows["item"] if "item" in rows else (bid.groupby(bid).cumcount() + 1).astype("str")
+    if "item" in rows:
+        names = rows["item"]
+    else:
+        # By quantity, so that rivals' numbers agree however their rows are sorted.
+        place = quantity.groupby(bid).rank(method="first", ascending=False, na_option="bottom")
+        names = place.astype(int).astype("str")
     item, distinct = pd.factorize(names.fillna(""), sort=True)
     numbers = [values.to_numpy(float).round(8) + 0.0 for values in (quantity, unit_price)]
     line = bid.to_numpy(np.int64) * len(distinct) + item

@@ -87,6 +87,11 @@ def test_partners_and_a_firms_own_variant_are_no_rivals():
     assert screened(joint)["value"].isna().all() and screened(variants)["value"].isna().all()
 
 
+def test_items_without_names_are_matched_by_quantity():
+    rows = rows_of(A=A, B=COPY).drop(columns="item").assign(quantity=np.arange(80) % 40 + 1)
+    assert screened(rows.sample(frac=1, random_state=0))["flagged"].all()
+
+
 def test_a_disqualified_copy_is_flagged():
     rows = rows_of(A=A, B=COPY)
     rows["status"] = np.where(rows["bidder"] == "B", "disqualified", "valid")

@@ -80,4 +80,4 @@ def test_a_line_total_stands_in_for_a_missing_unit_price():
     rows = pd.DataFrame({"quantity": [4, None, 0, 2], "price": [10, 7, 0, None]})
     items = bills.items_of(bills.from_rows(rows, pd.Series([3, 3, 3, 3])))
     assert items["item"].tolist() == ["1", "2", "3", "4"]
-    assert items["unit_price"].fillna(-1).tolist() == [2.5, 7, -1, -1]
+    assert items["unit_price"].fillna(-1).tolist() == [2.5, -1, -1, 7]
