@@ -17,7 +17,7 @@ keys = [lead.key for lead in found]
 asked = st.query_params.get("lead", keys[0])
 if asked in keys:
     place = keys.index(asked)
-    elements.lead_card(found[place], place + 1, opened=True)
+    elements.lead_card(view, found[place], place + 1, opened=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Its tenders")
         case_parts.offer_adding(view, Subject("lead", asked))

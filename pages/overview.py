@@ -19,8 +19,15 @@ with st.container(horizontal=True, vertical_alignment="center"):
     links.link("leakage", "Density differences", "bar_chart", tab="Density differences")
     st.space("stretch")
     elements.report_button("report", lambda: documents.on_dataset(view))
-for number, lead in enumerate(view.leads[:5], 1):
-    elements.lead_card(lead, number)
+drawn = memory.remember(
+    view, "over time", lambda: overview.money_and_leads(view.market, view.selected, view.leads)
+)
+if drawn and (
+    point := elements.clickable_chart(drawn[0], "over_time", "The market over time", drawn[1])
+):
+    links.go("leads", lead=point[0])
+for number, lead in enumerate(view.leads[: overview.FIRST_LEADS], 1):
+    elements.lead_card(view, lead, number)
 if view.leads:
     links.link("leads", f"All leads ({len(view.leads):,})", "arrow_forward")
 
@@ -36,9 +43,6 @@ for box, (page, title) in zip([*st.columns(2), *st.columns(2)], titles.items(), 
         links.heading(title, page, "The evidence")
         # The count of a ranking would mislead without its first caveat.
         text.finding(findings[page], sentences=1 if page == PRICES.name else 0)
-
-if figure := memory.remember(view, "over time", lambda: overview.over_time(view.queue)):
-    elements.chart(figure, "over_time", "Over time", overview.READING)
 
 text.heading("Tenders to look at first")
 if waiting := view.review_list.waiting:

@@ -1,11 +1,22 @@
-"""Some tenders' flags at a glance."""
+"""Some tenders' money, leads and flags at a glance."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 
+from bidscreen.bids.market import Market
 from bidscreen.figures import theme
+from bidscreen.text import wording
+from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
 
+FIRST_LEADS = 5
+_GRADES = {
+    2: ("In strong leads", theme.RED, "x"),
+    1: ("In leads worth a look", theme.AMBER, "/"),
+    0: ("In no lead", theme.SKY, ""),
+}
 READING = "A period with far more flags than its neighbours is worth a filter of its own."
 
 
@@ -41,15 +52,88 @@ def against_the_market(queue: Queue) -> go.Figure | None:
     )
 
 
+def _periods(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray, int, str]:
+    """The first day of each period with a date, each date's period, their months and their name."""
+    months = dates.astype("datetime64[M]").astype(int)
+    span = np.ptp(months) if len(months) else 0
+    step, name = (1, "month") if span <= 36 else (3, "quarter") if span <= 120 else (12, "year")
+    periods, position = np.unique(months // step * step, return_inverse=True)
+    return periods.astype("datetime64[M]").astype("datetime64[D]"), position, step, name
+
+
+def money_and_leads(
+    market: Market, selected: np.ndarray, leads: Sequence[Lead]
+) -> tuple[go.Figure, str] | None:
+    """What was awarded in each period, and below it when the first leads were. With its reading."""
+    dates = market.tenders["date"].to_numpy()
+    dated = np.flatnonzero(selected & ~np.isnat(dates))
+    periods, position, step, period = _periods(dates[dated])
+    if len(periods) < 2:
+        return None
+    money, currency = market.money_in_one_currency(dated)
+    counted = not money.any()
+    weight = np.ones(len(dated)) if counted else money.fillna(0).to_numpy()
+    grade = np.zeros(len(selected), int)
+    for lead in sorted(leads, key=lambda lead: lead.strong):
+        grade[lead.tenders] = 1 + lead.strong
+    grade = grade[dated]
+
+    def told(amount: float) -> str:
+        return wording.count(int(amount), "tender") if counted else wording.sums({currency: amount})
+
+    along = {"x": periods, "xperiod": f"M{step}", "hovertemplate": "%{hovertext}<extra></extra>"}
+    traces, totals = [], []
+    for level, (name, colour, pattern) in _GRADES.items():
+        if (sums := np.bincount(position, weight * (grade == level))).any():
+            marker = {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}}
+            hover = [f"{name}: {theme.literal(told(one))}" for one in sums]
+            traces.append(go.Bar(y=sums, name=name, marker=marker, hovertext=hover, **along))
+            totals.append(f"{name}: {told(sums.sum())}.")
+    first = leads[:FIRST_LEADS]
+    for row, lead in enumerate(first):
+        counts = np.bincount(position, np.isin(dated, lead.tenders, kind="table"))
+        size = np.where(counts > 0, 5 + 10 * np.sqrt(counts / max(counts.max(), 1)), 0)
+        traces.append(
+            go.Scatter(
+                y=[row] * len(periods),
+                yaxis="y2",
+                mode="markers",
+                marker={"size": size, "color": _GRADES[1 + lead.strong][1], "opacity": 1},
+                marker_symbol="diamond" if lead.strong else "circle",
+                hovertext=[f"Lead {row + 1}: {wording.count(int(n), 'tender')}" for n in counts],
+                customdata=[[lead.key]] * len(periods),
+                showlegend=False,
+                **along,
+            )
+        )
+    height = 170 + 20 * len(first)
+    split = 20 * len(first) / height
+    names = [f"{row}. {theme.short_label(lead.who, 36)}" for row, lead in enumerate(first, 1)]
+    rows = {"domain": [0, split], "range": [len(first) - 0.5, -0.5], "zeroline": False}
+    rows |= {"tickvals": list(range(len(first))), "ticktext": names, "fixedrange": True}
+    unit = "Tenders" if counted else theme.literal(currency) or "Awarded"
+    figure = theme.figure(
+        *traces,
+        y=f"{unit} per {period}",
+        height=height + 60,
+        yaxis={"domain": [split + 0.03, 1], "fixedrange": True},
+        yaxis2=rows | {"automargin": True},
+        xaxis={"anchor": "y2" if first else "y", "fixedrange": True},
+        barmode="stack",
+        legend_traceorder="normal",
+        showlegend=True,
+    )
+    if left_out := selected.sum() - len(dated):
+        totals.append(f"{wording.count(left_out, 'tender')} without a date left out.")
+    if len(market.value_of(dated)) > 1:
+        totals.append("Other currencies are left out.")
+    return figure, " ".join([*totals, *["Click a lead's row to open it."] * bool(first)])
+
+
 def over_time(queue: Queue) -> go.Figure | None:
     """Tenders per period by what was found."""
     dated = queue.column("date").notna().to_numpy()
-    if not dated.any():
-        return None
-    months = queue.column("date").to_numpy()[dated].astype("datetime64[M]").astype(int)
-    span = months.max() - months.min()
-    step, period = (1, "month") if span <= 36 else (3, "quarter") if span <= 120 else (12, "year")
-    periods, position = np.unique(months // step * step, return_inverse=True)
+    periods, position, step, period = _periods(queue.column("date").to_numpy()[dated])
     if len(periods) < 2:
         return None
     flags = queue.column("signs").to_numpy()
@@ -62,7 +146,7 @@ def over_time(queue: Queue) -> go.Figure | None:
     )
     bars = [
         go.Bar(
-            x=periods.astype("datetime64[M]").astype("datetime64[D]"),
+            x=periods,
             y=np.bincount(position, rows[dated]),
             xperiod=f"M{step}",
             name=name,

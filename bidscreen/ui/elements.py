@@ -7,9 +7,12 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from bidscreen.bids.filters import Filters
+from bidscreen.figures import sketches
 from bidscreen.figures.theme import CONFIG
 from bidscreen.triage.leads import Lead
-from bidscreen.ui import links, text
+from bidscreen.ui import links, memory, text
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def chart(figure: go.Figure, key: str, title: str = "", how_to_read: str = "", **more: Any) -> None:
@@ -34,7 +37,7 @@ def clickable_chart(
     return points[0].get("customdata") if points else None
 
 
-def lead_card(lead: Lead, number: int, opened: bool = False) -> None:
+def lead_card(view: ScreenedDataset, lead: Lead, number: int, opened: bool = False) -> None:
     grade = f'<span class="bs-grade bs-{lead.tone}">{number}. {escape(lead.standing)}</span>'
     title = f'<h3 class="bs-heading">{grade}{escape(lead.who)}</h3>'
     tenders = "" if opened else links.anchor("leads", "Its tenders", "arrow_forward", lead=lead.key)
@@ -47,7 +50,12 @@ def lead_card(lead: Lead, number: int, opened: bool = False) -> None:
     )
     stakes = text.as_text(lead.stakes)
     innocent = text.as_hint(f"Rule out first: {lead.innocent}")
-    st.html(f'<div class="bs-card">{_row(title, tenders)}{stakes}{facts}{innocent}</div>')
+    # Leads are those of the whole dataset, whatever the filters.
+    sketch = memory.remember(
+        view.among(Filters()), ("sketch", lead.key), lambda: sketches.of_lead(lead, view.market)
+    )
+    body = f'<div class="bs-lead"><div>{stakes}{facts}{innocent}</div>{sketch}</div>'
+    st.html(f'<div class="bs-card">{_row(title, tenders)}{body}</div>')
 
 
 def _row(words: str, link: str) -> str:

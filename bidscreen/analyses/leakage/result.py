@@ -99,10 +99,15 @@ class LeakageResult(Estimate):
             return False
         mask = np.zeros(len(self.tenders), bool)
         mask[rows] = True
-        own = self.fit.among(mask)
-        close = own["margin"] < CLOSE
-        counts = [outcomes(own[side]).sum(axis=0).round() for side in (close, ~close)]
-        return bool(fisher_exact(counts, "greater").pvalue <= _FADING_LEVEL)
+        return bool(
+            fisher_exact(_close_and_wide(self.fit.among(mask)), "greater").pvalue <= _FADING_LEVEL
+        )
+
+    @property
+    def later_wins(self) -> list[float]:
+        """The share that the later bid won, of the close finishes and of the wider ones."""
+        counts = _close_and_wide(self.fit.comparisons) if self.fit else []
+        return [won / max(won + lost, 1) for won, lost in counts]
 
     def suspects_among(self, mask: np.ndarray) -> list[pd.DataFrame]:
         """`buyers` and `pairs` in some rows of `tenders`."""
@@ -112,3 +117,9 @@ class LeakageResult(Estimate):
         chance = self.tenders["probability"].fillna(0).to_numpy()[comparisons["tender"]]
         ranked = suspects.rank(comparisons, self.fit.fair)
         return suspects.with_expected_leaks(ranked, comparisons, chance)
+
+
+def _close_and_wide(comparisons: pd.DataFrame) -> list[np.ndarray]:
+    """For each kind of finish, how many the later bid won and lost."""
+    close = comparisons["margin"] < CLOSE
+    return [outcomes(comparisons[side]).sum(axis=0).round() for side in (close, ~close)]

@@ -22,37 +22,43 @@ NOT_ALONE = "Alone, that would not be evidence."
 
 @dataclass(frozen=True)
 class Words:
-    """What a test is for, its sign in brief and as a clause, and its ordinary causes."""
+    """What a test is for, its sign in brief and as a clause, what it measures, and its causes."""
 
     subject: str
     sign: str
     seen: str
+    measured: str
     causes: Explanations
 
 
 TESTS = {
     "spread": Words(
         "changes in the spread of bids", "close bids", "bids varied unusually little",
+        "The typical spread between a tender's bids",
         {"reform": "The work became more or less standard, or the rules of bidding changed, "
          "in a way that the data does not record."},
     ),
     "price_level": Words(
         "changes in the price level", "high prices", "prices were unusually high",
+        "The typical winning price, against the estimate",
         {"costs": "The buyer changed how it makes its estimates, or they fell behind costs.",
          "reform": "The rules of bidding changed, and with them how hard firms compete.",
          "records": "Prices or estimates were recorded in another way, such as without tax."},
     ),
     "missing_bids": Words(
         "missing bids", "missing bids", "close losing bids are missing",
+        "The runner-up came close",
         {"unequal_costs": "One bidder is often much cheaper, as with the only plant nearby, "
          "or firms that do not want the work bid high to stay on the list."},
     ),
     "bid_order": Words(
         "the order of bids", "order of bids", "winners bid before their runners-up too often",
+        "In a close finish, the winner bid first",
         {"records": "A clerk or a migration entered the bids, in order of rank."},
     ),
     "identical_bids": Words(
         "identical bids", "identical bids", "rivals often bid the same price",
+        "All rivals bid the same price",
         {"tariff": "Prices follow a tariff, a list or the published estimate.",
          "records": "Each row holds the price of the award, and not that of its own bid."},
     ),

@@ -19,7 +19,7 @@ from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.indicators import PRICES, Screening
 from bidscreen.text import wording
 from bidscreen.triage import flag_tables
-from bidscreen.triage.leads.lead import LEVELS, Fact, Ground, Lead, surprise_of
+from bidscreen.triage.leads.lead import LEVELS, Contrast, Fact, Ground, Lead, surprise_of
 
 # Few bids, close prices and haste all come with some kinds of work. These kinds of sign do not.
 _CONDUCT = ("award", "timing")
@@ -116,8 +116,12 @@ def _of_party(
     query = {"tab": f"By {party}", "name": name}
     query = {party: name, "tab": "By buyer"} if party == "parent_buyer" else query
     facts, causes, theirs = [], list[Explanations](), "wins" if party == "firm" else "tenders"
+    grounds = []
     for row in rows.itertuples():
         one = screenings[row.indicator]
+        shares = {f"Its tested {theirs}": row.share, "Elsewhere": row.others}
+        contrast = Contrast(_flagged(one), shares)
+        grounds.append(Ground(row.indicator, row.kind, surprise_of(row.p_value), contrast))
         rest = (
             f"That is {wording.percent(row.share, 0)} of its tested "
             f"{theirs}, against {wording.roughly(row.others)} elsewhere."
@@ -131,9 +135,7 @@ def _of_party(
         who=name,
         p_value=rows["p_value"].min(),
         level=level if passing.nunique() > 1 and passing.isin(_CONDUCT).any() else 0,
-        grounds=tuple(
-            Ground(r.indicator, r.kind, surprise_of(r.p_value)) for r in rows.itertuples()
-        ),
+        grounds=tuple(grounds),
         explained_by=told_of_both(causes),
         otherwise=likeliest(causes[0]),
         tenders=tenders[np.any([screenings[one].flagged[tenders] for one in rows["indicator"]], 0)],

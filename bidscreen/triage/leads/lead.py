@@ -45,6 +45,15 @@ class Fact:
 
 
 @dataclass(frozen=True)
+class Contrast:
+    """What a sign measures, and its shares by their labels."""
+
+    subject: str
+    shares: Mapping[str, float]
+    decimals: int = 0
+
+
+@dataclass(frozen=True)
 class Ground:
     """A sign by its name: of a group, a market test or an indicator.
 
@@ -55,6 +64,7 @@ class Ground:
     name: str
     kind: str
     surprise: float
+    contrast: Contrast | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,10 +15,11 @@ from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.analyses.market import MarketResult, missing_bids
 from bidscreen.analyses.market.result import Assessment, ShareTest
 from bidscreen.analyses.market.screening import WORTH_A_LOOK
+from bidscreen.analyses.market.sentences import TESTS
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text.exhibits import Tally
-from bidscreen.triage.leads.lead import LEVELS, Fact, Ground, Lead, surprise_of
+from bidscreen.triage.leads.lead import LEVELS, Contrast, Fact, Ground, Lead, surprise_of
 
 WHOLE_MARKET = "The whole market"
 # The lower limit of a leak share that is no borderline case.
@@ -27,6 +28,7 @@ _CLEAR_LEAK_SHARE = 0.02
 _FURTHER = 3.09 / 2.5
 # Firms that only meet often are a lead if each wins, and together they take this share.
 _THE_AWARDS = 0.8
+_LATER_WON = "Of the two lowest bids, the later one won"
 # For each test of a market: its column of the measures, and how to read that in a referral.
 _TALLIED = {
     "spread": ("spread", "has the standard deviation of the valid bids over their mean."),
@@ -98,7 +100,7 @@ def _of_assessment(
         who=who,
         p_value=p_value,
         level=level,
-        grounds=tuple(Ground(name, name, surprise) for name, surprise in surprises.items()),
+        grounds=tuple(Ground(n, n, s, _contrast(tested, n)) for n, s in surprises.items()),
         explained_by=found.explained_by,
         otherwise=found.innocent,
         tenders=found.tenders,
@@ -108,6 +110,18 @@ def _of_assessment(
         when=found.when,
         overcharge=found.overcharge,
     )
+
+
+def _contrast(tested: Assessment, name: str) -> Contrast | None:
+    test, subject = tested.tests[name], TESTS[name].measured
+    if isinstance(test, ShareTest):
+        return Contrast(
+            subject, {"Here": test.share or 0, "Limit of competition": test.honest_limit}
+        )
+    change = next((one for one in tested.breaks if one.measure == name), None)
+    if change is None:
+        return None
+    return Contrast(subject, {"Before the change": change.before, "After it": change.after}, 1)
 
 
 def of_groups(result: GroupResult, market: Market) -> Iterator[Lead]:
@@ -163,12 +177,13 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
         margin = result.leak_share - result.ci_low
         clear = result.ci_low >= _CLEAR_LEAK_SHARE and result.leak_share > _FURTHER * margin
         surprise = (2.5 * result.leak_share / (margin + 1e-9)) ** 2 / 2
+        shares = dict(zip(("In close finishes", "In wider ones"), result.later_wins, strict=True))
         yield Lead(
             kind="market",
             who="Bid leakage across the market",
             p_value=LEVELS["leakage"] if clear else 0.025,
             level=LEVELS["leakage"],
-            grounds=(Ground(LEAKAGE.name, LEAKAGE.kind, surprise),),
+            grounds=(Ground(LEAKAGE.name, LEAKAGE.kind, surprise, Contrast(_LATER_WON, shares)),),
             explained_by=_of_late_winners(result, screening.tested),
             otherwise=LEAKAGE.causes["rules"],
             tenders=np.flatnonzero(
@@ -184,13 +199,21 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
         by_buyer[row.buyer].append(row)
     for buyer, rows in by_buyer.items():
         own, p_value = positions.get(buyer, np.zeros(0, int)), min(row.adjusted_p for row in rows)
-        flagged = own[screening.flagged[own]]
+        flagged, (won, lost) = (
+            own[screening.flagged[own]],
+            (rows[0].close_wins, rows[0].close_losses),
+        )
+        whose = "its" if pd.isna(rows[0].winner) else "the firm's"
+        contrast = Contrast(
+            _LATER_WON,
+            {f"In {whose} close finishes": won / (won + lost), "In honest ones, about": 0.5},
+        )
         yield Lead(
             kind="buyer",
             who=buyer,
             p_value=p_value,
             level=LEVELS["leakage at a buyer"] / 2,
-            grounds=(Ground(LEAKAGE.name, LEAKAGE.kind, surprise_of(p_value)),),
+            grounds=(Ground(LEAKAGE.name, LEAKAGE.kind, surprise_of(p_value), contrast),),
             explained_by=_of_late_winners(result, own),
             otherwise=LEAKAGE.causes["rules"],
             tenders=flagged if len(flagged) else own,
