@@ -13,6 +13,7 @@ from bidscreen.workflows import screened_dataset
 
 SEEDS = range(1_000, 1_060)
 SHOWN = ("Cartel prices", "Leakage", "Leakage probability")
+GROUPINGS = [by for by in measures.GROUPINGS if by != "place"]
 CLEAN = {"railway": 1_200, "quotations": 10_000}
 
 
@@ -27,9 +28,7 @@ def false_alarms(style):
         made = simulate_market(style, tenders=CLEAN[style], seed=seed, leak_share=0, ring_tenders=0)
         market = prepare(made.bids)
         for measure, values in values_per_measure(market).items():
-            tables = (
-                breakdown(market.tenders, values, by, market.occasions) for by in measures.GROUPINGS
-            )
+            tables = (breakdown(market.tenders, values, by, market.occasions) for by in GROUPINGS)
             alarms.setdefault(measure, []).append([table["stands_out"].any() for table in tables])
     for measure, runs in alarms.items():
         cells = " | ".join(f"{share:.0%}" for share in np.mean(runs, axis=0))
@@ -52,8 +51,8 @@ def ring_found():
 
 
 if __name__ == "__main__":
-    print(f"| Clean market | Measure | {' | '.join(by.title() for by in measures.GROUPINGS)} |")
-    print("|---" * (2 + len(measures.GROUPINGS)) + "|")
+    print(f"| Clean market | Measure | {' | '.join(by.title() for by in GROUPINGS)} |")
+    print("|---" * (2 + len(GROUPINGS)) + "|")
     for style in CLEAN:
         false_alarms(style)
     ring_found()

@@ -169,7 +169,7 @@ def screen_market(
 
     `only` narrows it, as in {"buyer": "Roads", "firm": ["A", "B"], "start": "2020-01-01"}.
     """
-    return _open(source, reading).narrowed(Filters.of(only or {})).market_tests
+    return _open(source, reading).narrowed(Filters.of(only or {})).market_summary
 
 
 def train_model(

@@ -47,6 +47,7 @@ if also:
     text.hint(f"Also spelt {also}.")
 
 profile_parts.show_flags(queue)
+profile_parts.show_map(view, [name])
 
 with st.container():
     result = view.groups if leads is not None else None

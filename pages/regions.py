@@ -2,11 +2,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from bidscreen.analyses.regions import FEWEST, Placement, measures
+from bidscreen.analyses.regions import FEWEST, measures
+from bidscreen.analyses.regions.locating import Places
 from bidscreen.analyses.regions.measures import TENDERS
 from bidscreen.figures import regions as figures
 from bidscreen.text import wording
-from bidscreen.triage.comparison import Comparison, compare, values_by_measure
+from bidscreen.triage.comparison import Comparison, values_by_measure
 from bidscreen.ui import (
     background,
     elements,
@@ -23,15 +24,17 @@ from bidscreen.ui import (
 _ROWS_IN_CHART = 14
 
 
-def show_map(compared: Comparison, placement: Placement) -> None:
-    assert placement.map is not None
-    text.heading(placement.map.title)
-    _clickable(compared, figures.region_map(compared, placement), "map")
-    shades = f"Grey: under {FEWEST} tested. Small regions' shades are toned down. "
+def show_map(compared: Comparison, places: Places) -> None:
+    text.heading(places.map.title)
+    _clickable(compared, figures.region_map(compared, places), "map")
+    shades = f"Grey: under {FEWEST} tested. Small {compared.by}s' shades are toned down. "
+    dots, most = bool(places.spots["area"].isna().any()), figures.MOST_DOTS
     text.hint(
-        "Click a region to look into it. "
+        f"Click a {compared.by} to look into it. "
         + ("" if compared.measure == TENDERS else shades)
-        + "White: no tenders."
+        + ("A larger dot has more tenders." if dots else "White: no tenders.")
+        + f" Only the {most:,} largest are drawn." * (dots and len(compared.table) > most)
+        + " Towns from GeoNames (CC BY 4.0)." * dots
     )
 
 
@@ -96,6 +99,7 @@ def _clickable(compared: Comparison, figure: go.Figure, name: str) -> None:
 
 view = shell.open_view("Map")
 fields = view.market.fields | ({"year"} if "date" in view.market.fields else set())
+fields |= {"place"} if len(view.places.tenders) else set()
 groupings = [by for by in measures.GROUPINGS if by in fields]
 if not groupings:
     text.stop(
@@ -107,15 +111,17 @@ by_label = {measure.label: measure for measure in values}
 
 opening = st.container()
 with st.container(horizontal=True, gap="medium"):
+    on_places = view.mapped is view.places and view.selected[view.places.tenders].any()
+    first = "place" if on_places else None
     by = kept.choice(
-        st.segmented_control, "Compare by", "by", groupings, format_func=str.capitalize
+        st.segmented_control, "Compare by", "by", groupings, first, format_func=str.capitalize
     )
     shown = kept.choice(st.selectbox, "Show", "show", by_label, width=260)
 measure = by_label[shown]
 compared = memory.remember(
     view,
-    ("compared", by, shown),
-    lambda: compare(view.market, view.filters, by, measure, values[measure]),
+    ("compared", by, shown, view.place_choice),
+    lambda: view.compared(by, measure, values[measure]),
 )
 if compared.table.empty:
     with opening:
@@ -145,14 +151,15 @@ with opening:
                 width="content",
             )
 
-if "region" not in fields:
-    text.hint("There is no map, because the data names no regions.")
-elif by == "region" and (status := map_settings.status(view)):
+drawn = view.places if by == "place" else view.regions
+if not fields & {"region", "latitude"}:
+    text.hint("There is no map, because the data has neither regions nor coordinates.")
+elif by in ("region", "place") and (status := map_settings.status(view, by)):
     text.hint(status)
-if by == "region" and view.placement.map:
+if by == "place" or (by == "region" and view.placement.map):
     left, right = st.columns([11, 9], gap="medium")
     with left:
-        show_map(compared, view.placement)
+        show_map(compared, drawn)
     with right:
         show_ranking(compared)
 else:
@@ -166,6 +173,6 @@ sections = {
     f"All {measures.GROUPINGS[by]}": lambda: show_table(compared),
     "How to read this": lambda: text.bullets(measures.HOW_TO_READ),
 }
-if by == "region":
-    sections["Map and names"] = lambda: map_settings.show(view)
+if by in ("region", "place"):
+    sections["Map and names"] = lambda: map_settings.show(view, by)
 kept.draw_tab(sections)

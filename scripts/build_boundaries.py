@@ -195,7 +195,7 @@ def other_names(area: Area, areas: list[Area]) -> list[str]:
     return sorted(name for name in distinct.values() if name != area.names[0])
 
 
-def draw(areas: list[Area]) -> tuple[list[list], list[bool]]:
+def draw(areas: list[Area], detail: float = _DETAIL) -> tuple[list[list], list[bool]]:
     """Each region's polygons, simplified with shared borders kept, and whether it is remote."""
     shapes = shapely.transform([area.shape for area in areas], across_date_line(areas))
     boxes = shapely.envelope(shapely.get_parts(shapes))
@@ -207,7 +207,7 @@ def draw(areas: list[Area]) -> tuple[list[list], list[bool]]:
     remote = ~shapely.intersects(shapes, home)
     shapes[~remote] = shapely.intersection(shapes[~remote], home)
     west, south, east, north = shapely.total_bounds(shapes[~remote])
-    tolerance = np.sqrt((east - west) * (north - south)) * _DETAIL
+    tolerance = np.sqrt((east - west) * (north - south)) * detail
     decimals = 2 if tolerance > 0.03 else 3 if tolerance > 0.003 else 4
     simple = shapely.coverage_simplify(shapes, tolerance)
     return [polygons(shape, tolerance, decimals) for shape in simple], remote.tolist()

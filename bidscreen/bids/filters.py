@@ -28,6 +28,7 @@ class Filters:
     buyer: tuple[str, ...] = ()
     firm: tuple[str, ...] = ()
     parent_buyer: tuple[str, ...] = ()
+    place: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
@@ -43,8 +44,8 @@ class Filters:
                 raise InputError(f"There is no filter “{name}”.", f"Use {known}.")
         return cls(**chosen)
 
-    def select(self, market: Market) -> np.ndarray:
-        """True for each row of `market.tenders` that passes."""
+    def select(self, market: Market, places: pd.Series | None = None) -> np.ndarray:
+        """True for each row of `market.tenders` that passes. `places` names their places."""
         tenders = market.tenders
         passes = np.ones(len(tenders), dtype=bool)
         if self.start:
@@ -56,12 +57,16 @@ class Filters:
                 passes &= tenders[name].isin(chosen).to_numpy()
         if self.firm:
             passes &= _with_bid(market, market.bids, self.firm)
+        if self.place:
+            assert places is not None
+            passes &= tenders.index.isin(places.index[places.isin(self.place)])
         return passes
 
     def describe(self) -> list[str]:
         """Each active filter in words."""
         period = [f"{word} {day}" for word, day in (("from", self.start), ("to", self.end)) if day]
-        labels = {name: FIELDS[name].label.lower() for name in BY_VALUE} | {"firm": "firm"}
+        labels = {name: FIELDS[name].label.lower() for name in BY_VALUE}
+        labels |= {"firm": "firm", "place": "place"}
         return period + [
             f"{label} {' or '.join(chosen)}"
             for name, label in labels.items()

@@ -143,7 +143,8 @@ def market(
 
     filters = Filters(start.date() if start else None, end.date() if end else None, **names)
     with file_flags.screened(source, read_options) as screened:
-        result = screened.narrowed(filters).market_tests
+        narrowed = screened.narrowed(filters)
+        result = narrowed.market_summary if as_json else narrowed.market_tests
     if as_json:
         output.print_json(result.summary())
     else:

@@ -7,64 +7,145 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bidscreen.analyses.regions import FEWEST, Placement, measures
+from bidscreen.analyses.regions import FEWEST, measures
+from bidscreen.analyses.regions.locating import Places
 from bidscreen.analyses.regions.measures import TENDERS, Measure
-from bidscreen.analyses.regions.shapes import Polygon, flattened
+from bidscreen.analyses.regions.shapes import Polygon
 from bidscreen.figures import theme
 from bidscreen.figures.theme import short_label
 from bidscreen.text import wording
 from bidscreen.triage.comparison import Comparison
 
+MOST_DOTS = 1_000
 _BLUES = [[0, "#e6f1f8"], [1, theme.BLUE]]
 _TOO_FEW = "#cfd5dc"
 _HOVER = "%{hovertext}<extra></extra>"
 _HALO = ", ".join(f"{x}px {y}px 0 white" for x in (-1.5, 0, 1.5) for y in (-1.5, 0, 1.5))
-_LONGEST_LABEL = 34
+_LONGEST_LABEL, _MOST_LABELS = 34, 12
+Shapes = Mapping[str, list[Polygon]]
 
 
-def region_map(compared: Comparison, placement: Placement) -> go.Figure:
+def region_map(compared: Comparison, places: Places) -> go.Figure:
+    """Regions and counties are shaded, and towns and coordinates are dots."""
     table, measure, overall = compared.table, compared.measure, compared.overall
-    assert placement.map is not None
-    rows = table.assign(id=table["group"].map(placement.region_of_group)).dropna(subset="id")
+    shapes, spots, frame = places.plane
+    rows = table.join(spots, on="group", how="inner")
     rows["marked"] = rows["group"].isin(compared.chosen)
     rows["named"] = rows["marked"] | rows["stands_out"] & (rows.index < 3) & (measure != TENDERS)
-    # A later region is drawn over its neighbours' borders.
-    rows = rows.sort_values(["marked", "named"], kind="stable")
-    grey = rows["too_few"] & (measure != TENDERS)
-    used = set(rows["id"])
-    empty = [one for one in placement.map.regions.values() if not (one.id in used or one.remote)]
-    drawn = sorted(used) + [one.id for one in empty]
-    shapes = flattened({id: placement.map.shapes()[id] for id in drawn})
+    large = rows["tenders"].rank(method="first", ascending=False) <= MOST_DOTS
+    rows = rows[large | rows["named"] | rows["area"].notna()]
+    # A later region is drawn over its neighbours' borders, and a small dot over a large one.
+    rows = rows.sort_values(["marked", "named", "tenders"], ascending=[True, True, False])
+    grey, dot = rows["too_few"] & (measure != TENDERS), rows["area"].isna()
+    empty = sorted(shapes.keys() - set(rows["area"]))
     background = _areas(
-        [one.id for one in empty],
+        empty,
         shapes,
-        hovertext=[f"{theme.literal(one.name)}<br>No tenders" for one in empty],
-        marker_line={"color": _TOO_FEW, "width": 0.7},
+        hovertext=[
+            theme.literal(places.map.regions[id].name) + "<br>No tenders" * (not dot.any())
+            for id in empty
+        ],
+        marker_line={"color": theme.GREY if dot.any() else _TOO_FEW, "width": 0.7},
         **_flat("white"),
     )
-    named = rows[rows["named"]]
-    places = np.array([_middle(shapes[id]) for id in named["id"]]).reshape(-1, 2)
-    labels = go.Scattergeo(
-        lon=places[:, 0],
-        lat=places[:, 1],
-        text=[short_label(name, _LONGEST_LABEL) for name in named["group"]],
-        mode="text",
-        textfont={"size": 13, "weight": 600, "shadow": _HALO},
-        hoverinfo="skip",
-    )
+    shade = rows["tenders" if measure == TENDERS else "steadied"]
+    rows["size"] = 5 + 30 * np.sqrt(rows["tenders"] / max([100, *rows["tenders"]]))
     return theme.figure(
         background,
-        _groups(rows[grey], shapes, measure, **_flat(_TOO_FEW)),
-        _groups(rows[~grey], shapes, measure, **_shading(rows[~grey], measure, overall)),
-        labels,
+        _groups(rows[grey & ~dot], shapes, measure, **_flat(_TOO_FEW)),
+        _groups(rows[~grey & ~dot], shapes, measure, z=shade[~grey & ~dot], coloraxis="coloraxis"),
+        _dots(rows[grey & dot], measure, color=_TOO_FEW),
+        _dots(rows[~grey & dot], measure, color=shade[~grey & dot], coloraxis="coloraxis"),
+        _labels(rows, frame),
         height=470,
-        geo=_frame(shapes),
+        coloraxis=_shading(rows[~grey], measure, overall),
+        geo={"visible": False, "fitbounds": False, "projection_type": "equirectangular"}
+        | {"lonaxis_range": frame[:, 0].tolist(), "lataxis_range": frame[:, 1].tolist()},
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         showlegend=False,
     )
 
 
-def _areas(ids: list[str], shapes: Mapping[str, list[Polygon]], **look: Any) -> go.Choropleth:
+def _dots(rows: pd.DataFrame, measure: Measure, **fill: Any) -> go.Scattergeo:
+    shape = np.where(rows["stands_out"] & (measure != TENDERS), "diamond", "circle").tolist()
+    line = {"color": theme.INK, "width": np.where(rows["marked"], 3, 0.6).tolist()}
+    return go.Scattergeo(
+        lon=rows["x"],
+        lat=rows["y"],
+        marker={"size": rows["size"], "symbol": shape, "line": line, "opacity": 0.85} | fill,
+        hovertemplate=_HOVER,
+        **_hover_and_click(rows, measure),
+    )
+
+
+def _labels(rows: pd.DataFrame, frame: np.ndarray) -> go.Scattergeo:
+    """Those that stand out or are chosen, then the largest dots, as far as there is room."""
+    room, shown = np.ptp(frame, axis=0).max() * np.array([0.17, 0.05]), list[int]()
+    wanted = rows[rows["named"] | rows["area"].isna()]
+    wanted = wanted.sort_values(["marked", "named", "tenders"], ascending=False).head(_MOST_LABELS)
+    points = wanted[["x", "y"]].to_numpy()
+    for row, point in enumerate(points):
+        shown += [row] * bool((np.abs(points[shown] - point) > room).any(axis=1).all())
+    wanted = wanted.iloc[shown]
+    return go.Scattergeo(
+        lon=wanted["x"],
+        lat=wanted["y"],
+        text=[short_label(name, _LONGEST_LABEL) for name in wanted["group"]],
+        mode="markers+text",
+        marker={"size": wanted["size"] * 0.7, "opacity": 0},
+        textposition=np.where(wanted["area"].isna(), "top center", "middle center").tolist(),
+        textfont={
+            "size": 13,
+            "weight": np.where(wanted["named"], 600, 400).tolist(),
+            "shadow": _HALO,
+        },
+        hoverinfo="skip",
+    )
+
+
+def bids_and_wins(counts: pd.DataFrame, places: Places) -> go.Figure:
+    """A small map for each firm, from rows of `firm`, `place`, `bids` and `wins`."""
+    shapes, spots, frame = places.plane
+    rings = (polygon[0] for shape in shapes.values() for polygon in shape)
+    border = np.concatenate([part for ring in rings for part in (ring, [[np.nan] * 2])])
+    border[((border < frame[0]) | (border > frame[1])).any(axis=1)] = np.nan
+    panel, firms = pd.factorize(counts["firm"])
+    across = 2 if len(firms) == 4 else min(len(firms), 3)
+    down, along = np.divmod(np.arange(len(firms)), across)
+    width, height = np.ptp(frame, axis=0)
+    gap = 0.2 * max(width, height)
+    shifts = np.column_stack([along * (max(width, height) + gap), -down * (height + gap)])
+    borders = np.concatenate([border + shift for shift in shifts]).astype("float32")
+    x, y = (spots.loc[counts["place"], ["x", "y"]].to_numpy() + shifts[panel]).T
+    told = [
+        f"<b>{short_label(row.place, 80)}</b><br>Won {row.wins:,} of {row.bids:,}"
+        for row in counts.itertuples()
+    ]
+    size = 30 * np.sqrt(counts[["bids", "wins"]] / max(counts["bids"].max(), 10))
+    size = size.clip(lower=4).where(size > 0, 0)
+    ring = {"size": size["bids"], "symbol": "circle-open", "color": theme.INK, "opacity": 0.7}
+    lines = {"mode": "lines", "line": {"color": _TOO_FEW, "width": 1}, "hoverinfo": "skip"}
+    dots = {"x": x, "y": y, "mode": "markers", "hovertext": told, "hovertemplate": _HOVER}
+    figure = theme.figure(
+        go.Scatter(x=borders[:, 0], y=borders[:, 1], **lines),
+        go.Scatter(marker={"size": size["wins"], "color": theme.BLUE, "opacity": 0.9}, **dots),
+        go.Scatter(marker=ring, **dots),
+        height=60 + 330 * int(down[-1] + 1),
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x"},
+        showlegend=False,
+    )
+    best = counts.loc[counts.groupby(panel)["wins"].idxmax()]
+    for row, (right, up) in zip(best.itertuples(), shifts, strict=True):
+        won = f"Won {row.wins:,} of {row.bids:,} in {short_label(row.place, _LONGEST_LABEL)}"
+        won = won if row.wins else "Won none"
+        title = f"<b>{short_label(row.firm, _LONGEST_LABEL)}</b><br>{won}"
+        at = {"x": frame[:, 0].mean() + right, "y": frame[1, 1] + up, "yanchor": "bottom"}
+        figure.add_annotation(text=title, showarrow=False, **at)
+    return figure
+
+
+def _areas(ids: list[str], shapes: Shapes, **look: Any) -> go.Choropleth:
     features = [
         {
             "type": "Feature",
@@ -81,11 +162,9 @@ def _areas(ids: list[str], shapes: Mapping[str, list[Polygon]], **look: Any) -> 
     )
 
 
-def _groups(
-    rows: pd.DataFrame, shapes: Mapping[str, list[Polygon]], measure: Measure, **look: Any
-) -> go.Choropleth:
+def _groups(rows: pd.DataFrame, shapes: Shapes, measure: Measure, **look: Any) -> go.Choropleth:
     return _areas(
-        rows["id"].tolist(),
+        rows["area"].tolist(),
         shapes,
         marker_line={
             "color": np.where(rows["named"], theme.INK, theme.GREY).tolist(),
@@ -104,29 +183,20 @@ def _shading(rows: pd.DataFrame, measure: Measure, overall: float) -> dict[str, 
     bar = {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.6, "thickness": 10}
     bar |= {"title": {"text": measure.axis, "side": "top"}, "outlinewidth": 0}
     if measure == TENDERS:
-        return {"z": rows["tenders"].tolist(), "zmin": 0, "colorscale": _BLUES, "colorbar": bar}
+        return {
+            "cmin": 0,
+            "cmax": max([1, *rows["tenders"]]),
+            "colorscale": _BLUES,
+            "colorbar": bar,
+        }
     # A scale that ended at the highest value would paint mere noise in the darkest colour.
     top = max([min(2.5 * overall, 1), 0.1, *rows["steadied"]])
     return {
-        "z": rows["steadied"].tolist(),
-        "zmin": 0,
-        "zmax": top,
+        "cmin": 0,
+        "cmax": top,
         "colorscale": theme.HEAT,
         "colorbar": bar | {"tickformat": ".0%", "nticks": 6},
     }
-
-
-def _frame(shapes: Mapping[str, list[Polygon]]) -> dict[str, Any]:
-    """The shapes are projected already, so the axes need only span them."""
-    points = np.concatenate([polygon[0] for shape in shapes.values() for polygon in shape])
-    (west, south), (east, north) = points.min(axis=0) - 0.1, points.max(axis=0) + 0.1
-    ranges = {"lonaxis": {"range": [west, east]}, "lataxis": {"range": [south, north]}}
-    return {"visible": False, "fitbounds": False, "projection_type": "equirectangular"} | ranges
-
-
-def _middle(shape: list[Polygon]) -> np.ndarray:
-    outline = np.array(max((polygon[0] for polygon in shape), key=len, default=[[0, 0]]))
-    return (outline.min(axis=0) + outline.max(axis=0)) / 2
 
 
 def ranked(compared: Comparison, most: int, wide: bool = False) -> go.Figure:

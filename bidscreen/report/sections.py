@@ -85,7 +85,7 @@ def on_leakage(screened: ScreenedMarket) -> list[Block]:
 
 def by_region(screened: ScreenedMarket) -> list[Block]:
     measure, values = next(iter(comparison.values_by_measure(screened.screenings).items()))
-    compared = comparison.compare(screened.market, screened.filters, "region", measure, values)
+    compared = screened.compared("region", measure, values)
     if (~compared.table["too_few"]).sum() < 2:
         return []
     finding = compared.finding

@@ -26,6 +26,7 @@ class Comparison:
     overall: float
     chosen: list[str]
     ungrouped: int
+    grouped: int = 0
 
     def leading(self, most: int) -> pd.DataFrame:
         """The rows for a chart: the first, and a few of the chosen."""
@@ -40,7 +41,7 @@ class Comparison:
             rows = rows[rows["group"] == self.chosen[0]]
             said = measures.summary_of_group(rows.iloc[0], self.measure, self.overall)
         else:
-            said = measures.summary(rows, self.measure, self.by, self.overall)
+            said = measures.summary(rows, self.measure, self.by, self.overall, self.grouped)
         tone: Tone = "alert" if rows["stands_out"].any() else "plain"
         if rows["too_few"].all():
             tone = "untested"
@@ -66,20 +67,29 @@ def _flags_of(screening: Screening) -> Measure:
 
 
 def compare(
-    market: Market, filters: Filters, by: str, measure: Measure, values: np.ndarray
+    market: Market,
+    filters: Filters,
+    by: str,
+    measure: Measure,
+    values: np.ndarray,
+    places: pd.Series | None = None,
 ) -> Comparison:
+    """`places` names the tenders' places, for a comparison or a filter by them."""
     around = _without_choice(filters, by)
-    passing = around.select(market)
-    tenders = market.tenders[["date" if by == "year" else by]]
-    table = breakdown(tenders[passing], values[passing], by, market.occasions[passing])
+    passing = around.select(market, places)
+    tenders = market.tenders[[] if by == "place" else ["date" if by == "year" else by]]
+    groups = places if by == "place" and places is not None else by
+    table = breakdown(tenders[passing], values[passing], groups, market.occasions[passing])
     if measure == TENDERS:
         table = table.sort_values("tenders", ascending=False, kind="stable", ignore_index=True)
     chosen = []
     if around != filters:
-        labels = breakdowns.labels_of(tenders[filters.select(market)], by)
-        chosen = [str(label) for label in labels.dropna().unique()]
+        labels = breakdowns.labels_of(tenders[filters.select(market, places)], groups).dropna()
+        # A chosen place's tenders may be in other places too.
+        chosen = [str(one) for one in labels.unique() if by != "place" or one in filters.place]
     overall = pd.Series(values[passing]).mean()
-    return Comparison(by, measure, table, overall, chosen, passing.sum() - table["tenders"].sum())
+    grouped = len(breakdowns.labels_of(tenders[passing], groups).dropna().index.unique())
+    return Comparison(by, measure, table, overall, chosen, passing.sum() - grouped, grouped)
 
 
 def _without_choice(filters: Filters, by: str) -> Filters:

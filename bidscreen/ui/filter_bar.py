@@ -15,7 +15,7 @@ _SPAN = (date(1900, 1, 1), date(2100, 1, 1))
 
 
 def from_url() -> Filters:
-    values = {name: tuple(st.query_params.get_all(name)) for name in (*BY_VALUE, "firm")}
+    values = {name: tuple(st.query_params.get_all(name)) for name in (*BY_VALUE, "firm", "place")}
     return Filters(_day("start"), _day("end"), **values)
 
 
@@ -48,6 +48,9 @@ def show(market: Market, filters: Filters) -> None:
                 accept_new_options=len(options) == memory.MOST_OPTIONS,
                 placeholder="All",
             )
+        # Places are chosen on the map, since it takes a moment to find them.
+        if filters.place:
+            _filter(st.multiselect, "Place", "place", list(filters.place), options=filters.place)
 
 
 def _filter(widget: kept.Widget, label: str, name: str, value: object, **looks: Any) -> None:

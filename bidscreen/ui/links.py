@@ -12,7 +12,7 @@ from bidscreen import access
 from bidscreen.bids.filters import BY_VALUE
 from bidscreen.ui import streamlit_internals
 
-FILTERS = ("start", "end", *BY_VALUE, "firm")
+FILTERS = ("start", "end", *BY_VALUE, "firm", "place")
 _CARRIED = ("dataset", *FILTERS)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from bidscreen import indicators
 from bidscreen.analyses.regions import Placement, geojson
 from bidscreen.analyses.regions.atlas import Map
+from bidscreen.analyses.regions.locating import PlaceChoice
 from bidscreen.analyses.regions.placing import MapChoice, fitting_maps
 from bidscreen.bids.market import Market
 from bidscreen.indicators import PRICES, Indicator
@@ -15,7 +16,7 @@ from bidscreen.store import contents, settings
 from bidscreen.store.datasets import Dataset
 from bidscreen.workflows import model_library
 
-_MAP, _AREAS = "map", "areas"
+_MAP, _AREAS, _PLACES = "map", "areas", "places"
 
 
 def indicators_of(dataset: Dataset) -> dict[str, Indicator]:
@@ -64,6 +65,14 @@ def assign(dataset: Dataset, map: Map, spelling: str, region: str) -> None:
     # The newest word comes last, and wins over one on a like spelling.
     others = {old: id for old, id in assigned.get(map.key, {}).items() if old != spelling}
     keep_map(dataset, assigned=assigned | {map.key: others | {spelling: region}})
+
+
+def places_of(dataset: Dataset) -> PlaceChoice:
+    return PlaceChoice(**settings.get(dataset, _PLACES) or {})
+
+
+def keep_places(dataset: Dataset, **changes: object) -> None:
+    settings.put(dataset, _PLACES, asdict(places_of(dataset)) | changes)
 
 
 def own_areas(dataset: Dataset) -> list[geojson.Area]:

@@ -46,7 +46,12 @@ class ScreenedDataset(ScreenedMarket):
         return super().testing([self.merged.get(name, name) for name in named])
 
     def with_stored_choices(self) -> Self:
-        return replace(self, indicators=choices.indicators_of(self.dataset))
+        with self.dataset.connect():
+            indicators, places = (
+                choices.indicators_of(self.dataset),
+                choices.places_of(self.dataset),
+            )
+        return replace(self, indicators=indicators, place_choice=places)
 
     def job(self, analysis: Analysis[Settings, Result], settings: Settings) -> tuple[Job, tuple]:
         """The job that holds this result, and what to start it with."""
@@ -91,6 +96,7 @@ def of_dataset(dataset: Dataset, without_batch: int | None = None) -> ScreenedDa
         market=placement.joined(market),
         placement=placement,
         indicators=choices.indicators_of(dataset),
+        place_choice=choices.places_of(dataset),
         dataset=dataset,
         without_batch=without_batch,
         merged=settings.merges(dataset),

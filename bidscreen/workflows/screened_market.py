@@ -15,6 +15,8 @@ from bidscreen.analyses.firms.participation import Participation, participation_
 from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.analyses.market import MarketResult, MarketSettings, among, screen_market
 from bidscreen.analyses.regions import Placement
+from bidscreen.analyses.regions.locating import PlaceChoice, Places, locate
+from bidscreen.analyses.regions.measures import Measure
 from bidscreen.bids import award_notes
 from bidscreen.bids.filters import BY_VALUE, Filters, entered
 from bidscreen.bids.market import Market
@@ -26,6 +28,7 @@ from bidscreen.store import codec
 from bidscreen.text import wording
 from bidscreen.text.wording import Finding
 from bidscreen.triage import coverage, flag_tables, groups, leads, tender
+from bidscreen.triage.comparison import Comparison, compare
 from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
 from bidscreen.workflows import choices
@@ -46,6 +49,7 @@ class ScreenedMarket:
     indicators: dict[str, Indicator]
     group_settings: GroupSettings = GroupSettings()
     filters: Filters = Filters()
+    place_choice: PlaceChoice = field(default_factory=PlaceChoice)
     progress: Progress = silent
     latest: dict[object, tuple[str, Any]] = field(default_factory=dict, repr=False)
 
@@ -101,7 +105,30 @@ class ScreenedMarket:
     @cached_property
     def selected(self) -> np.ndarray:
         """True for each tender that passes the filters."""
-        return self.filters.select(self.market)
+        places = self.places.of_tender if self.filters.place else None
+        return self.filters.select(self.market, places)
+
+    @property
+    def places(self) -> Places:
+        choice, tenders = self.place_choice, self.market.tenders
+        return self._kept(
+            Places, codec.key(choice), lambda: locate(tenders, self.placement, choice)
+        )
+
+    @property
+    def regions(self) -> Places:
+        return self._kept(
+            Placement, "", lambda: Places.of_regions(self.market.tenders, self.placement)
+        )
+
+    @property
+    def mapped(self) -> Places:
+        """The regions or the places, whichever puts more tenders on the map."""
+        return max(self.places, self.regions, key=lambda one: len(one.tenders))
+
+    def compared(self, by: str, measure: Measure, values: np.ndarray) -> Comparison:
+        places = self.places.of_tender if self.filters.place or by == "place" else None
+        return compare(self.market, self.filters, by, measure, values, places)
 
     @property
     def filtered(self) -> bool:
@@ -111,7 +138,8 @@ class ScreenedMarket:
     def key(self) -> str:
         """Equal only where all results and the selection are."""
         settings = [indicator.settings for indicator in self.indicators.values()]
-        return codec.key(self.market.fingerprint, self.filters, settings, self.group_settings)
+        where = self.filters, self.place_choice if self.filters.place else None
+        return codec.key(self.market.fingerprint, where, settings, self.group_settings)
 
     def run(self, analysis: Analysis[Settings, Result], settings: Settings) -> Result:
         return self._kept(analysis, codec.key(settings), lambda: self._computed(analysis, settings))
@@ -169,6 +197,12 @@ class ScreenedMarket:
     def market_tests(self) -> MarketResult:
         """Of the selected tenders, taken as one market."""
         return among(self.market, self.run(screen_market, MarketSettings()), self.selected)
+
+    @property
+    def market_summary(self) -> MarketResult:
+        """`market_tests` as scripts get it: with the number of its tenders that are on the map."""
+        placed = self.places.tenders.union(self.regions.tenders)
+        return replace(self.market_tests, placed=int(self.selected[placed].sum()))
 
     @cached_property
     def leak_suspects(self) -> list[pd.DataFrame]:

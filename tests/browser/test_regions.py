@@ -36,3 +36,12 @@ def test_a_canton_is_clicked_a_name_assigned_and_own_areas_loaded(tab):
     load(json.dumps(area).encode())
     expect(page.locator(".choroplethlocation")).to_have_count(1)
     assert "3 names with 150 tenders" in tab.settle().text
+
+    towns = np.array(["Guwahati", "Dispur, Guwahati", "Silchar", "Tezpur", "Baksa"])
+    stored(bids.assign(region=towns[bids["tender_id"].factorize()[0] % 5]), "towns")
+    assert "Not placed: Baksa (40)" in tab.open("regions", dataset="towns").text
+    tab.click("Map and names", "tab").choose("Is at", "Mushalpur").click("Place it")
+    assert "200 of 200 tenders are on the map" in tab.text
+    tab.click_map(page.locator(".scattergeo .point").first)
+    expect(page.get_by_role("link", name="See the firms there")).to_be_visible()
+    assert "40 of 200 tenders: place " in tab.settle().text

@@ -4,6 +4,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from bidscreen.analyses.regions import atlas, breakdown, measures, place
+from bidscreen.analyses.regions.locating import Places
 from bidscreen.analyses.regions.measures import Measure
 from bidscreen.figures import regions as figures
 from bidscreen.triage.comparison import Comparison
@@ -31,11 +32,11 @@ def test_three_flagged_of_three_is_no_hot_spot_in_words_on_the_map_or_in_the_cha
     table = breakdown(tenders, flags, "region")
     assert table["group"].tolist() == ["Bern", "Zug", "Vaud", "Uri"]
     assert table["stands_out"].tolist() == [True, False, False, False]
-    headline, _ = measures.summary(table, CARTEL_FLAGS, "region", flags.mean())
+    headline, _ = measures.summary(table, CARTEL_FLAGS, "region", flags.mean(), len(flags))
     assert headline == "Bern has more flags for cartels than chance explains."
     placement = place(tenders, atlas.maps()["CH"])
     compared = Comparison("region", CARTEL_FLAGS, table, flags.mean(), [], 0)
-    _, grey, shaded, _ = figures.region_map(compared, placement).data
+    _, grey, shaded, *_ = figures.region_map(compared, Places.of_regions(tenders, placement)).data
     assert grey.locations == ("CH-UR",)
     assert shaded.locations[np.argmax(shaded.z)] == "CH-BE"
     chart = figures.ranked(compared, len(table))
@@ -67,7 +68,7 @@ def test_years_and_missing_groups():
 def test_nothing_tested_is_not_the_same_as_nothing_flagged():
     tenders, flags = market(Bern=(0, 20), Zug=(0, 20))
     clean, untested = (
-        measures.summary(breakdown(tenders, values, "region"), CARTEL_FLAGS, "region", 0)[0]
+        measures.summary(breakdown(tenders, values, "region"), CARTEL_FLAGS, "region", 0, 0)[0]
         for values in (flags, flags * np.nan)
     )
     assert clean == "No region has more flags for cartels than chance explains."
@@ -79,7 +80,7 @@ def test_flags_in_a_small_group_are_not_called_nothing():
     def detail(uri):
         tenders, flags = market(Bern=(0, 20), Zug=(0, 20), Uri=(uri, 3))
         table = breakdown(tenders, flags, "region")
-        return measures.summary(table, CARTEL_FLAGS, "region", flags.mean())[1]
+        return measures.summary(table, CARTEL_FLAGS, "region", flags.mean(), len(flags))[1]
 
     assert detail(0) == "Nothing is flagged."
     assert detail(3) == "Nothing is flagged in any region with 10 or more tested tenders."
@@ -91,3 +92,13 @@ def test_names_stay_text_in_the_chart():
     chart = figures.ranked(Comparison("region", CARTEL_FLAGS, table, 0.05, [], 0), len(table))
     shown = chart.layout.yaxis.ticktext[0] + chart.data[-1].hovertext[0]
     assert "<a" not in shown and "%{" not in shown
+
+
+def test_a_letting_counts_once_in_each_group_and_not_as_a_part_of_one():
+    tenders, flags = market(Bern=(10, 40), Zug=(2, 40))
+    alone = breakdown(tenders, flags, "region")
+    # Each of 40 days has one tender in either canton.
+    by_day = breakdown(tenders, flags, "region", np.arange(80) % 40)
+    assert by_day["high"].tolist() == pytest.approx(alone["high"].tolist())
+    in_pairs = breakdown(tenders, flags, "region", np.arange(80) // 2)
+    assert in_pairs["low"][0] == pytest.approx(proportion_confint(5, 20, method="wilson")[0])

@@ -93,7 +93,7 @@ def test_numbers_compass_points_and_a_few_lucky_names_point_to_no_country():
     assert found() == []
 
 
-def test_assams_towns_get_no_map_but_their_spellings_are_gathered(real_data):
+def test_assams_towns_are_no_regions_but_their_spellings_are_gathered(real_data):
     towns = pd.read_csv(real_data / "assam_bids.csv").drop_duplicates("tender_id")["location"]
     tenders = tenders_in(*towns)
     assert find_maps(tenders) == []

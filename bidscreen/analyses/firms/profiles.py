@@ -1,11 +1,13 @@
 """One firm's or one buyer's record. `selected` and `flagged` are masks of the market's tenders."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.firms.participation import Participation
+from bidscreen.analyses.indexing import spans
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
 
@@ -137,3 +139,16 @@ def _totals(keys: np.ndarray, count: str, **summed: np.ndarray) -> pd.DataFrame:
 
 def _named(totals: pd.DataFrame, participation: Participation) -> pd.DataFrame:
     return totals.set_axis(participation.names[totals.index]).reset_index(names="firm")
+
+
+def entries(
+    participation: Participation, names: Sequence[str], selected: np.ndarray
+) -> pd.DataFrame:
+    """A row for each of these firms in each selected tender: `firm`, `tender` and `won`."""
+    numbers, starts = participation.numbers_of(names), participation.firm_start
+    rows = participation.by_firm[spans(starts[numbers], starts[numbers + 1])]
+    rows = rows[selected[participation.tender[rows]]]
+    firm = participation.names.take(participation.firm[rows])
+    return pd.DataFrame(
+        {"firm": firm, "tender": participation.tender[rows], "won": participation.won[rows]}
+    )

@@ -260,12 +260,14 @@ class MarketResult:
 
     measures: a row per row of `market.tenders`, as `measures.measure` describes.
     floors: the price floors, as shares of the reserve price.
+    placed: how many of the tenders have a place on the map.
     """
 
     whole: Assessment
     parts: tuple[Assessment, ...]
     measures: pd.DataFrame
     floors: tuple[float, ...]
+    placed: int | None = None
 
     @property
     def finding(self) -> Finding:
@@ -327,6 +329,7 @@ class MarketResult:
             "headline": self.headline,
             "verdict": self.verdict,
             "floors": list(self.floors),
+            "placed": self.placed,
             "parts_tested": len(self.parts),
             "parts": parts,
         }

@@ -12,6 +12,7 @@ from bidscreen.paths import BUNDLED
 
 NAMES = BUNDLED / "boundaries" / "names.json.gz"
 SHAPES = BUNDLED / "boundaries" / "shapes.zip"
+COUNTIES = BUNDLED / "places" / "counties.zip"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Map:
         return self.key[:2]
 
     def shapes(self) -> Mapping[str, list[Polygon]]:
-        return self.outlines or _bundled_shapes(self.key)
+        return self.outlines or bundled_shapes(self.key)
 
 
 @cache
@@ -55,7 +56,8 @@ def _region(id: str, name: str, codes: list[str], other_names: list[str], remote
     return Region(id, name, tuple(codes), tuple(other_names), remote)
 
 
-@lru_cache(maxsize=8)
-def _bundled_shapes(key: str) -> dict[str, list[Polygon]]:
-    with zipfile.ZipFile(SHAPES) as archive:
+@lru_cache(maxsize=64)
+def bundled_shapes(key: str) -> dict[str, list[Polygon]]:
+    """A map's regions, or for a state's code, such as US-IN, its counties."""
+    with zipfile.ZipFile(COUNTIES if "-" in key else SHAPES) as archive:
         return {id: wound(polygons) for id, polygons in json.loads(archive.read(key)).items()}

@@ -17,23 +17,38 @@ _LEAST_DISPERSION = 0.2
 
 
 def breakdown(
-    tenders: pd.DataFrame, values: ArrayLike, by: str, occasions: np.ndarray | None = None
+    tenders: pd.DataFrame,
+    values: ArrayLike,
+    by: str | pd.Series,
+    occasions: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """A row per value of the column `by` (or per "year"), the most conspicuous first.
+
+    `by` can also be the groups' names by the index of `tenders`, where one may be in several.
 
     `values` has a flag or a probability for each tender, and NaN where it was not tested.
     Columns: `group`, `tenders`, `tested`, `total` (the sum of the values), `mean`, `low` and
     `high` (its 95% interval), `steadied` (a high mean pulled down towards the overall one),
     `too_few`, `p_value` and `stands_out`. Tenders that belong to no group count in the overall
-    mean only. Those of one of the `occasions` count as one in the interval and the test.
+    mean only. A group's tenders of one of the `occasions` count as one in the interval and test.
     """
     numbers = pd.Series(np.asarray(values, dtype=float))
-    codes, groups = pd.factorize(labels_of(tenders, by), sort=True)
+    labels = labels_of(tenders, by)
+    codes, groups = pd.factorize(labels, sort=True)
     tested = numbers.notna().to_numpy()
-    weight = tested / _dispersion(numbers)
+    rows = pd.DataFrame({"tenders": 1, "tested": tested, "total": numbers})
+    if not isinstance(by, str):
+        positions = tenders.index.get_indexer(labels.index)
+        # The others follow as a group without a name.
+        positions = np.append(positions, np.flatnonzero(~tenders.index.isin(labels.index)))
+        rows, codes = (
+            rows.take(positions),
+            np.pad(codes, (0, len(positions) - len(codes)), constant_values=-1),
+        )
+    rows["size"] = rows["tested"] / _dispersion(numbers)
     if occasions is not None:
-        weight /= np.bincount(occasions, tested).clip(min=1)[occasions]
-    rows = pd.DataFrame({"tenders": 1, "tested": tested, "total": numbers, "size": weight})
+        together = pd.factorize(occasions[rows.index] * (len(groups) + 1) + codes.astype(int))[0]
+        rows["size"] /= np.bincount(together, rows["tested"]).clip(min=1)[together]
     table = rows.groupby(pd.Categorical.from_codes(codes, range(len(groups))), observed=False).sum()
     table = table.reset_index(drop=True)
     table.insert(0, "group", groups.astype("str"))
@@ -43,13 +58,15 @@ def breakdown(
     table["too_few"] = table["tested"] < FEWEST
     pulled = (table["total"] + SHRINKAGE * numbers.mean()) / (table["tested"] + SHRINKAGE)
     table["steadied"] = np.minimum(pulled, table["mean"]).mask(table["too_few"])
-    table["p_value"] = _p_values(table, size, numbers, weight.sum())
+    table["p_value"] = _p_values(table, size, numbers, rows["size"].sum())
     table["stands_out"] = table["p_value"] < _FALSE_ALARMS
     order = ["stands_out", "steadied", "tenders"]
     return table.sort_values(order, ascending=False, kind="stable", ignore_index=True)
 
 
-def labels_of(tenders: pd.DataFrame, by: str) -> pd.Series:
+def labels_of(tenders: pd.DataFrame, by: str | pd.Series) -> pd.Series:
+    if not isinstance(by, str):
+        return by[by.index.isin(tenders.index)]
     return tenders["date"].dt.year.astype("Int64") if by == "year" else tenders[by]
 
 

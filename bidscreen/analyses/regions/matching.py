@@ -31,7 +31,7 @@ def core(name: str) -> str:
     return "".join(sorted(word for word in words(name) if word not in _GENERIC))
 
 
-_ANYWHERE = frozenset(
+ANYWHERE = frozenset(
     core(f"{first}{gap}{second}{ending}")
     for first in ("", *listed("places.north_or_south"))
     for gap in ("", " ")
@@ -90,7 +90,7 @@ def likely_maps(tenders: Mapping[str, int], currencies: Collection[str]) -> list
     telling = {
         spelling: count
         for spelling, count in tenders.items()
-        if not plain(spelling).isdigit() and core(spelling) not in _ANYWHERE
+        if not plain(spelling).isdigit() and core(spelling) not in ANYWHERE
     }
     needed = sum(tenders.values()) / 2
     placed = {

@@ -12,6 +12,7 @@ from bidscreen.text import wording
 # What tenders can be grouped by, and its plural.
 GROUPINGS = {
     "region": "regions",
+    "place": "places",
     "procedure": "procedures",
     "year": "years",
     "category": "categories",
@@ -43,13 +44,15 @@ HOW_TO_READ = (
 )
 
 
-def summary(table: pd.DataFrame, measure: Measure, by: str, overall: float) -> tuple[str, str]:
-    """A headline and its detail for a table from `breakdown`."""
+def summary(
+    table: pd.DataFrame, measure: Measure, by: str, overall: float, tenders: int
+) -> tuple[str, str]:
+    """A headline and its detail for a table from `breakdown` of so many tenders."""
     plural = GROUPINGS[by]
     if measure == TENDERS:
         top = table.loc[table["tenders"].idxmax()]
         spread = wording.count(len(table), by, plural)
-        detail = f"{wording.count(table['tenders'].sum(), 'tender')} in {spread}."
+        detail = f"{wording.count(tenders, 'tender')} in {spread}."
         return f"{top['group']} has the most tenders: {top['tenders']:,}.", detail
     judged, hot = table[~table["too_few"]], table[table["stands_out"]]
     if len(judged) == 0 or len(table) == 1:

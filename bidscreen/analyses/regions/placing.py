@@ -25,16 +25,17 @@ class Placement:
     map: Map | None
     spellings: pd.DataFrame
     fitting: Sequence[Map] = ()
+    switched_off: bool = False
 
     def name_of(self, spelling: str) -> str:
         """The name that a region goes by, also for a spelling that the market does not have."""
         groups = self.spellings["group"]
         if spelling in groups.index:
             return groups[spelling]
-        alike = groups[groups.index.map(_alike) == _alike(spelling)]
-        if alike.empty and self.map and (id := matcher(self.map).match(spelling)):
-            alike = groups[self.spellings["region"] == id]
-        return next(iter(alike), spelling)
+        like = groups[groups.index.map(alike) == alike(spelling)]
+        if like.empty and self.map and (id := matcher(self.map).match(spelling)):
+            like = groups[self.spellings["region"] == id]
+        return next(iter(like), spelling)
 
     def joined(self, market: Market) -> Market:
         """The market with one name for all spellings of a region."""
@@ -78,7 +79,7 @@ def place(
     names = {region.id: region.name for region in map.regions.values()} if map else {}
     lookup = matcher(map) if map else Matcher([])
     stated = {
-        _alike(spelling): id
+        alike(spelling): id
         for spelling, id in (assigned or {}).items()
         if id in names or id == OFF_THE_MAP
     }
@@ -88,14 +89,14 @@ def place(
     return Placement(map, table.assign(group=_groups(table["region"], lookup, names)), fitting)
 
 
-def _alike(spelling: str) -> str:
+def alike(spelling: str) -> str:
     return " ".join(words(spelling)) or spelling
 
 
 def _placed(
     spelling: str, lookup: Matcher, names: Mapping[str, str], stated: Mapping[str, str]
 ) -> tuple[str | None, str]:
-    if (id := stated.get(_alike(spelling))) is not None:
+    if (id := stated.get(alike(spelling))) is not None:
         return (id, "Assigned by you") if id else (None, "Left off the map by you")
     found = lookup.candidates(spelling)
     if len(found) == 1:
@@ -110,13 +111,13 @@ def _groups(regions: pd.Series, lookup: Matcher, names: Mapping[str, str]) -> pd
     loose: dict[str, str] = {}
     for spelling, id in regions.items():
         if pd.isna(id):
-            loose.setdefault(_alike(spelling), spelling)
+            loose.setdefault(alike(spelling), spelling)
         elif set(lookup.by_name(spelling)) == {id}:
             shown.setdefault(id, spelling)
 
     def group(spelling: str, id: str) -> str:
         if pd.isna(id):
-            return loose[_alike(spelling)]
+            return loose[alike(spelling)]
         name = names[id]
         return shown.get(id) or (f"{name} (on the map)" if name in regions.index else name)
 
@@ -140,13 +141,14 @@ class MapChoice:
     ) -> Placement:
         """`fitting_keys` are from `fitting_maps`."""
         if tenders["region"].isna().all():
-            return placing.place(tenders, None)
+            return replace(placing.place(tenders, None), switched_off=self.map == NO_MAP)
         fitting, map = [atlas.maps()[key] for key in fitting_keys], atlas.maps().get(self.map)
         if self.map == geojson.OWN:
             map = geojson.as_map(list(own_areas), self.name_property)
         elif self.map == FROM_THE_DATA and len(fitting) == 1:
             map = fitting[0]
-        return placing.place(tenders, map, self.assigned.get(map.key) if map else None, fitting)
+        placed = placing.place(tenders, map, self.assigned.get(map.key) if map else None, fitting)
+        return replace(placed, switched_off=self.map == NO_MAP)
 
 
 def fitting_maps(tenders: pd.DataFrame) -> list[str]:

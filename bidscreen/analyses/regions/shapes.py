@@ -20,13 +20,15 @@ def wound(polygons: Iterable[Polygon]) -> list[Polygon]:
     ]
 
 
-def flattened(shapes: Mapping[str, list[Polygon]]) -> dict[str, list[Polygon]]:
-    """Seen from above their middle with areas kept, on a plane from about -10 to 10.
+def flattened(
+    shapes: Mapping[str, list[Polygon]], dots: np.ndarray
+) -> tuple[dict[str, list[Polygon]], np.ndarray]:
+    """Both seen from above their middle with areas kept, on a plane from about -10 to 10.
 
     Plotly's own equal-area views leave a large country tiny, and Mercator inflates the north.
     """
     rings = [ring for shape in shapes.values() for polygon in shape for ring in polygon]
-    longitude, latitude = np.radians(np.concatenate(rings)).T
+    longitude, latitude = np.radians(np.concatenate([*rings, dots])).T
     longitude -= np.angle(np.exp(1j * longitude).mean())
     middle = latitude.mean()
     # Lambert's azimuthal projection.
@@ -41,7 +43,12 @@ def flattened(shapes: Mapping[str, list[Polygon]]) -> dict[str, list[Polygon]]:
         id: [[next(flat) for _ in polygon] for polygon in shape] for id, shape in shapes.items()
     }
     # Rounding can turn a sliver inside out.
-    return {id: wound(shape) for id, shape in moved.items()}
+    return {id: wound(shape) for id, shape in moved.items()}, next(flat)
+
+
+def middle_of(shape: list[Polygon]) -> np.ndarray:
+    outline = np.array(max((polygon[0] for polygon in shape), key=len, default=[[0, 0]]))
+    return (outline.min(axis=0) + outline.max(axis=0)) / 2
 
 
 def area(ring: Ring) -> float:

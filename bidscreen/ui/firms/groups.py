@@ -125,6 +125,7 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
         network, "network", "Whom they meet", figures.READING_NETWORK
     ):
         links.go("firm", name=point[0])
+    profile_parts.show_map(view, group.members)
     if len(group.tenders):
         _show_tenders(view, group, key)
     text.heading("Its members")

@@ -1,19 +1,35 @@
 """What the pages of a firm and of a buyer share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
+from bidscreen.analyses.firms import profiles
 from bidscreen.figures import overview
+from bidscreen.figures import regions as region_figures
 from bidscreen.indicators import PRICES
 from bidscreen.store.cases import Subject
 from bidscreen.text import wording
 from bidscreen.triage import coverage
 from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
-from bidscreen.ui import background, case_parts, elements, kept, links, reviewing, tables, text
+from bidscreen.ui import (
+    background,
+    case_parts,
+    elements,
+    kept,
+    links,
+    memory,
+    reviewing,
+    tables,
+    text,
+)
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
+_MOST_MAPS = 6
 _COLUMNS = {
     "firm": tables.name("Firm"),
     "buyer": tables.name("Buyer"),
@@ -58,6 +74,31 @@ def actions(view: ScreenedDataset, subject: Subject, leads: list[Lead] | None) -
 def show_flags(queue: Queue) -> None:
     if figure := overview.against_the_market(queue):
         elements.chart(figure, "its_flags", "How often its tenders are flagged")
+
+
+def show_map(view: ScreenedDataset, firms: Sequence[str]) -> None:
+    """Where they bid and win. Of many firms, those that won most."""
+    name = "where", tuple(firms), view.place_choice
+    if drawn := memory.remember(view, name, lambda: _map_of(view, firms)):
+        title = "Where they bid and win" if len(firms) > 1 else "Where it bids and wins"
+        elements.chart(drawn[0], "bids_and_wins", title, drawn[1])
+
+
+def _map_of(view: ScreenedDataset, firms: Sequence[str]) -> tuple[go.Figure, str] | None:
+    entered = profiles.entries(view.everyone, firms, view.selected)
+    if not (placed := entered["tender"].isin(view.mapped.tenders)).any():
+        return None
+    leading = entered[placed].groupby("firm")["won"].sum().nlargest(_MOST_MAPS).index
+    rows = entered.set_index("firm").loc[leading].reset_index()
+    rows = rows.join(view.mapped.of_tender.astype("str").rename("place"), "tender", how="inner")
+    counts = rows.groupby(["firm", "place"], sort=False)["won"].agg(bids="size", wins="sum")
+    reading = "Rings are bids, and discs are wins. "
+    reading += f"{placed.sum():,} of {wording.count(len(placed), 'bid')} have a place."
+    if len(firms) > _MOST_MAPS:
+        reading += f" Shown are the {_MOST_MAPS} firms that won most."
+    if len(firms) > 1:
+        reading += " Firms that each win in places of their own may have shared them out."
+    return region_figures.bids_and_wins(counts.reset_index(), view.mapped), reading
 
 
 def period(queue: Queue) -> dict[str, str]:

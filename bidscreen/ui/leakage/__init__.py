@@ -48,7 +48,7 @@ class LeakageView:
     def all_near_zero(self) -> bool:
         return self.shown.leak_share < 0.001
 
-    def remember(self, name: str, compute: Callable[[], Value]) -> Value:
+    def remember(self, name: object, compute: Callable[[], Value]) -> Value:
         """Compute once for this data, these filters and this method."""
         method = self.by_paper and self.paper_settings
         return memory.remember(self.view, (method, name), compute)

@@ -11,7 +11,7 @@ from bidscreen.analyses.leakage.finishes import CLOSE
 from bidscreen.figures import leakage as figures
 from bidscreen.figures import regions as region_figures
 from bidscreen.text import wording
-from bidscreen.triage.comparison import LEAK_PROBABILITY, compare
+from bidscreen.triage.comparison import LEAK_PROBABILITY
 from bidscreen.ui import elements, kept, links, tables, text
 from bidscreen.ui.leakage import LeakageView, with_chosen_method
 
@@ -119,16 +119,18 @@ def _map_and_kinds(main: LeakageView) -> None:
 
 def _by_region(leaks: LeakageView) -> None:
     view, values = leaks.view, leaks.shown.tenders["probability"].to_numpy()
+    mapped = view.mapped
+    by = "place" if len(mapped.tenders) and not mapped.regions else "region"
     found = leaks.remember(
-        "regions", lambda: compare(view.market, view.filters, "region", LEAK_PROBABILITY, values)
+        ("regions", view.place_choice), lambda: view.compared(by, LEAK_PROBABILITY, values)
     )
     if found.table.empty:
         return
-    if view.placement.map:
-        figure = region_figures.region_map(found, view.placement)
+    if len(mapped.tenders):
+        figure = region_figures.region_map(found, mapped)
     else:
         figure = region_figures.ranked(found, _REGIONS_SHOWN, wide=True)
-    elements.chart(figure, "leakage_regions", "Average probability of a leak by region")
+    elements.chart(figure, "leakage_regions", f"Average probability of a leak by {by}")
 
 
 def _say_if_noise(leaks: LeakageView) -> None:
