@@ -16,7 +16,8 @@ if entries.empty:
 people = wording.count(entries["who"].nunique(), "person", "people")
 text.answer(
     f"The log holds {wording.count(len(entries), 'event')}, by {people}.",
-    "It says who signed in and out, imported, exported, decided and deleted, the latest first.",
+    "It says who signed in and out, checked, answered, imported, exported, worked on a case, "
+    "decided and deleted, the latest first.",
 )
 with st.container(horizontal=True):
     for column, label in (("who", "Who"), ("event", "Did what")):

@@ -2,7 +2,7 @@ import streamlit as st
 
 from bidscreen.store import cases
 from bidscreen.text import wording
-from bidscreen.ui import background, case_parts, kept, links, shell, text
+from bidscreen.ui import background, case_parts, kept, links, shell, text, worksheet
 from bidscreen.workflows.cases import sending
 from bidscreen.workflows.cases.file import CaseFile
 
@@ -18,7 +18,7 @@ if case is None:
         f"{wording.count(sum(one.is_open for one in stored), 'case is', 'cases are')} open.",
         f"{sent} for an answer."
         if waiting
-        else "Open one from a lead, a firm, a buyer, a tender or a check.",
+        else "Open one from a lead, a group, named firms, a firm, a buyer, a tender or a check.",
         "caution" if waiting else "plain",
     )
     if stored:
@@ -38,12 +38,18 @@ with contents:
     with st.container(horizontal=True, vertical_alignment="center"):
         case_parts.downloads(view, file)
         links.link("cases", "All cases", "folder_open")
-    section, tab = kept.tabs(["Evidence", "Bids", "Innocent explanations", "History"])
+    section, tab = kept.tabs(
+        ["Evidence", "Bids", "Innocent explanations", "Damages", "For the referral", "History"]
+    )
     with tab:
         if section == "Evidence":
             case_parts.evidence(view, file)
         elif section == "Bids":
             case_parts.bids(file)
+        elif section == "Damages":
+            worksheet.show(view, file)
+        elif section == "For the referral":
+            worksheet.show_options(file)
         elif section == "History":
             case_parts.history(file)
         else:

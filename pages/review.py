@@ -47,5 +47,9 @@ if flag in raised:
 if shown:
     listed = listed[listed.column("status").isin(shown)]
 listed = listed.in_order(order)
-reviewing.show_queue(listed, "review")
-kept.folded("Decide on many at once", lambda: reviewing.review_many(view, listed))
+reviewing.show_queue(listed, "review", ticks=True)
+ticked = reviewing.chosen(view)
+if len(ticked):
+    reviewing.review_many(view, listed, ticked)
+else:
+    kept.folded("Decide on many at once", lambda: reviewing.review_many(view, listed, ticked))

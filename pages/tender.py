@@ -35,7 +35,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     case_parts.offer_adding(
         view, Subject("tender", summary.tender["tender_id"], summary.tender["lot"])
     )
-    elements.report_button("tender-report", lambda: documents.on_tender(view, number))
+    elements.report_button(
+        f"tender-{summary.name[:100]}", lambda: documents.on_tender(view, number)
+    )
 text.details(summary.facts)
 
 if summary.bills and summary.bills.copies:

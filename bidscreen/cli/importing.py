@@ -40,6 +40,12 @@ _SAME = click.Choice(["same", "different"])
 @click.option("--forget", is_flag=True, help="Do not use the choices made for earlier such files.")
 @click.option("--no-news", is_flag=True, help="Do not screen the dataset to say what is new.")
 @click.option("--digest", type=output.OUT, help="Write what is new, leads too, to this .html file.")
+@click.option(
+    "--dashboard",
+    default="http://localhost:8501",
+    metavar="ADDRESS",
+    help="For the digest's links.",
+)
 @file_flags.options
 def import_(
     files: tuple[Path, ...],
@@ -53,6 +59,7 @@ def import_(
     forget: bool,
     no_news: bool,
     digest: Path | None,
+    dashboard: str,
     read_options: "ReadOptions",
 ) -> None:
     """Add files to a dataset as one batch, whole or not at all."""
@@ -79,10 +86,10 @@ def import_(
         raise InputError(said)
     output.say(said)
     if digest or (outcome.state == "stored" and not no_news):
-        _tell_what_is_new(outcome, digest)
+        _tell_what_is_new(outcome, digest, dashboard)
 
 
-def _tell_what_is_new(outcome: "ImportResult", file: Path | None) -> None:
+def _tell_what_is_new(outcome: "ImportResult", file: Path | None, dashboard: str) -> None:
     from bidscreen.workflows import whats_new
 
     if outcome.state != "stored":
@@ -93,8 +100,8 @@ def _tell_what_is_new(outcome: "ImportResult", file: Path | None) -> None:
         if file:
             from bidscreen.report import documents
 
-            paths.write_whole(file, documents.on_batch(news).encode())
-    output.say("\n".join([*news.lines, *(news.leads() if file else [])]))
+            paths.write_whole(file, documents.on_batch(news, dashboard).encode())
+    output.say("\n".join(news.lines(leads=bool(file))))
 
 
 def _show_differences(outcome: "ImportResult") -> None:

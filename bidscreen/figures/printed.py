@@ -24,11 +24,14 @@ def picture(chart: Dots) -> tuple[bytes, list[tuple[str, str, str]]]:
     figure, key = Figure((8, 3.4), layout="constrained"), []
     axes, looks = figure.subplots(), cycle(zip(_MARKERS.items(), theme.SERIES, strict=True))
     axes.spines[["top", "right"]].set_visible(False)
-    for name, points in chart.series.items():
+    for nth, (name, points) in enumerate(chart.series.items()):
         if not points:
             continue
         (marker, character), colour = (("x", "×"), theme.GREY) if name == OTHERS else next(looks)
         x, y = map(list, zip(*points, strict=True))
+        if chart.ticks:
+            # Side by side, or equal bids would hide each other.
+            x = [at + 0.6 * ((nth + 0.5) / len(chart.series) - 0.5) for at in x]
         dated, size = isinstance(x[0], str), 14 if name == OTHERS or len(x) > 100 else 34
         axes.scatter(
             pd.to_datetime(x) if dated else x,

@@ -91,9 +91,10 @@ class CaseTables:
         else:
             cells["Bids" + " (* by a suspected firm)" * bool(firms)] = self._listed(bids)
         prices = [one.price for one in bids if one.valid]
+        gap = prices[1] / prices[0] - 1 if prices[1:] else 0
         currency = tender.currency if self._several_currencies else ""
         return cells | {
-            "Gap": wording.percent(prices[1] / prices[0] - 1, 2) if prices[1:] else "",
+            "Gap": ("<0.01%" if 0 < gap < 1e-4 else wording.percent(gap, 2)) * (len(prices) > 1),
             "Winner": tender.winner,
             "Awarded at": paid and f"{wording.price(paid)} {currency}".strip(),
             "Of the estimate": paid and estimate and wording.percent(paid / estimate),
@@ -164,7 +165,7 @@ class CaseTables:
         labels = {
             "firm": "Firm",
             "role": "Role",
-            "bids": "Bid in",
+            "bids": "Tenders",
             "wins": "Won",
             "value": "Awarded",
         }

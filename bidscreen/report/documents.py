@@ -1,7 +1,9 @@
 """The reports on a dataset, a group of firms, a tender and the latest batch."""
 
+from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from bidscreen.figures import overview
 from bidscreen.figures import tender as tender_figures
 from bidscreen.paths import write_whole
 from bidscreen.report import page, sections
-from bidscreen.report.page import Block, Bullets, Chart, Facts, Heading, Paragraph, Table
+from bidscreen.report.page import Block, Bullets, Chart, Drawing, Facts, Heading, Paragraph, Table
 from bidscreen.text import wording
 from bidscreen.triage import coverage, groups
 from bidscreen.triage.queue import Queue
@@ -104,7 +106,11 @@ def on_tender(screened: ScreenedMarket, number: int) -> str:
     findings = [*summary.check_findings, *summary.findings]
     blocks: list[Block] = [*findings, Bullets(summary.other_tests), Facts(summary.facts)]
     if review["reviewed"]:
-        blocks.insert(0, wording.Finding(f"Review: {review['status']}", review["note"]))
+        blocks.insert(0, wording.Finding(f"Review: {review['status']}"))
+    if len(notes := screened.notes_of(number)):
+        labels = {"changed_at": "When (UTC)", "author": "Who", "status": "Status", "note": "Note"}
+        notes = notes.assign(changed_at=notes["changed_at"].dt.strftime("%Y-%m-%d %H:%M"))
+        blocks += [Heading("All notes"), Table.of(notes, labels)]
     if len(summary.bids):
         above = summary.bids["above_lowest"].map(lambda share: wording.percent(share, 2), "ignore")
         result = np.where(summary.bids["won"], "Awarded", "")
@@ -181,19 +187,19 @@ def _buyers(ranked: pd.DataFrame) -> list[Block]:
     return [Heading("Buyers that stand out for leakage"), table]
 
 
-def on_batch(news: WhatsNew) -> str:
-    """What the latest batch changed."""
+def on_batch(news: WhatsNew, dashboard: str) -> str:
+    """What the latest batch changed. Cases are linked to the `dashboard` at this address."""
     blocks: list[Block] = [
         wording.Finding(news.headline),
         Bullets(news.movements),
         Heading("Leads"),
         Bullets(news.leads() or [NO_LEADS]),
     ]
-    for case, queue in news.in_cases.items():
-        blocks += [
-            Heading(f"{case}: {wording.count(len(queue), 'new tender')}"),
-            *_tenders(queue, _NEW_ROWS),
-        ]
+    for case in news.in_cases(verdicts=True):
+        query = urlencode({"dataset": news.now.name, "case": case.number})
+        link = f'<a href="{escape(dashboard.rstrip("/"))}/cases?{escape(query)}">Open the case</a>'
+        blocks += [Heading(case.name), Bullets(case.told), Drawing(link)]
+        blocks += _tenders(case.new, _NEW_ROWS) if case.new else []
     if news.flagged:
         blocks += [Heading("Flagged in this batch"), *_tenders(news.flagged, _NEW_ROWS)]
     if len(changed := news.reflagged):

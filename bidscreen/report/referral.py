@@ -107,7 +107,8 @@ def document(
     if changes:
         blocks += [Subheading("Changed since the evidence was kept"), Bullets(changes)]
     causes = [f"{cause}\nWhat was done: {done or 'nothing yet.'}" for cause, done in explained]
-    blocks += [Heading("2. Innocent explanations"), Bullets(causes or ["None has been noted."])]
+    opening = "Each of these could produce some of the signs." if causes else "None is noted."
+    blocks += [Heading("2. Innocent explanations"), Paragraph(opening), Bullets(causes)]
     blocks.append(Heading("3. Damages"))
     blocks += worksheet.blocks(sheet) if sheet else [Paragraph(f"Not estimated. {damages}")]
     blocks.append(Heading("4. Documents to request"))
@@ -142,7 +143,7 @@ def _summary(file: CaseFile, damages: Worksheet | None, changed: bool) -> dict[s
         "Buyers": wording.listing(buyers, most=2 if len(buyers) <= 2 else 1),
         "Suspected conduct": wording.sentence(conduct or "none is recorded: see the grounds"),
         "When": file.facts.get("Dates", "No tender has a date."),
-        "How much": _money(file, {"suspected firms": firms, "other winners named": winners}),
+        "How much": _money(file, {"suspected firms": firms, "winners named above": winners}),
         "Damages": damages.headline if damages else "Not estimated.",
         "Strength": "\n".join(_of(file, one, one.verdict) for one in judged),
         "Since then": "The data or the results have changed: see the end of part 1." * changed,
@@ -184,7 +185,7 @@ def _grounds(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
         tally = kept.tallies.get(ground)
         column = f"\nColumn G{number} of {annex} {tally.reading}" if tally else ""
         yield Facts({f"Ground {number}": ground + column})
-    yield Bullets([*kept.notes, *filter(None, [not_kept(kept)])])
+    yield Bullets([*kept.notes, *filter(None, [kept.lacks])])
     yield from shown.chart()
     if len(kept.tenders) > 1:
         yield shown.by_firm()
@@ -192,16 +193,6 @@ def _grounds(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
         yield from (Subheading(f"Exhibit: {exhibit.title}"), Paragraph(exhibit.reading))
         yield from filter(None, [exhibit.chart])
         yield Table(pd.DataFrame(exhibit.rows, columns=exhibit.columns))
-
-
-def not_kept(kept: CaseEvidence) -> str:
-    if kept.whole:
-        return ""
-    more = "" if kept.settings else " Nor did it keep the date, buyer, winner, hash or settings."
-    return (
-        "An earlier version kept this evidence. It did not keep the estimates, the other fields of "
-        f"the bids, which bids counted, the kinds of sign, or the tenders behind each count.{more}"
-    )
 
 
 def _annex(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:

@@ -24,13 +24,12 @@ from bidscreen.figures import printed
 from bidscreen.report.page import Bullets, Facts, Heading, Paragraph, Table
 from bidscreen.text.exhibits import Dots
 
-MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 MOST_TEMPLATE_MB = 20
 # In twips, of which a centimetre has 567.
 _LETTER, _PADDING, _EMU_PER_TWIP = 80, 150, 635
 _LONGEST_WORD = 22
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_NUMBER = r"(median )?-?[\d,]+(\.\d+)?%?( [A-Z]{3})?"
+_NUMBER = r"(median |<)?-?[\d,]+(\.\d+)?%?( [A-Z]{3})?"
 _EDGES = ("top", "left", "bottom", "right", "insideH", "insideV")
 _BORDERS = "".join(f'<w:{edge} w:val="single" w:sz="4" w:color="B4BDC7"/>' for edge in _EDGES)
 # Hindi and Thai take their size from szCs.
@@ -191,10 +190,15 @@ def _table(cells: pd.DataFrame, width: float) -> str:
     )
 
 
+def _length(word: str) -> float:
+    """Capitals are wider than other letters and digits."""
+    return len(word) + 0.3 * sum(map(str.isupper, word))
+
+
 def _widths(cells: pd.DataFrame, width: float) -> pd.Series:
     """Ids and numbers must not break, so each column first gets the room of its longest word."""
     texts = [" ".join([str(name), *column]) for name, column in cells.items()]
-    words = pd.Series([max(map(len, re.split(r"[ \n|]+", text))) for text in texts])
+    words = pd.Series([max(map(_length, set(re.split(r"[ \n|]+", text)))) for text in texts])
     lines = [
         column.str.split("\n").explode().str.len().quantile(0.9) for _, column in cells.items()
     ]

@@ -33,6 +33,10 @@ Event = Literal[
     "title", "owner", "status", "note", "answer", "explained", "added", "removed",
     "basis", "damages",
 ]  # fmt: skip
+_NOT_KEPT = (
+    "An earlier version kept this evidence. It did not keep the estimates, the other fields of the "
+    "bids, which bids counted, the kinds of sign, or the tenders behind each count."
+)
 _CLOSED = "cleared"
 _LOGGED: dict[Event, str] = {
     "status": "decided",
@@ -92,6 +96,13 @@ class CaseEvidence:
     def suspected(self) -> Sequence[str]:
         """The firms of a tender or a check are only its bidders."""
         return () if self.subject.kind in ("tender", "check") else self.firms
+
+    @property
+    def lacks(self) -> str:
+        more = (
+            "" if self.settings else " Nor did it keep the date, buyer, winner, hash or settings."
+        )
+        return "" if self.whole else _NOT_KEPT + more
 
 
 def traced_bids(dataset: Dataset, tenders: pd.DataFrame) -> pd.DataFrame:
@@ -160,19 +171,6 @@ def kept_evidence(dataset: Dataset, entry: int, subject: Subject) -> CaseEvidenc
     told["tallies"] = {ground: Tally(**one) for ground, one in told["tallies"].items()}
     told["exhibits"] = msgspec.convert(told["exhibits"], list[Exhibit])
     return CaseEvidence(subject, tenders=tenders, bids=bids, **told)
-
-
-def parties(dataset: Dataset, entries: list[int]) -> tuple[set[str], set[str]]:
-    """The firms and the buyers that this evidence is about."""
-    with dataset.connect() as database:
-        rows = database.execute(
-            "SELECT body FROM case_grounds WHERE entry IN ?", [entries]
-        ).fetchall()
-    told = [json.loads(body) for (body,) in rows]
-    firms, buyers = (
-        {name for one in told for name in one.get(side, ())} for side in ("firms", "buyers")
-    )
-    return firms, buyers
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The parts of the Cases page, and the button that adds to a case from other pages."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -13,12 +14,22 @@ from bidscreen.store import cases
 from bidscreen.store.cases import CaseEvidence, Subject
 from bidscreen.store.reviews import STATUSES
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, background, forms, links, memory, reviewing, tables, text
+from bidscreen.ui import (
+    actions,
+    background,
+    elements,
+    forms,
+    links,
+    memory,
+    reviewing,
+    tables,
+    text,
+)
 from bidscreen.workflows.cases import gathering
 from bidscreen.workflows.cases.file import CaseFile
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
-_WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_NEEDING_LEADS = ("lead", "firm", "buyer")
 
 
 def choose_case(stored: list[cases.Case], key: str) -> None:
@@ -28,7 +39,8 @@ def choose_case(stored: list[cases.Case], key: str) -> None:
     st.selectbox("Case", options, format_func=options.__getitem__, key=key)
 
 
-def offer_adding(view: ScreenedDataset, subject: Subject) -> None:
+def offer_adding(view: ScreenedDataset, subject: Subject, firms: Sequence[str] = ()) -> None:
+    """`firms` are those of a group or a test."""
     stored = cases.list_all(view.dataset)
     holding = [case for case in stored if subject in case.held]
     for case in holding[:3]:
@@ -39,7 +51,7 @@ def offer_adding(view: ScreenedDataset, subject: Subject) -> None:
         number, title = st.session_state[key] or None, changed.get("title", "")
         if number and title:
             raise InputError("A title is for a new case.", "Choose “A new case”, or clear it.")
-        number = gathering.add(view, subject, number, title)
+        number = gathering.add(view, subject, number, title, firms)
         return actions.Done(
             Finding(f"Case {number} now holds this {subject.kind}, with its evidence as it stands.")
         )
@@ -51,7 +63,7 @@ def offer_adding(view: ScreenedDataset, subject: Subject) -> None:
         on_change="rerun",
     ) as box:
         # A firm's or a buyer's evidence includes the leads that name it.
-        if not box.open or (subject.kind != "tender" and not background.leads_ready(view)):
+        if not box.open or (subject.kind in _NEEDING_LEADS and not background.leads_ready(view)):
             return
         with forms.form("adding", view.dataset.id, subject, border=False) as form:
             choose_case([case for case in stored if case not in holding], key)
@@ -78,21 +90,14 @@ def downloads(view: ScreenedDataset, file: CaseFile) -> None:
     ]
 
     def referral() -> bytes:
-        from bidscreen.report.referral import document
+        from bidscreen.report.referral import document, saved_damages
 
-        return document(file, changed)
+        return document(file, changed, saved_damages(file, view))
 
     name = f"case-{file.case.number}"
-    looks: dict = {"icon": ":material/download:", "on_click": "ignore"}
-    st.download_button(
-        "The referral (Word)", referral, f"{name}.docx", _WORD_TYPE, type="primary", **looks
-    )
-    st.download_button(
-        "Its bids (Excel)",
-        lambda: files.as_excel(file.labelled_bids),
-        f"{name}-bids.xlsx",
-        tables.EXCEL_TYPE,
-        **looks,
+    elements.download("The referral (Word)", referral, f"{name}.docx", type="primary")
+    elements.download(
+        "Its bids (Excel)", lambda: files.as_excel(file.labelled_bids), f"{name}-bids.xlsx"
     )
 
 
@@ -101,11 +106,11 @@ def evidence(view: ScreenedDataset, file: CaseFile) -> None:
         entry = file.case.held[kept.subject]
         with st.container(border=True):
             text.heading(kept.title, f"As it stood on {entry.made_at:%Y-%m-%d}.")
-            text.bullets(filter(None, [kept.verdict, *kept.grounds, *kept.notes]))
+            text.bullets(filter(None, [kept.verdict, *kept.grounds, *kept.notes, kept.lacks]))
             if changed := _changes(view, file, kept):
                 text.answer("Changed since then", "\n".join(changed), "caution")
             with st.container(horizontal=True):
-                if changed:
+                if changed or not (kept.whole or kept.subject.kind == "check"):
                     _button(
                         "Keep it as it stands now",
                         file,
@@ -137,6 +142,7 @@ def bids(file: CaseFile) -> None:
         "lot": tables.words("Lot"),
         "bidder": tables.name("Bidder"),
         "price": tables.decimal("Price"),
+        "reserve_price": tables.decimal("Estimate"),
         "currency": tables.words("Currency"),
         "submitted_at": tables.moment("Sent"),
         "status": tables.words("Status"),

@@ -1,5 +1,6 @@
 """What several pages draw: a chart, a lead's card, and the button for a report."""
 
+import re
 from collections.abc import Callable
 from html import escape
 from typing import Any
@@ -11,8 +12,14 @@ from bidscreen.bids.filters import Filters
 from bidscreen.figures import sketches
 from bidscreen.figures.theme import CONFIG
 from bidscreen.triage.leads import Lead
-from bidscreen.ui import links, memory, text
+from bidscreen.ui import links, memory, tables, text
 from bidscreen.workflows.screened_dataset import ScreenedDataset
+
+_MEDIA_TYPES = {
+    "html": "text/html",
+    "xlsx": tables.EXCEL_TYPE,
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+}
 
 
 def chart(figure: go.Figure, key: str, title: str = "", how_to_read: str = "", **more: Any) -> None:
@@ -63,14 +70,17 @@ def _row(words: str, link: str) -> str:
 
 
 def report_button(name: str, write: Callable[[], str]) -> None:
-    """The file is made on the click."""
+    download("Download the report", lambda: write().encode(), f"{name}.html", "description")
+
+
+def download(
+    label: str, write: Callable[[], bytes], name: str, icon: str = "download", **looks: Any
+) -> None:
+    """The file is made on the click. Its `name` may hold users' text."""
+    name = re.sub(r"[^\w.-]+", "-", name)
+    media = _MEDIA_TYPES[name.rpartition(".")[2]]
     st.download_button(
-        "Download the report",
-        lambda: write().encode(),
-        f"{name}.html",
-        "text/html",
-        icon=":material/description:",
-        on_click="ignore",
+        label, write, name, media, icon=f":material/{icon}:", on_click="ignore", **looks
     )
 
 

@@ -21,6 +21,14 @@ if (!window.oneStepPerAction) {
   };
   // Streamlit follows a step in the history without loading the dashboard afresh.
   addEventListener("click", (event) => {
+    // From the address as it is now, so that a quick second tick does not undo the first.
+    if (event.target.matches(".bs-tick")) {
+      const { name, value } = event.target, address = new URL(location), query = address.searchParams;
+      query.has(name, value) ? query.delete(name, value) : query.append(name, value);
+      history.pushState({}, "", address);
+      dispatchEvent(new PopStateEvent("popstate"));
+    }
+    if (event.target.closest("label:has(.bs-tick)")) return;
     // A click anywhere in a table's row follows the row's link, unless it has selected text.
     const row = getSelection().isCollapsed ? event.target.closest(".bs-table tbody") : null;
     const link = event.target.closest("a.bs-link") ?? row?.querySelector("a.bs-link");

@@ -6,6 +6,7 @@ offer gives the default. Links leave these parameters behind, and carry only the
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from html import escape
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -140,6 +141,13 @@ def folded(label: str, draw: Callable[[], object]) -> None:
     with bound(st.expander, label, label in opened, keep, f"kept_{label}"):
         if label in opened:
             draw()
+
+
+def tick(name: str, token: str, label: str, reverse: bool = False) -> str:
+    """A checkbox as HTML. history.js puts its `token` into the URL, or takes it out."""
+    checked = " checked" * ((token in st.query_params.get_all(name)) != reverse)
+    told = f'name="{name}" value="{escape(token)}" aria-label="{escape(label)}"'
+    return f'<input type="checkbox" class="bs-tick" {told}{checked}>'
 
 
 def page(table: str, pages: int) -> int:

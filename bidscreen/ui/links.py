@@ -58,10 +58,10 @@ def link(page: str, label: str, icon: str = "", **query: Any) -> None:
         st.html(markup, width="content")
 
 
-def heading(words: str, page: str, label: str) -> None:
+def heading(words: str, page: str, label: str, **query: Any) -> None:
     """A heading with a link at the other end of its line."""
     title = f'<h3 class="bs-heading">{escape(words)}</h3>'
-    st.html(f'<div class="bs-row">{title}{anchor(page, label, "arrow_forward")}</div>')
+    st.html(f'<div class="bs-row">{title}{anchor(page, label, "arrow_forward", **query)}</div>')
 
 
 def go(page: str, **query: Any) -> NoReturn:

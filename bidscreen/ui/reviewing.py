@@ -1,9 +1,12 @@
 """The queue as a table, and setting statuses and notes on its tenders, singly or many at once."""
 
+import json
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import msgspec
 import pandas as pd
 import streamlit as st
 
@@ -20,11 +23,11 @@ from bidscreen.ui.actions import Done
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 _DOWNLOADED = ("date", "buyer", "region", "category", "procedure", "currency")
-_MOST_OFFERED = 500
+_CHOSEN = "chosen"
 _DECIDED = ("cleared", "referred")
 
 
-def show_queue(queue: Queue, key: str) -> None:
+def show_queue(queue: Queue, key: str, ticks: bool = False) -> None:
     """A column that says the same in every row leaves its room to the others."""
     columns = {
         "tender_id": tables.words("Tender"),
@@ -51,11 +54,27 @@ def show_queue(queue: Queue, key: str) -> None:
         {name: column for name, column in columns.items() if not hidden.get(name)},
         key,
         link=links.to_tender,
+        tick=_tick if ticks else None,
         download="tenders",
         labels=labels,
         rows=10,
         completed=lambda rows: replace(queue, numbers=rows.index.to_numpy()).table(),
     )
+
+
+def _tick(row: Any) -> str:
+    name = wording.tender_name(row["tender_id"], row["lot"])
+    return kept.tick(_CHOSEN, json.dumps([row["tender_id"], row["lot"]]), f"Choose {name}")
+
+
+def chosen(view: ScreenedDataset) -> pd.DataFrame:
+    """The ticked rows of the queue. They are in the URL, and so outlast a search or a filter."""
+    keys = []
+    for token in st.query_params.get_all(_CHOSEN):
+        with suppress(msgspec.MsgspecError):
+            keys.append(msgspec.json.decode(token, type=tuple[str, str]))
+    numbers = view.market.numbers_of(pd.DataFrame(keys, columns=TENDER_KEY))
+    return view.queue.whole.take(sorted(set(numbers) - {-1}))
 
 
 def _constant(column: pd.Series) -> bool:
@@ -93,12 +112,11 @@ def saved(headline: str, shown: str, stored: str) -> Done:
     return Done(Finding(headline, detail, "caution"))
 
 
-def review_many(view: ScreenedDataset, listed: Queue) -> None:
-    chosen = _choose(view, listed)
+def review_many(view: ScreenedDataset, listed: Queue, ticked: pd.DataFrame) -> None:
 
     def save(rows: pd.DataFrame, changed: dict[str, Any]) -> Done:
         if rows.empty or not changed.get("reason"):
-            raise InputError("Choose the tenders, and give the reason.")
+            raise InputError("Tick the tenders on their rows, and give the reason.")
         status = changed.get("status")
         spared = _DECIDED if status and not changed.get("decided") else ()
         wanted = rows[~rows["status"].isin(set(spared) - {status})]
@@ -110,12 +128,13 @@ def review_many(view: ScreenedDataset, listed: Queue) -> None:
         detail = " ".join(f"{why}: {wording.count(n, 'tender')}." for why, n in left.items() if n)
         if not count:
             raise InputError(f"Nothing was saved. {detail}")
-        chosen.clear()
+        kept.put(_CHOSEN, None)
         done = f"Saved as {status}" if status else "Noted, with no change of status"
         headline = f"{done}: {wording.count(count, 'tender')}."
         return Done(Finding(headline, detail, "caution" if detail else "plain"))
 
-    numbers = view.market.numbers_of(pd.DataFrame([*chosen.values()], columns=TENDER_KEY))
+    names = wording.listing(map(wording.tender_name, ticked["tender_id"], ticked["lot"]), most=20)
+    text.say(f"Chosen: {names}." if names else "To choose tenders, tick their rows.")
     with forms.form("many reviews", view.dataset.id, border=False) as form:
         looks: dict[str, Any] = {"format_func": str.capitalize, "width": 240}
         form.choice(
@@ -125,21 +144,5 @@ def review_many(view: ScreenedDataset, listed: Queue) -> None:
         form.text(st.text_area, "The reason, noted on each", "reason")
         text.hint("Earlier statuses and notes stay in each tender's history.")
         with st.container(horizontal=True):
-            form.button(
-                "Save for the chosen", partial(save, listed.whole.take(numbers[numbers >= 0]))
-            )
+            form.button("Save for the chosen", partial(save, ticked))
             form.button(f"Save for all {len(listed):,} listed", lambda new: save(listed.rows, new))
-
-
-def _choose(view: ScreenedDataset, listed: Queue) -> dict[str, tuple[str, str]]:
-    """By name. Tenders stay chosen through another search, and the dict is the session's own."""
-    key = f"chosen_tenders_{view.dataset.id}"
-    chosen = st.session_state.setdefault(key, {})
-    first = listed[:_MOST_OFFERED].rows[TENDER_KEY].itertuples(index=False, name=None)
-    offered = chosen | {wording.tender_name(*tender): tender for tender in first}
-
-    def keep(names: list[str]) -> None:
-        st.session_state[key] = {name: offered[name] for name in names if name in offered}
-
-    kept.bound(st.multiselect, "Tenders", [*chosen], keep, f"{key}_widget", options=[*offered])
-    return chosen

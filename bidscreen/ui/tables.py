@@ -100,6 +100,7 @@ def show(
     key: str,
     *,
     link: Callable[[Any], str] | None = None,
+    tick: Callable[[Any], str] | None = None,
     download: str = "",
     rows: int = 12,
     labels: Mapping[str, str] | None = None,
@@ -107,6 +108,7 @@ def show(
 ) -> None:
     """Show `columns`, leaving out those with no value. `link` gives the address of a row.
 
+    `tick` gives the checkbox of a row, from `kept.tick`.
     `download` is a file name without ending. The file has every row, with `columns` and those
     that have `labels`.
     `completed` adds slow columns, to just the rows that are shown or downloaded.
@@ -115,7 +117,7 @@ def show(
     number = kept.page(key, pages)
     first = (number - 1) * rows
     page = completed(table.iloc[first : first + rows])
-    st.html(_table(page, columns, link))
+    st.html(_table(page, columns, link, tick))
     extent = f"Rows {first + 1:,} to {first + len(page):,} of {len(table):,}"
     pager = _pager(key, number, pages, extent) if pages > 1 else ""
     if pager or download:
@@ -135,7 +137,12 @@ def _pager(key: str, number: int, pages: int, extent: str) -> str:
     )
 
 
-def _table(page: pd.DataFrame, columns: Columns, link: Callable[[Any], str] | None) -> str:
+def _table(
+    page: pd.DataFrame,
+    columns: Columns,
+    link: Callable[[Any], str] | None,
+    tick: Callable[[Any], str] | None,
+) -> str:
     """As HTML, in which each row is as tall as its text, and can be a real link."""
     rows = [dict(zip(page, row, strict=True)) for row in page.itertuples(False, None)]
     cells = {
@@ -146,7 +153,7 @@ def _table(page: pd.DataFrame, columns: Columns, link: Callable[[Any], str] | No
     kinds = {field: _kind(columns[field], cells[field]) for field in shown}
     across = [field for field in shown if kinds[field] != "below"]
     linked = next((field for field in across if columns[field].kind == "words"), "")
-    head = "".join(
+    head = "<th></th>" * bool(tick) + "".join(
         f'<th class="bs-{kinds[one]}">{escape(columns[one].label)}</th>' for one in across
     )
     body = []
@@ -156,8 +163,9 @@ def _table(page: pd.DataFrame, columns: Columns, link: Callable[[Any], str] | No
             _cell(kinds[field], cells[field][n], row[field], address if field == linked else "")
             for field in across
         )
-        lines = [line] + [
-            f'<td class="bs-below" colspan="{len(across)}">'
+        box = f'<td class="bs-ticked"><label>{tick(row)}</label></td>' if tick else ""
+        lines = [box + line] + [
+            f'<td class="bs-below" colspan="{len(across) + bool(tick)}">'
             f"<b>{escape(columns[field].label)}:</b> {escape(cells[field][n])}</td>"
             for field in shown
             if field not in across and cells[field][n]

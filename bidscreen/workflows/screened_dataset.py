@@ -68,6 +68,9 @@ class ScreenedDataset(ScreenedMarket):
     def _reviews(self) -> pd.DataFrame:
         return reviews.of(self.dataset)
 
+    def notes_of(self, number: int) -> pd.DataFrame:
+        return reviews.history(self.dataset, *self.market.tenders.loc[number, ["tender_id", "lot"]])
+
     def summary_of(self, number: int) -> tender.TenderSummary:
         saved = reviews.checks_of(
             self.dataset, *self.market.tenders.loc[number, ["tender_id", "lot"]]

@@ -301,5 +301,9 @@ class ScreenedMarket:
     def left_out(self) -> list[str]:
         return coverage.left_out(self.market, self.queue, self.unread_rows)
 
+    def notes_of(self, number: int) -> pd.DataFrame:
+        """A tender's reviews, the latest first. Only a stored dataset has any."""
+        return pd.DataFrame()
+
     def summary_of(self, number: int) -> tender.TenderSummary:
         return tender.summary_of(self.market, number, self.screenings)

@@ -13,11 +13,13 @@ from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.progress import Progress, silent
 from bidscreen.store import cases, codec, contents, corrections
+from bidscreen.store.cases import CaseEvidence
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
 from bidscreen.triage.leads import Lead, counterpart
 from bidscreen.triage.queue import Queue
 from bidscreen.workflows import choices, screened_dataset
+from bidscreen.workflows.cases import gathering
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 from bidscreen.workflows.screened_market import ScreenedMarket
 
@@ -37,34 +39,56 @@ class Snapshot:
 
 
 @dataclass(frozen=True, eq=False)
+class CaseNews:
+    number: int
+    name: str
+    new: Queue
+    told: list[str]
+
+
+@dataclass(frozen=True, eq=False)
 class WhatsNew:
-    """flagged: the new and the corrected tenders that have a rare flag.
-    in_cases: by open case, the new tenders of its firms and buyers.
+    """earlier: opens the dataset as it was before the batch, unless that is the first.
+    flagged: the new and the corrected tenders that have a rare flag.
     reflagged: the earlier tenders whose flags have changed.
     """
 
-    earlier_leads: Callable[[], list[Lead]]
+    before: Snapshot | None
+    earlier: Callable[[], ScreenedDataset | None]
     now: ScreenedDataset
     headline: str
     movements: list[str]
+    new: Queue
     flagged: Queue
     changes: pd.DataFrame
-    in_cases: dict[str, Queue]
     reflagged: pd.DataFrame
 
     def leads(self) -> list[str]:
         """Apart from the rest, since it takes the search for groups, before and after."""
-        changed = list(_changed_leads(self.earlier_leads(), self.now.leads))
+        earlier = self.earlier()
+        changed = list(_changed_leads(earlier.leads if earlier else [], self.now.leads))
         more = f"And {len(changed) - _MOST_CHANGES:,} more changes. The Leads page has all leads."
         return changed[:_MOST_CHANGES] + [more] * (len(changed) > _MOST_CHANGES)
 
-    @property
-    def lines(self) -> list[str]:
+    def in_cases(self, verdicts: bool) -> Iterator[CaseNews]:
+        """Each open case that the batch touched in what it held then. `verdicts` take the leads."""
+        dataset = self.now.dataset
+        came = contents.market_inputs(dataset).added_at[-1]
+        for case in (case for case in cases.list_all(dataset) if case.is_open):
+            earlier = {entry.about for entry in case.history if entry.made_at <= came}
+            held = [(entry.id, one) for one, entry in case.held.items() if entry.about in earlier]
+            if kept := [cases.kept_evidence(dataset, *one) for one in held]:
+                new, told = _in_case(self, kept, verdicts)
+                if told:
+                    yield CaseNews(case.number, f"Case {case.number}, {case.title}", new, told)
+
+    def lines(self, leads: bool) -> list[str]:
         named = [
             f"  {wording.tender_name(row.tender_id, row.lot)}: {row.reason}"
             for row in self.flagged[:_MOST_NAMED].table().itertuples()
         ]
-        return [self.headline, *named, *self.movements]
+        touched = [f"{case.name}: {' '.join(case.told)}" for case in self.in_cases(leads)]
+        return [self.headline, *named, *self.movements, *touched, *(self.leads() if leads else [])]
 
 
 def batch_to_compare(dataset: Dataset) -> int | None:
@@ -74,7 +98,7 @@ def batch_to_compare(dataset: Dataset) -> int | None:
 
 
 def since(
-    before: Snapshot | None, earlier_leads: Callable[[], list[Lead]], now: ScreenedDataset
+    before: Snapshot | None, earlier: Callable[[], ScreenedDataset | None], now: ScreenedDataset
 ) -> WhatsNew:
     *earlier_batches, batch = contents.market_inputs(now.dataset).batches
     changes, new = contents.changes(now.dataset, batch), now.queue
@@ -94,9 +118,9 @@ def since(
         said.append(f"corrected {stored}, with {_some(of_corrected)} flagged now")
     headline = f"The latest batch {', and '.join(said) or 'brought no new tenders'}."
     flagged = flagged.numbered(np.concatenate([of_new.numbers, of_corrected.numbers]))
-    earlier = before.figures if before else {}
+    was = before.figures if before else {}
     movements = [
-        f"{name}: {figure}." + (f" Before the batch: {earlier[name]}." if name in earlier else "")
+        f"{name}: {figure}." + (f" Before the batch: {was[name]}." if name in was else "")
         for name, figure in _figures_of(now).items()
     ]
     if len(changes):
@@ -108,12 +132,8 @@ def since(
         counts = reflagged["change"].value_counts(sort=False).items()
         told = wording.listing(f"{count:,} {change.lower()}" for change, count in counts)
         movements.append(f"Earlier tenders: {told}.")
-    in_cases = _new_in_cases(now, new, batch)
-    movements += [
-        f"{case}: {wording.count(len(own), 'new tender')}." for case, own in in_cases.items()
-    ]
     return WhatsNew(
-        earlier_leads, now, headline, movements, flagged.in_order(), changes, in_cases, reflagged
+        before, earlier, now, headline, movements, new, flagged.in_order(), changes, reflagged
     )
 
 
@@ -132,7 +152,7 @@ def after_import(dataset: Dataset, progress: Progress = silent) -> WhatsNew:
     before = _stored_snapshot(dataset, latest, lambda: without(latest)) if latest else None
     # For the next batch.
     _stored_snapshot(dataset, None, now)
-    return since(before, cache(lambda: without(latest).leads if latest else []), now())
+    return since(before, cache(lambda: without(latest) if latest else None), now())
 
 
 def _stored_snapshot(
@@ -205,15 +225,28 @@ def _changed_leads(before: Sequence[Lead], now: Sequence[Lead]) -> Iterator[str]
             yield f"Vanished ({old.standing.lower()}): {old.who}."
 
 
-def _new_in_cases(now: ScreenedDataset, new: Queue, batch: int) -> dict[str, Queue]:
-    """By case, the new tenders of the firms and buyers that it held when the batch came."""
-    found = {}
-    came = contents.history(now.dataset).set_index("batch")["added_at"][batch]
-    for case in (case for case in cases.list_all(now.dataset) if case.is_open):
-        earlier = {entry.about for entry in case.history if entry.made_at <= came}
-        entries = [entry.id for entry in case.held.values() if entry.about in earlier]
-        firms, buyers = cases.parties(now.dataset, entries)
-        named = now.names_now(firms)
-        if (named or buyers) and (own := new[now.tenders_of(named, buyers)[new.numbers]]):
-            found[f"Case {case.number}, {case.title}"] = own.in_order()
-    return found
+def _in_case(news: WhatsNew, kept: list[CaseEvidence], verdicts: bool) -> tuple[Queue, list[str]]:
+    """The new tenders of its firms and buyers, and all that the batch did to it in words."""
+    now = news.now
+    firms = now.names_now(name for one in kept for name in one.firms)
+    theirs = now.tenders_of(firms, [name for one in kept for name in one.buyers])
+    new = news.new[theirs[news.new.numbers]].in_order()
+    held = pd.concat(one.tenders[TENDER_KEY] for one in kept).drop_duplicates()
+    corrected = news.changes[TENDER_KEY].drop_duplicates()
+    is_held = pd.MultiIndex.from_frame(corrected).isin(pd.MultiIndex.from_frame(held))
+    touched = {
+        "Corrected": corrected[is_held | np.append(theirs, False)[now.market.numbers_of(corrected)]]
+    }
+    if news.before:
+        flags = held.merge(news.before.flags).merge(_flags_of(now.queue), on=TENDER_KEY)
+        touched["With other flags"] = flags[flags["flag_set_x"] != flags["flag_set_y"]]
+    told = [f"{wording.count(len(new), 'new tender')}."] * bool(new)
+    told += [f"{what}: {gathering.named(rows)}." for what, rows in touched.items() if len(rows)]
+    if not (verdicts and (earlier := news.earlier())):
+        return new, told
+    for one in (one for one in kept if one.subject.kind not in ("tender", "check")):
+        found = (gathering.find(view, one.subject, one.firms) for view in (earlier, now))
+        was, verdict = (each.verdict if each else gathering.gone(one.subject) for each in found)
+        if verdict != was:
+            told.append(f"{one.title}. Now: {verdict} Before: {was}")
+    return new, told

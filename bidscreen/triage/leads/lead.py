@@ -74,6 +74,7 @@ class Lead:
     explained_by: each ordinary cause that would account for all of its signs alone.
     otherwise: what to rule out where there is no such cause.
     tenders: their numbers in the market.
+    more_facts: the next few after `facts`, for a referral.
     firms: those that the signs point at. `winners` are other firms that took the awards.
     buyer: a buyer, or the parent `body` of several. `buyers` are those that held its tenders.
     value: by currency, which is "" where the data states none: what its firms and winners won in
@@ -103,6 +104,7 @@ class Lead:
     awarded: Mapping[str, float] = field(default_factory=dict)
     overcharge: Overcharge | None = None
     of_large_tenders: bool = False
+    more_facts: tuple[Fact, ...] = ()
     of_pairs: bool = False
 
     @property

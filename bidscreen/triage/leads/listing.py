@@ -111,8 +111,9 @@ class _Awards:
 
 
 def _described(lead: Lead, market: Market) -> Lead:
-    facts = tuple(_in_words(fact, lead) for fact in lead.facts[:MOST_FACTS])
-    lead = replace(lead, facts=facts, overcharge=lead.overcharge if lead.strong else None)
+    facts = tuple(_in_words(fact, lead) for fact in lead.facts[: 2 * MOST_FACTS])
+    lead = replace(lead, facts=facts[:MOST_FACTS], more_facts=facts[MOST_FACTS:])
+    lead = replace(lead, overcharge=lead.overcharge if lead.strong else None)
     if lead.buyer:
         buyers = market.tenders["buyer"].take(lead.tenders).value_counts().index
         lead = replace(lead, buyers=tuple(buyers))

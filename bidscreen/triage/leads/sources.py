@@ -35,7 +35,8 @@ _TALLIED = {
     "price_level": ("price_level", "has the winning price as a share of the estimate."),
     "missing_bids": (
         "runner_up_place",
-        "marks a runner-up within a fifth of the way from the lowest price to the third.",
+        "marks a runner-up within a fifth of the way from the lowest price to the third. "
+        "Equal prices count as one bid, unless they are round figures.",
     ),
     "bid_order": (
         "winner_first",

@@ -1,5 +1,7 @@
 """The batches of a dataset: what the latest brought, what each changed, and the rows left out."""
 
+from urllib.parse import urljoin
+
 import pandas as pd
 import streamlit as st
 
@@ -128,12 +130,10 @@ def show_latest(view: ScreenedDataset) -> None:
     if before and not background.screenings_ready(before):
         return
     earlier = Snapshot.of(before) if before else None
-    found = whats_new.since(earlier, lambda: before.leads if before else [], view)
+    found = whats_new.since(earlier, lambda: before, view)
     first, rest = found.movements[:_IN_SIGHT], found.movements[_IN_SIGHT:]
     text.answer(found.headline, "\n".join(first), more="\n".join(rest))
-    for case, queue in found.in_cases.items():
-        text.heading(case)
-        reviewing.show_queue(queue, f"in_{case.partition(',')[0]}")
+    of_cases = st.container()
     if found.flagged:
         text.heading("Flagged in this batch")
         reviewing.show_queue(found.flagged, "new_tenders")
@@ -152,9 +152,17 @@ def show_latest(view: ScreenedDataset) -> None:
             download="changed-flags",
         )
     text.heading("Leads")
-    if background.leads_ready(view) and (before is None or background.leads_ready(before)):
+    ready = background.leads_ready(view) and (before is None or background.leads_ready(before))
+    with of_cases:
+        for case in found.in_cases(verdicts=ready):
+            links.heading(case.name, "cases", "Open the case", case=case.number)
+            text.bullets(case.told)
+            if case.new:
+                reviewing.show_queue(case.new, f"in_case_{case.number}")
+    if ready:
+        dashboard = urljoin(st.context.url or "", ".")
         text.bullets(found.leads() or [documents.NO_LEADS])
-        elements.report_button("digest", lambda: documents.on_batch(found))
+        elements.report_button("digest", lambda: documents.on_batch(found, dashboard))
 
 
 def show_differences(differences: pd.DataFrame, key: str) -> None:

@@ -14,9 +14,10 @@ from bidscreen.errors import InputError
 from bidscreen.figures import firms as figures
 from bidscreen.figures import tender as tender_figures
 from bidscreen.report import documents
+from bidscreen.store.cases import Subject
 from bidscreen.text import wording
 from bidscreen.triage.groups import finding, innocent
-from bidscreen.ui import background, elements, kept, links, memory, tables, text
+from bidscreen.ui import background, case_parts, elements, kept, links, memory, tables, text
 from bidscreen.ui.firms import profile_parts
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
@@ -115,7 +116,12 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
     with st.expander("Every test, and more explanations to rule out"):
         text.bullets(group.evidence)
         text.bullets(innocent(group))
-    elements.report_button("group-report", lambda: documents.on_group(view, group))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        subject = Subject(
+            "test" if view.group_settings.named else "group", " | ".join(group.members)
+        )
+        case_parts.offer_adding(view, subject, group.members)
+        elements.report_button("group-report", lambda: documents.on_group(view, group))
     network = memory.remember(
         view,
         ("network", group.members),

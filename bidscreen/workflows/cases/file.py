@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
 from typing import Any
@@ -197,13 +197,6 @@ class CaseFile:
         picked = bool(_OF_HIGH_PRICES & self.signs.keys())
         chosen = replace(chosen, comparison=name, affected=scope)
         return Worksheet(chosen, rows, found, view.market, picked)
-
-    def save(self, worksheet: Worksheet | None) -> None:
-        chosen = json.dumps(worksheet and asdict(worksheet.assumptions), default=str)
-        told = (
-            f"Saved the worksheet. {worksheet.headline}" if worksheet else "Took out the worksheet"
-        )
-        cases.write(self.stored_in, self.case.number, {"damages": told}, chosen)
 
 
 def entrants(bids: pd.DataFrame) -> pd.DataFrame:

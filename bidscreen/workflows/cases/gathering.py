@@ -13,6 +13,7 @@ from bidscreen.analyses.firms.signs import SIGNS
 from bidscreen.bids.filters import Filters
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
+from bidscreen.indicators import Screening
 from bidscreen.store import cases
 from bidscreen.store.cases import CaseEvidence, Subject
 from bidscreen.text import wording
@@ -90,8 +91,11 @@ def find(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Findi
 
 
 def of_lead(view: ScreenedMarket, lead: Lead) -> Findings:
-    """A lead tells three facts. The other signs of its group follow them."""
-    grounds, notes = {fact.text: _tally(fact, lead) for fact in lead.facts}, []
+    """With the facts that its card has no room for, and the other signs of its group."""
+    grounds, notes = (
+        {one.text: _tally(view, one, lead) for one in (*lead.facts, *lead.more_facts)},
+        [],
+    )
     for group in view.groups.groups:
         if group.members == lead.firms and np.array_equal(group.tenders, lead.tenders):
             grounds, notes = grounds | group.tallies, _ordinary(group)
@@ -114,11 +118,18 @@ def of_lead(view: ScreenedMarket, lead: Lead) -> Findings:
     )
 
 
-def _tally(fact: Fact, lead: Lead) -> Tally | None:
+def _tally(view: ScreenedMarket, fact: Fact, lead: Lead) -> Tally | None:
+    """A flag on a tender of another party is left blank, as one that was not tested is."""
     if fact.tenders is None:
         return fact.tally
-    tenders = np.union1d(lead.tenders, fact.tenders)
-    return Tally("marks those tenders.", tenders, np.isin(tenders, fact.tenders))
+    screening, tenders = view.screening(fact.sign), np.union1d(lead.tenders, fact.tenders)
+    flags = screening.flags[tenders]
+    flags[screening.flagged[tenders] & ~np.isin(tenders, fact.tenders)] = np.nan
+    return Tally(_marks(screening), tenders, flags)
+
+
+def _marks(screening: Screening) -> str:
+    return f"marks those tenders. The rule: {wording.uncapitalised(screening.indicator.cut_off)}."
 
 
 def _of_group(group: Group, title: str, verdict: str) -> Findings:
@@ -161,17 +172,14 @@ def _of_party(view: ScreenedDataset, subject: Subject) -> Findings | None:
     if not len(own := np.flatnonzero(view.tenders_of(firms, buyers))):
         return None
     leads = [lead for lead in view.leads if name in (*lead.firms, *lead.buyers)]
-    grounds = {
-        f"{lead.standing} ({lead.who}): {fact.text.replace(' these ', ' that lead’s ')}": _tally(
-            fact, lead
-        )
-        for lead in leads
-        for fact in lead.facts
-    }
+    grounds = {}
+    for lead, fact in ((one, fact) for one in leads for fact in one.facts):
+        told = fact.text.replace(" these ", " that lead's ")
+        grounds[f"{lead.standing} ({lead.who}): {told}"] = _tally(view, fact, lead)
     raised, notes = [], []
     for sentence, one in coverage.flagged(view.queue.numbered(own)).items():
         if one.flagged[own].any():
-            grounds[sentence] = Tally("marks those, among the tested.", own, one.flags[own])
+            grounds[sentence] = Tally(_marks(one), own, one.flags[own])
             raised.append(one.indicator.innocent[0])
         else:
             notes.append(sentence)
@@ -183,6 +191,9 @@ def _of_party(view: ScreenedDataset, subject: Subject) -> Findings | None:
         [*(lead.innocent for lead in leads), *raised],
         firms,
         buyers,
+        verdict=f"It is named in a lead: {leads[0].standing.lower()}."
+        if leads
+        else "No lead names it.",
         notes=notes,
     )
 
@@ -244,7 +255,7 @@ def changes_since(kept: CaseEvidence, view: ScreenedDataset) -> list[str]:
     if kept.subject.kind == "check":
         return []
     if (found := find(view, kept.subject, kept.firms)) is None:
-        return [f"It is no longer {_GONE.get(kept.subject.kind, 'in the dataset')}."]
+        return [gone(kept.subject)]
     verdict = [found.verdict] if kept.whole and found.verdict != kept.verdict else []
     told = [f"Now: {one}" for one in (*verdict, *found.grounds) if one not in kept.grounds]
     if not kept.settings:
@@ -265,6 +276,10 @@ def changes_since(kept: CaseEvidence, view: ScreenedDataset) -> list[str]:
         "With other flags than before": stayed[stayed["signal_x"] != stayed["signal_y"]],
     }
     return [*(f"{kind}: {named(rows)}." for kind, rows in kinds.items() if len(rows)), *told]
+
+
+def gone(subject: Subject) -> str:
+    return f"It is no longer {_GONE.get(subject.kind, 'in the dataset')}."
 
 
 def named(tenders: pd.DataFrame) -> str:
