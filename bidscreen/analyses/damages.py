@@ -32,7 +32,7 @@ COMPARISONS = {
     "periods": "Before and after",
     "stated": "A stated percentage",
 }
-AFFECTED = {"won": "Those that the suspected firms won", "all": "All of its tenders"}
+AFFECTED = {"won": "Won by the suspected firms", "all": "All its tenders"}
 
 
 @dataclass(frozen=True, eq=False)

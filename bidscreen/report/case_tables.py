@@ -73,7 +73,7 @@ class CaseTables:
         return Table(pd.DataFrame(rows + [totals] * (len(rows) > 1)))
 
     def _of_tender(self, tender: Any, bids: list[Any]) -> dict[str, Any]:
-        firms, estimate, paid = self.kept.suspected, tender.reserve_price, tender.value
+        firms, estimate, paid = self.kept.named, tender.reserve_price, tender.value
         buyer = tender.buyer and f"Buyer {self._buyers[tender.buyer]}"
         name = wording.tender_name(tender.tender_id, tender.lot)
         cells = {"No.": str(tender.number), "Tender": _lines(tender.day, name, buyer)}
@@ -89,7 +89,7 @@ class CaseTables:
                 wording.count(len(others), "bid") + lowest if brief else self._listed(others)
             )
         else:
-            cells["Bids" + " (* by a suspected firm)" * bool(firms)] = self._listed(bids)
+            cells["Bids" + " (* by a named firm)" * bool(firms)] = self._listed(bids)
         prices = [one.price for one in bids if one.valid]
         gap = prices[1] / prices[0] - 1 if prices[1:] else 0
         currency = tender.currency if self._several_currencies else ""
@@ -110,7 +110,7 @@ class CaseTables:
 
     def _bid(self, bid: Any, column_of: str = "") -> list[str]:
         """Its parts. A firm's own column does not repeat its name."""
-        star = "* " * (not column_of and not set(self.kept.suspected).isdisjoint(firms_of(bid)))
+        star = "* " * (not column_of and not set(self.kept.named).isdisjoint(firms_of(bid)))
         parts = (
             bid.bidder not in (None, column_of) and star + bid.bidder,
             bid.price is not None and wording.price(bid.price) + f" {bid.currency}" * bid.mixed,
@@ -144,24 +144,20 @@ class CaseTables:
 
     @cached_property
     def _firms(self) -> pd.DataFrame:
-        """The suspected firms, and after them the largest other winners."""
+        """The named firms, and after them the largest other winners."""
         own = entrants(self._bids).fillna({"currency": self.currency})
         first = own["bidder"] == own["winner"]
         own = own.assign(won=own["won"] | first, value=own["value"].where(first))
         own = own.sort_values(["won", "value"], ascending=False).drop_duplicates(["firm", "number"])
         firms = own.groupby("firm")
         rows = firms.agg(bids=("number", "size"), wins=("won", "sum"), value=("value", "sum"))
-        rows = rows.assign(suspected=rows.index.isin(self.kept.suspected)).query(
-            "suspected or wins > 0"
-        )
-        rows = rows.sort_values(["suspected", "value", "bids"], ascending=False)
-        rows = rows.head(rows["suspected"].sum() + _MOST_WINNERS)
+        rows = rows.assign(named=rows.index.isin(self.kept.named)).query("named or wins > 0")
+        rows = rows.sort_values(["named", "value", "bids"], ascending=False)
+        rows = rows.head(rows["named"].sum() + _MOST_WINNERS)
         return rows.assign(value=[_money(firms.get_group(name)) for name in rows.index])
 
     def by_firm(self) -> Table:
-        roles = self._firms["suspected"].map(
-            {True: "Suspected", False: "Among the largest winners"}
-        )
+        roles = self._firms["named"].map({True: "Named here", False: "Among the largest winners"})
         labels = {
             "firm": "Firm",
             "role": "Role",
@@ -192,7 +188,7 @@ class CaseTables:
         shown = bids.assign(y=y)[few | (prices.cumcount() == (0 if estimated else 1))]
         if (points := entrants(shown.dropna(subset=[x, "y"]))).empty:
             return
-        firms = self._firms.index[self._firms["suspected"] | (not self.kept.suspected)]
+        firms = self._firms.index[self._firms["named"] | (not self.kept.named)]
         named = (firms if len(self.tenders) > 1 else points["firm"].dropna().unique())[:MOST_SERIES]
         series = {name: points[points["firm"] == name] for name in named}
         series[OTHERS if series else "Bids"] = points[~points["firm"].isin(named)]

@@ -163,7 +163,9 @@ def _money(file: CaseFile, parties: Mapping[str, Sequence[str]]) -> str:
 
 
 def _of(file: CaseFile, kept: CaseEvidence, sentence: str) -> str:
-    return f"{kept.title}. {sentence}" if len(file.evidence) > 1 else sentence
+    return (
+        f"{wording.shortened(kept.title, 70)}. {sentence}" if len(file.evidence) > 1 else sentence
+    )
 
 
 def _most_telling(file: CaseFile) -> dict[str, str]:
@@ -186,7 +188,8 @@ def _grounds(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
         column = f"\nColumn G{number} of {annex} {tally.reading}" if tally else ""
         yield Facts({f"Ground {number}": ground + column})
     yield Bullets([*kept.notes, *filter(None, [kept.lacks])])
-    yield from shown.chart()
+    if len(kept.tenders):
+        yield from shown.chart()
     if len(kept.tenders) > 1:
         yield shown.by_firm()
     for exhibit in kept.exhibits:
@@ -196,11 +199,12 @@ def _grounds(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
 
 
 def _annex(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
-    kept, currencies = shown.kept, shown.tenders["currency"].unique()
+    kept = shown.kept
     yield Heading(f"{annex}. Tenders and bids: {kept.title}")
     if kept.tenders.empty:
         yield Paragraph("There is no tender in which these firms met.")
         return
+    currencies = shown.tenders["currency"].unique()
     unit = f" Amounts are in {currencies[0] or 'a currency that the data does not state'}."
     yield Paragraph(
         _READING + unit * (len(currencies) == 1) + _CUT * (len(kept.tenders) > MOST_ROWS)

@@ -97,7 +97,8 @@ def amounts(sheet: Worksheet) -> pd.DataFrame:
     rows = pd.concat([sheet.by_buyer_and_year, sheet.totals.reset_index().assign(buyer="In all")])
     unused = ["low", "high"] * (sheet.assumptions.comparison == "stated")
     unused += ["interest", "total"] * (not sheet.assumptions.interest)
-    money = {name: rows[name].map(wording.money) for name in AMOUNTS}
+    form = "{:z,.0f}" if rows["paid"].max() >= 100_000 else "{:z,.2f}"
+    money = {name: rows[name].map(form.format) for name in AMOUNTS}
     labels = {name: label for name, label in (_KEYS | AMOUNTS).items() if name not in unused}
     return rows.assign(**money)[list(labels)].rename(columns=labels).reset_index(drop=True)
 

@@ -93,9 +93,14 @@ class CaseEvidence:
     whole: bool = True
 
     @property
-    def suspected(self) -> Sequence[str]:
+    def named(self) -> Sequence[str]:
         """The firms of a tender or a check are only its bidders."""
         return () if self.subject.kind in ("tender", "check") else self.firms
+
+    @property
+    def suspected(self) -> Sequence[str]:
+        """Not firms that were tested and showed nothing."""
+        return () if self.subject.kind in ("group", "test") and not self.signs else self.named
 
     @property
     def lacks(self) -> str:

@@ -3,6 +3,7 @@
 import base64
 import json
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -23,28 +24,31 @@ _TYPED = {
     "interest": "Interest, % a year",
     "until": "Interest until",
 }
-_NUMBERS = ("percent", "interest")
+_NUMBERS, _AMOUNTS = ("percent", "interest"), written.AMOUNTS.values()
 # The URL holds the ticks that are not saved yet, each as a tender's name after one of these.
 _TICKS, _OUT, _BACK = "ticks", "-", "+"
 
 
 def show(view: ScreenedDataset, file: CaseFile) -> None:
-    saved = file.assumptions
+    chosen, sheet = Assumptions.of(file.assumptions or {}), None
     try:
-        state = file.stored_in.id, file.case.history[-1].id, file.currency
+        state = file.stored_in.id, file.case.history[-1].id, file.currency, chosen.until
         sheet = memory.remember(view, state, lambda: worksheet_of(file, view))
+        unsaved = file.assumptions is None
+        text.answer(sheet.headline, "It goes into the referral once it is saved." * unsaved)
     except InputError as error:
         text.answer("No overcharge can be worked out yet.", for_a_page(error), "untested")
-    else:
-        unsaved = "It goes into the referral once it is saved." * (saved is None)
-        text.answer(sheet.headline, unsaved)
-        text.bullets(written.assumptions(sheet))
-        for key, rows in enumerate([written.comparisons(sheet), written.amounts(sheet)]):
-            tables.show(rows, {name: tables.words(name) for name in rows}, f"damages_{key}")
-        name = f"case-{file.case.number}-damages.xlsx"
-        elements.download("The worksheet (Excel)", lambda: written.as_excel(sheet), name)
-    chosen = Assumptions.of(saved or {})
     _form(view, file, chosen)
+    if sheet:
+        for key, rows in enumerate([written.comparisons(sheet), written.amounts(sheet)]):
+            columns = {
+                name: tables.Column(name, str, "number" if name in _AMOUNTS else "words")
+                for name in rows
+            }
+            tables.show(rows, columns, f"damages_{key}")
+        text.bullets(written.assumptions(sheet), "Method and assumptions")
+        name = f"case-{file.case.number}-damages.xlsx"
+        elements.download("The worksheet (Excel)", partial(written.as_excel, sheet), name)
     text.heading("Affected tenders", "Tick those to leave out, and save the worksheet.")
 
     def tick(row: Any) -> str:
@@ -83,7 +87,10 @@ def _form(view: ScreenedDataset, file: CaseFile, shown: Assumptions) -> None:
     with forms.form("worksheet", file.stored_in.id, file.case.number) as form:
         with st.container(horizontal=True):
             for name, (label, words) in choices.items():
-                looks: dict[str, Any] = {"format_func": words.get, "placeholder": "The likeliest"}
+                looks: dict[str, Any] = {
+                    "format_func": words.get,
+                    "placeholder": "As the data allows",
+                }
                 form.choice(st.selectbox, label, name, [*words], getattr(shown, name), **looks)
         with st.container(horizontal=True):
             for name, label in _TYPED.items():

@@ -89,7 +89,8 @@ def traced_bids(source: Origin, options: ReadOptions, tenders: pd.DataFrame) -> 
     bids = intake.understand(tables, options).bids
     pairs = bids.value_counts(["bidder_id", "bidder"], dropna=False).reset_index(name="bids")
     bids = bids.merge(tenders[schema.TENDER_KEY])
-    return cases.with_firms(bids.assign(sha256=bids["file"].map(_hashes(tables))), pairs, {})
+    hashes = bids["file"].map(_hashes(tables))
+    return cases.with_firms(bids.assign(sha256=hashes.astype("str")), pairs, {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,3 +36,11 @@ def test_typed_text_outlives_links_reloads_and_other_entries_until_it_is_saved(t
     expect(box("Add a note")).to_have_value("")
     history = cases.get(dataset, 1).history
     assert [one.text for one in history[3:]] == ["There is none", "Same typo"]
+
+    tab.click("Review list", "link")
+    for tender in "12":
+        tab.page.get_by_role("checkbox", name=f"Choose {tender}").click()
+    box("The reason").fill("One price list")
+    tab.settle().page.reload()
+    expect(box("The reason")).to_have_value("One price list")
+    assert "no change of status: 2 tenders" in tab.settle().click("Save for the chosen").text

@@ -6,6 +6,7 @@ import docx
 import pandas as pd
 import pytest
 
+from bidscreen import access
 from bidscreen.report import referral, tables
 from bidscreen.simulate import simulate_market
 from bidscreen.store import batches, cases, datasets, reviews
@@ -54,6 +55,7 @@ def test_a_case_keeps_its_evidence_and_the_digest_and_referral_say_what_changed(
     digest = words_of((tmp_path / "d.html").read_text("utf-8"))
     later = made.bids[~early & made.bids["bidder"].isin(made.ring)]["tender_id"].unique()
     assert f"Case 1, The four  : {len(later)} new tenders" in told.stdout
+    assert "/cases?dataset=bids&amp;case=1" in (tmp_path / "d.html").read_text("utf-8")
     assert all(tender in digest for tender in later)
     assert "Newly flagged" in digest and "Weaker" not in digest
     # A strong lead that only grew changes no decision.
@@ -139,15 +141,38 @@ def test_deciding_on_many_changes_only_the_statuses_that_were_meant():
 
 def test_tenders_stay_chosen_through_another_search():
     dataset = small()
-    app = opened("review", dataset, open="Decide on many at once")
-    named(app.multiselect, "Tenders").set_value(["1"]).run()
+    app = opened("review", dataset, chosen=['["1", ""]', '["3", ""]', '["gone", ""]', "[junk"])
+    assert re.findall(r'"Choose (\w)" checked', words_on(app)) == ["1", "3"]
     named(app.text_input, "Search").input("2").run()
     assert re.findall(r"tender=(\w+)", words_on(app)) == ["2"]
-    named(app.multiselect, "Tenders").select("2").run()
     named(app.selectbox, "New status").set_value("in review")
     named(app.text_area, "The reason").input("Same prices")
     assert "Saved as in review: 2 tenders." in click(app, "Save for the chosen")
-    assert statuses(dataset) == {"1": "in review", "2": "in review"}
+    assert statuses(dataset) == {"1": "in review", "3": "in review"}
+    assert "chosen" not in app.query_params
+
+
+def test_a_tenders_report_has_all_its_notes_with_their_authors(tmp_path):
+    dataset = small()
+    reviews.record(dataset, "1", "", "in review", "First <note>")
+    reviews.record(dataset, "1", "", "referred", "Second note")
+    run("report", "bids", "--tender", "1", "--out", tmp_path / "report.html")
+    told = " ".join(words_of((tmp_path / "report.html").read_text("utf-8")).split())
+    for one in reviews.history(dataset, "1", "").itertuples():
+        assert f"{one.changed_at:%Y-%m-%d %H:%M} {one.author} {one.status} {one.note}" in told
+
+
+def test_the_log_has_additions_to_cases_and_answers():
+    dataset = small()
+    view = screened_dataset.of_dataset(dataset)
+    number = gathering.add(view, Subject("tender", "1"), None)
+    access.log_file().touch()
+    gathering.add(view, Subject("firm", "C"), number)
+    cases.write(dataset, number, {"answer": "Do not award", "note": "Private"})
+    assert [(entry["event"], entry["subject"]) for entry in access.logged()] == [
+        ("added to a case", "bids: case 1: a firm"),
+        ("answered a check", "bids: case 1"),
+    ]
 
 
 def test_an_older_page_of_a_tender_saves_only_what_was_changed_on_it():
@@ -192,4 +217,5 @@ def test_a_batch_is_no_news_to_a_case_that_was_opened_after_it():
     stored(pd.DataFrame({"tender_id": "4", "price": [10.0, 12], "bidder": ["C", "D"]}))
     gathering.add(screened_dataset.of_dataset(dataset), Subject("firm", "D"), None, "After")
     gathering.add(screened_dataset.of_dataset(dataset), Subject("firm", "C"), 1)
-    assert list(whats_new.after_import(dataset).in_cases) == ["Case 1, Before"]
+    touched = whats_new.after_import(dataset).in_cases(verdicts=True)
+    assert [case.name for case in touched] == ["Case 1, Before"]

@@ -20,7 +20,7 @@ from bidscreen.store import batches, cases, contents, datasets, left_out, review
 from bidscreen.workflows import importing, screened_dataset
 from bidscreen.workflows.cases.file import CaseFile
 from testbed import ROOT
-from tests.support import run
+from tests.support import read_word, run
 
 OLD = ROOT / "tests" / "store" / "format-1"
 THIRD = OLD.with_name("format-3")
@@ -48,7 +48,9 @@ def assert_whole():
     (case,) = cases.list_all(dataset)
     (kept,) = CaseFile(dataset, case).evidence
     assert (case.status, case.latest("note")) == ("referred", reviews.of(dataset)["note"][0])
-    assert len(kept.bids) and referral.document(CaseFile(dataset, case))
+    text, shown = read_word(referral.document(CaseFile(dataset, case)))
+    assert "Nor did it keep the date" in text
+    assert len(kept.bids) == sum(len(t["Bids"][0].splitlines()) for t in shown if "Bids" in t) > 0
     return dataset
 
 
@@ -165,7 +167,9 @@ def test_format_3_keeps_its_reviews_checks_and_cases(of_format_3):
     assert case.explained == {"The firms share an owner.": "The register shows three owners."}
     file = CaseFile(of_format_3, case)
     assert [one.title for one in file.evidence] == ["Tender T1", "Firm: Simulated firm Alder"]
-    assert len(file.bids) == 15 and referral.document(file)
+    text, _ = read_word(referral.document(file))
+    assert len(file.bids) == 15 and text.count("It did not keep the estimates") == 2
+    assert all(ground in text for one in file.evidence for ground in one.grounds)
 
 
 def test_a_killed_migration_leaves_the_old_file_as_it_was(old_workspace):

@@ -27,6 +27,11 @@ from bidscreen.workflows.screened_market import ScreenedMarket
 
 _MOST_NAMED = 5
 _OF_BID = [*TENDER_KEY, "bidder", "price", "currency", "submitted_at", "status", "won"]
+_OF_GROUP = {
+    "significant": "They stand out: chance does not explain their bids",
+    "worth_a_look": "Worth a look: chance or one ordinary cause could explain their bids",
+    None: "Their bids are within what chance gives",
+}
 _GONE = {"lead": "a lead", "group": "among the listed groups"}
 
 
@@ -77,13 +82,15 @@ def find(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Findi
     if subject.kind == "group":
         alike = [one for one in view.groups.groups if shares_most(firms, one.members)]
         group = min(alike, key=lambda one: len(set(firms) ^ set(one.members)), default=None)
-        return _of_group(group, f"Group: {group.name}", group.headline) if group else None
+        return _of_group(group, "Group:") if group else None
     if subject.kind == "test":
         if len(view.everyone.numbers_of(firms)) < max(len(firms), 2):
             return None
         result = view.testing(firms).groups
-        (group,) = result.groups
-        return _of_group(group, f"Test of {group.name}", f"{result.headline} {result.detail}")
+        found = _of_group(result.groups[0], "Test of")
+        if result.reason:
+            return replace(found, signs={}, verdict=f"They could not be tested: {result.reason}.")
+        return replace(found, notes=[*found.notes, result.detail])
     if subject.kind == "tender":
         number = view.market.number_of(subject.name, subject.lot)
         return None if number is None else _of_tender(view, number)
@@ -132,15 +139,16 @@ def _marks(screening: Screening) -> str:
     return f"marks those tenders. The rule: {wording.uncapitalised(screening.indicator.cut_off)}."
 
 
-def _of_group(group: Group, title: str, verdict: str) -> Findings:
+def _of_group(group: Group, opening: str) -> Findings:
+    cause = ", though one ordinary cause could" * bool(group.significant and group.explained_by)
     return Findings(
-        title,
+        f"{opening} {group.name}",
         group.tenders,
         group.tallies | {fact: group.tallies.get(fact) for fact in group.facts},
         {name: SIGNS[name].kind for name in group.surprises},
         groups.innocent(group),
         group.members,
-        verdict=verdict,
+        verdict=f"{_OF_GROUP[group.grade]}{cause}.",
         notes=_ordinary(group),
     )
 
