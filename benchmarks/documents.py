@@ -116,7 +116,7 @@ def compared(files):
     return matching.of_documents(documents)
 
 
-def main(tenders=200, seed=2):
+def main(tenders=200, seed=3):
     rng, authors = random.Random(seed), prose()
     print(f"{len(authors)} authors, {tenders} tenders a row\n")
     print("| Honest tenders | Any match |", " | ".join(f"`{kind}`" for kind in KINDS), "|")

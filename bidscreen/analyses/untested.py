@@ -52,6 +52,9 @@ class Untested(Reason):
         "bills_alike",
         "nearly all rivals' bills move together here, as under a schedule of rates or one cartel",
     )
+    # Of shared documents.
+    NO_OFFERS = "no_offers", "no offers' files were compared"
+    UNREAD_OFFERS = "unread_offers", "the comparison of the offers left something untested"
     # Of cartel prices.
     NO_BID = "no_bid", "no valid bid; the test needs three"
     ONE_BID = "one_bid", "only one valid bid; the test needs three"

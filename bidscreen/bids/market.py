@@ -41,6 +41,8 @@ class Market:
     fields: the fields that hold any value.
     floors: the shares of the reserve price at which there is a price floor.
     notes: what was assumed or found about how the tenders were run.
+    offers: a row for each two firms whose files were compared: `tender`, `firm_a`, `firm_b`, what
+        they `shared` in words, whether that is `telling`, and whether the test was `complete`.
     """
 
     tenders: pd.DataFrame
@@ -52,6 +54,7 @@ class Market:
     fingerprint: str
     floors: tuple[float, ...]
     notes: tuple[str, ...]
+    offers: pd.DataFrame | None = None
 
     @property
     def simulated(self) -> bool:

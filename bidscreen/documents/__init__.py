@@ -87,11 +87,12 @@ class Comparison:
             first, second = (replace(side, firm=now(side.firm)) for side in match.sides)
             return first, second
 
+        matches = (replace(match, sides=sides(match)) for match in self.matches)
         return replace(
             self,
             files=tuple(replace(one, firm=now(one.firm)) for one in self.files),
             compared=tuple(map(now, self.compared)),
-            matches=tuple(replace(match, sides=sides(match)) for match in self.matches),
+            matches=tuple(one for one in matches if one.firms[0] != one.firms[1]),
         )
 
     @property
@@ -100,15 +101,21 @@ class Comparison:
         return [f"{one.name} ({one.firm or 'the tender'}) {one.untested}" for one in files]
 
     @property
-    def shared(self) -> list[str]:
-        """A sentence for each pair of firms."""
-        kinds: dict[tuple[str, str], dict[str, None]] = {}
+    def shared(self) -> dict[frozenset[str], str]:
+        """A sentence for each pair of firms with a match."""
+        kinds: dict[frozenset[str], dict[str, None]] = {}
         for match in self.matches:
-            kinds.setdefault(match.firms, {})[KINDS[match.kind]] = None
-        return [
-            f"The offers of {wording.listing(firms)} share {wording.listing(what)}."
+            kinds.setdefault(frozenset(match.firms), {})[KINDS[match.kind]] = None
+        return {
+            firms: f"The offers of {wording.listing(sorted(firms))} share {wording.listing(what)}."
             for firms, what in kinds.items()
-        ]
+        }
+
+    def is_telling(self, firms: frozenset[str]) -> bool:
+        """Whether neither the buyer's form nor chance is likely to account for their matches."""
+        kinds = {match.kind for match in self.matches if set(match.firms) == firms}
+        weak = len(kinds) < 2 and kinds <= {"created", "mistake"}
+        return "name" in kinds or (self.has_reference and not weak)
 
     @property
     def grounds(self) -> list[str]:
@@ -128,7 +135,7 @@ class Comparison:
     def finding(self) -> Finding:
         gaps = [f"Not tested: {line}" for line in self.untested]
         if self.matches:
-            first, *others = self.shared
+            first, *others = self.shared.values()
             detail = "\n".join(filter(None, [*others, self.question, self.caveat, *gaps]))
             return Finding(first, detail, "caution")
         if self.question:

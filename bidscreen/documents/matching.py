@@ -25,7 +25,7 @@ from bidscreen.text.languages import any_of, fold, listed, plain
 MOST_FILES, MOST_CHARACTERS, MINUTES = 100, 20_000_000, 10
 # Honest firms write their offers in the same working hours. The more files were made within
 # these minutes of each other, the closer two must be, so that chance gives a match this seldom.
-_WORKING_DAY, _BY_CHANCE = 480, 0.03
+_WORKING_DAY, _BY_CHANCE = 480, 0.05
 Files = str | Path | Sequence[str | Path]
 # For each thing found, what each firm's offer shows of it. The firm "" is the buyer.
 _Holders = dict[str, dict[str, Side]]
@@ -299,7 +299,7 @@ class _Search:
                 continue
             seen.add(firms)
             apart = f"{wording.duration(minutes)} apart" if minutes else "at the same moment"
-            if same_day * minutes / _WORKING_DAY > _BY_CHANCE:
+            if same_day * 2 * minutes / _WORKING_DAY > _BY_CHANCE:
                 self.set_aside.append(
                     f"Files of {wording.listing(firms)} were created {apart}. With so many made "
                     "on one day, chance does that."

@@ -18,10 +18,14 @@ from bidscreen.text.languages import any_of, fold, listed
 # Texts are compared by their runs of so many words, or shingles (Broder 1997).
 _SHINGLE = 6
 # A passage goes on past so many changed words. Its different words have so many letters.
-_GAP, _LETTERS = 12, 140
+_GAP, _ENOUGH_LETTERS = 12, 140
 _AROUND, _LONGEST = 60, 400
-# Numbers are no words, since a copy gets its own prices. Chinese and Japanese have no spaces.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
+# Chinese and Japanese have no spaces. Numbers are no words, since a copy gets its own prices.
+# Nor are the answers to a form, which would make its short lines look like new text.
+_LETTER = r"[^\W\d_\u3040-\u9fff]"
+_WORD = re.compile(
+    rf"(?i)[\u3040-\u9fff]|(?<!{_LETTER})(?!{any_of('documents.answers')}\b){_LETTER}+"
+)
 _ADDRESS = re.compile(r"(?i)(?<![\w.+-])(?:[\w.+-]{1,64}@|www\.)([\w-]+(?:\.[\w-]+)+)")
 _NUMBER = re.compile(r"(?<![\w.,])[+(]?\d(?:[ ().\-/]{0,2}\d){7,14}(?!\w)")
 _PHONE = re.compile(r"\+.*|\(\d{2,4}\).*|\d{3}-\d{3}-\d{4}")
@@ -90,7 +94,9 @@ class Text:
     def passages(self, shared: np.ndarray, ordinary: np.ndarray) -> list[np.ndarray]:
         """The places of the words of each long passage. Both masks are of the shingles."""
         runs = self._runs(shared, ordinary)
-        return [run for run in runs if len("".join({self.words[at] for at in run})) >= _LETTERS]
+        return [
+            run for run in runs if len("".join({self.words[at] for at in run})) >= _ENOUGH_LETTERS
+        ]
 
     def _runs(self, shared: np.ndarray, ordinary: np.ndarray) -> list[np.ndarray]:
         """No word of an `ordinary` shingle counts, or like answers would join a form's lines."""

@@ -17,6 +17,7 @@ from bidscreen.indicators.red_flags.short_period import SHORT_PERIOD
 from bidscreen.indicators.red_flags.single_bid import SINGLE_BID
 from bidscreen.indicators.red_flags.steep_discount import STEEP_DISCOUNT
 from bidscreen.indicators.red_flags.two_bids import TWO_BIDS
+from bidscreen.indicators.shared_documents import SHARED_DOCUMENTS
 
 ALL: list[Indicator] = [
     PRICES,
@@ -34,6 +35,7 @@ ALL: list[Indicator] = [
     STEEP_DISCOUNT,
     TWO_BIDS,
     COPIED_PRICES,
+    SHARED_DOCUMENTS,
 ]
 
 __all__ = [
@@ -42,6 +44,7 @@ __all__ = [
     "IDENTICAL_BIDS",
     "LEAKAGE",
     "PRICES",
+    "SHARED_DOCUMENTS",
     "TWO_BIDS",
     "Indicator",
     "Outcome",

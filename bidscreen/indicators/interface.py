@@ -30,7 +30,8 @@ class Indicator(Generic[Settings, Result]):
     name: its column in tables, and the key of its stored settings.
     subject: reads after "flagged for" and "tested for".
     analysis: gives a row per tender: `value` (NaN where not tested), `flagged`, `reason`
-        and, if some cannot be tested, their `obstacle`.
+        and, if some cannot be tested, their `obstacle`. Where the tested are no fair sample of
+        the market, it gives each flag's `surprise` too.
     settings: a frozen dataclass, with the cut-off.
     causes: the ordinary causes that can raise this flag.
     kind: signs of one kind tend to come together, so in one tender they count once.
@@ -146,13 +147,14 @@ class Screening(Generic[Result]):
     @property
     def common(self) -> bool:
         """A flag that so many tenders have describes the market, and singles none of them out."""
-        return (
-            self.flagged.sum() > max(_COMMON * self.tested.sum(), _FEW) and not self.indicator.score
-        )
+        many = self.flagged.sum() > max(_COMMON * self.tested.sum(), _FEW)
+        return many and not self.indicator.score and "surprise" not in self.tenders
 
     @cached_property
     def surprise(self) -> np.ndarray:
         """Minus the log of the share of tested tenders that are flagged as strongly, or else 0."""
+        if "surprise" in self.tenders:
+            return self.tenders["surprise"].to_numpy()
         values = self.tenders["value"][self.flagged]
         as_strong = values.rank(ascending=False) if self.indicator.score else max(len(values), 1)
         surprise = np.zeros(len(self.flagged))

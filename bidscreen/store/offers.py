@@ -1,15 +1,22 @@
 """What the offers of a tender were found to share. Kept by tender id, so it outlives batches."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import combinations
 
 import msgspec
+import pandas as pd
 
 from bidscreen import access
+from bidscreen.bids.market import Market
+from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.documents import Comparison
 from bidscreen.store.database import Connection, now
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
+from bidscreen.text.languages import plain
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,37 @@ def read(database: Connection, condition: str = "true", *values: str) -> list[Ke
     rows = database.execute(query, values).fetchall()
     decode = msgspec.json.Decoder(Comparison).decode
     return [Kept(tender, lot, at, by, decode(body)) for tender, lot, at, by, body in rows]
+
+
+def joined(dataset: Dataset, market: Market, merged: Mapping[str, str]) -> Market:
+    """The market with its `offers`. They name the kinds of match, and no person."""
+    with dataset.connect() as database:
+        if not (stored := read(database)):
+            return market
+    names = {plain(spelling): firm for spelling, firm in merged.items()}
+    numbers = market.numbers_of(
+        pd.DataFrame([(k.tender_id, k.lot) for k in stored], None, TENDER_KEY)
+    )
+    rows = []
+    for number, kept in zip(numbers, stored, strict=True):
+        found = kept.comparison.renamed(names)
+        shared, complete = found.shared, not (found.untested or found.question)
+        firms = sorted({one.firm for one in found.files} - {""}) if number >= 0 else []
+        for pair in combinations(firms, 2):
+            said, telling = shared.get(frozenset(pair), ""), found.is_telling(frozenset(pair))
+            known = (firm if firm in market.firms else None for firm in pair)
+            rows.append((number, *known, said, telling, complete))
+    if not rows:
+        return market
+    columns = ["tender", "firm_a", "firm_b", "shared", "telling", "complete"]
+    digest = hashlib.sha256(repr(rows).encode()).hexdigest()[:8]
+    offers = pd.DataFrame(rows, columns=columns).drop_duplicates()
+    return replace(market, offers=offers, fingerprint=f"{market.fingerprint}+{digest}")
+
+
+def without(fingerprint: str) -> str:
+    """That of the market before it was `joined`."""
+    return fingerprint.partition("+")[0]
 
 
 def keep(dataset: Dataset, tender_id: str, lot: str, comparison: Comparison) -> None:

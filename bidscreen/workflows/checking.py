@@ -144,6 +144,8 @@ def _judged(
         meetings = history.meetings(one, view.market, name)
         group = history.group(one, view.market, lambda: view.groups)
     outcomes, secret = _outcomes(one, view)
+    if offers and one.offers is None:
+        del outcomes[indicators.SHARED_DOCUMENTS.name]
     simulated = bool(view and view.market.simulated and (secret or meetings or not rule))
     stored = view is not None and view.market.number_of(*tender.key) is not None
     secret |= set(outcomes) if stored else set()

@@ -19,7 +19,7 @@ from bidscreen.errors import InputError
 from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part, silent
-from bidscreen.store import contents, left_out, reviews, settings
+from bidscreen.store import contents, left_out, offers, reviews, settings
 from bidscreen.store.datasets import Dataset
 from bidscreen.triage import tender
 from bidscreen.workflows import choices, model_library
@@ -56,7 +56,10 @@ class ScreenedDataset(ScreenedMarket):
     def job(self, analysis: Analysis[Settings, Result], settings: Settings) -> tuple[Job, tuple]:
         """The job that holds this result, and what to start it with."""
         fingerprint = self.market.fingerprint
-        job = Job(contents.result_folder(self.dataset, fingerprint, analysis, settings))
+        # A tender's page would otherwise wait for these again after each comparison of offers.
+        slow = any(one.slow and one.analysis is analysis for one in self.indicators.values())
+        about = offers.without(fingerprint) if slow else fingerprint
+        job = Job(contents.result_folder(self.dataset, about, analysis, settings))
         return job, (analyse, self.dataset, self.without_batch, fingerprint, analysis, settings)
 
     def _computed(self, analysis: Analysis[Settings, Result], settings: Settings) -> Result:
@@ -93,16 +96,16 @@ def of_market(name: str, market: Market) -> ScreenedMarket:
 def of_dataset(dataset: Dataset, without_batch: int | None = None) -> ScreenedDataset:
     """The dataset as it is, or as it would be without one of its batches."""
     market = contents.market(dataset, without_batch)
-    placement = choices.placement(dataset, market)
+    placement, merged = choices.placement(dataset, market), settings.merges(dataset)
     return ScreenedDataset(
         name=dataset.name,
-        market=placement.joined(market),
+        market=offers.joined(dataset, placement.joined(market), merged),
         placement=placement,
         indicators=choices.indicators_of(dataset),
         place_choice=choices.places_of(dataset),
         dataset=dataset,
         without_batch=without_batch,
-        merged=settings.merges(dataset),
+        merged=merged,
     )
 
 

@@ -74,6 +74,12 @@ def test_each_person_gets_what_their_role_allows(chromium, team, bids, tmp_path)
     manager.page.get_by_role("textbox", name="The bids").fill("1000000\n1002000\n1004000")
     assert "“bids”" in manager.click("Check").text
     assert "Check of a tender" in manager.download("Download the note", tmp_path).read_text()
+    manager.page.get_by_text("Compare the offers' files").click()
+    for box in (0, 1):
+        offer = {"name": "offer.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1"}
+        manager.settle().page.locator("input[type=file]").nth(box).set_input_files(offer)
+    manager.settle().page.get_by_role("button", name="Compare", exact=True).click()
+    driver.expect(manager.page.get_by_text("They share a file")).to_be_visible()
     assert "does not include" in manager.open("tender", tender=bids["tender_id"][0]).text
 
     analyst = signed_in(chromium, address, issuer, "analyst", "datasets?tab=Manage")

@@ -135,6 +135,12 @@ def test_a_copy_is_found_inside_the_buyers_form(here):
     assert match.sides[0].found.startswith("Before any")
 
 
+def test_like_answers_to_a_forms_short_lines_are_no_passage(here):
+    lines = [" ".join(METHOD.split()[at : at + 3]) for at in range(0, 42, 3)]
+    filled = "\n".join(f"{line} Fully compliant" for line in lines)
+    assert not compare(*offers(filled, filled), reference=[excel("\n".join(lines))]).matches
+
+
 def test_one_author_of_all_is_never_clear_unless_it_is_the_buyer(here):
     times = [NOON + timedelta(days=n) for n in range(3)]
     files = offers("", "", "", author=["Anna Meier"] * 3, created=times)

@@ -79,6 +79,14 @@ def test_signing_out_ends_every_sign_in_of_that_person(address, provider):
     assert "Please sign in" in here.get(f"{address}/oauth2callback").text
 
 
+def test_a_manager_can_upload_only_what_states_the_size_of_an_offer(address, provider):
+    provider.knows("M1", groups=["/buying"])
+    manager, target = Browser(), f"{address}/_stcore/upload_file/a/b"
+    assert manager.sign_in(address, "M1").ok
+    assert "so large a file" not in manager.put(target, data=b"offer").text
+    assert "so large a file" in manager.put(target, data=iter([b"of no stated size"])).text
+
+
 def test_the_next_person_in_a_browser_ends_the_sign_in_of_the_last(address, provider):
     provider.knows("M1", groups="/buying")
     browser = Browser()

@@ -19,6 +19,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bidscreen import access
+from bidscreen.documents import reading
 from bidscreen.errors import InputError
 from bidscreen.store.workspace import catalogue
 from bidscreen.ui import streamlit_internals
@@ -30,6 +31,7 @@ from bidscreen.workflows.team_file import Team
 # The gate hands Streamlit a connection's sign-in in this header, which `st.user` then holds.
 _KEY_HEADER = "x-bidscreen-sign-in"
 _MOST_DOWNLOADS = 200
+_MOST_BYTES_OF_AN_OFFER = (reading.MEGABYTES + 1) * 2**20
 # A download is made in a thread of its connection, and not in a run of the page.
 _key_of_connection = ContextVar("key", default="")
 
@@ -130,7 +132,11 @@ class TeamGate(Gate):
                 return partial(self._download, who)
             return notice(403, "This download is not yours.", "Ask for it again on its page.")
         if path.startswith("/_stcore/upload_file") and not who.may("import"):
-            return notice(403, "Your role does not let you upload.", "Ask an administrator.")
+            # A manager uploads nothing but the offers of a check.
+            size = request.headers.get("content-length", "")
+            fits = size.isdecimal() and int(size) <= _MOST_BYTES_OF_AN_OFFER
+            if not fits and request.scope["method"] != "DELETE":
+                return notice(403, "Your role does not let you upload so large a file.", "")
         return self.app
 
     async def _session(

@@ -11,6 +11,7 @@ from bidscreen.analyses.firms.signs.high_prices import HighPrices
 from bidscreen.analyses.firms.signs.identical_prices import IdenticalPrices
 from bidscreen.analyses.firms.signs.interface import ConductSign, Sign
 from bidscreen.analyses.firms.signs.sent_together import SentTogether
+from bidscreen.analyses.firms.signs.shared_documents import SharedDocuments
 from bidscreen.analyses.firms.signs.turns import Turns
 
 
@@ -45,6 +46,7 @@ _OF_CONDUCT = (
     SentTogether,
     DroppingOut,
     CopiedPrices,
+    SharedDocuments,
 )
 CONDUCT_SIGNS: dict[str, type[ConductSign]] = {sign.name: sign for sign in _OF_CONDUCT}
 SIGNS: dict[str, type[Sign]] = {
