@@ -1,7 +1,7 @@
 """Comparing the offers, after setting aside what the buyer or the software put into them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -97,6 +97,8 @@ class _Search:
     documents: Sequence[Document]
     set_aside: list[str] = field(default_factory=list)
     question: str = ""
+    # The keys of what was set aside.
+    ordinary: set[str] = field(default_factory=set)
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -133,6 +135,8 @@ class _Search:
                 self.set_aside.append(f"All the offers share {KINDS[kind]}: “{what}”.")
             else:
                 yield from (_match(kind, what, pair) for pair in combinations(offers, 2))
+                continue
+            self.ordinary.add(key)
 
     def files(self) -> Iterator[Match]:
         held: _Holders = defaultdict(dict)
@@ -273,11 +277,12 @@ class _Search:
     def times(self) -> Iterator[Match]:
         dated = [(at, one) for one in self.documents if (at := one.created) and _is_real(at)]
         of_buyer = {at.replace(second=0, microsecond=0) for at, one in dated if not one.firm}
-        forms = {one.sha256 for one in self.documents if not one.firm}
+        # Copies of a form keep its author and its time, though the reference may be a PDF of it.
+        forms = Counter(at for at, o in dated if self._person(o.content.author, o) in self.ordinary)
         dated = [
             (at, one)
             for at, one in dated
-            if at.replace(second=0, microsecond=0) not in of_buyer and one.sha256 not in forms
+            if at.replace(second=0, microsecond=0) not in of_buyer and forms[at] < 2
         ]
 
         def is_general(moment: datetime, minutes: float) -> bool:

@@ -126,6 +126,7 @@ def test_a_form_that_two_filled_in_needs_the_reference(here, others):
     assert {match.kind for match in doubtful.matches} == {"author", "contact", "passage", "created"}
     assert "were not given" in doubtful.caveat and ("only two" in doubtful.caveat) == (not others)
     assert compare(*files, reference=[word(FORM, **BUYERS)]).finding.tone == "clear"
+    assert not compare(*files, reference=[pdf(FORM, "Petra Huber"), pdf(FORM, "phuber")]).matches
     assert compare(*files, reference=[b"%PDF-1"]).caveat
 
 
