@@ -35,6 +35,10 @@ class Side:
     before: str = ""
     after: str = ""
 
+    @property
+    def quoted(self) -> str:
+        return f"{self.firm} {self.file}\n{self.before}«{self.found}»{self.after}"
+
 
 @dataclass(frozen=True)
 class Match:
@@ -119,11 +123,14 @@ class Comparison:
 
     @property
     def grounds(self) -> list[str]:
-        """Each match in words, and the files' hashes, by which the originals can be told."""
+        return [*(match.in_words for match in self.matches), *self.hashes]
+
+    @property
+    def hashes(self) -> list[str]:
+        """Of the files with a match, by which the originals can be told."""
         shown = {(side.firm, side.file) for match in self.matches for side in match.sides}
         files = (one for one in self.files if (one.firm, one.name) in shown)
-        hashes = (f"{one.name} ({one.firm}) has the SHA-256 {one.sha256}." for one in files)
-        return [*(match.in_words for match in self.matches), *hashes]
+        return [f"{one.name} ({one.firm}) has the SHA-256 {one.sha256}." for one in files]
 
     @property
     def caveat(self) -> str:

@@ -1,9 +1,16 @@
-from bidscreen import check_tender, find_groups, find_leads, flag_tenders, queue_tenders
+from bidscreen import (
+    check_tender,
+    find_groups,
+    find_leads,
+    flag_tenders,
+    queue_tenders,
+    write_referral,
+)
 from bidscreen.documents import Comparison, File, Match, Side
 from bidscreen.simulate import simulate_market
 from bidscreen.store import contents, offers, settings
 from bidscreen.workflows import screened_dataset
-from tests.support import opened, stored, words_on
+from tests.support import opened, read_word, stored, words_on
 
 BIDS = simulate_market("railway", tenders=150).bids
 
@@ -47,6 +54,16 @@ def test_a_kept_match_is_a_flag_a_lead_and_part_of_later_checks():
 
     settings.merge_spellings(dataset, firms, firms[0])
     assert not flag_tenders("bids")["shared_documents"].sum()
+
+
+def test_the_referral_prints_the_matches(tmp_path):
+    dataset, (firms, met) = stored(BIDS), meetings()
+    offers.keep(dataset, met[0], "", comparison(*firms, reference=False))
+    number = next(n for n, one in enumerate(find_leads("bids"), 1) if one.firms == firms)
+    write_referral("bids", tmp_path / "referral.docx", lead=number)
+    text, tables = read_word((tmp_path / "referral.docx").read_bytes())
+    assert "were not given" in text and "SHA-256 1." in text
+    assert any("«Anna Meier»" in table.to_csv() for table in tables)
 
 
 def test_only_telling_matches_are_a_sign_of_a_group():

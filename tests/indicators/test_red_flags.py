@@ -39,9 +39,8 @@ def flags_of(bids):
     """Beside a tender that shows that disqualifications are recorded."""
     other = tender("U", status=["valid", "valid", OUT])
     table = bidscreen.flag_tenders(pd.concat([bids, other]).dropna(axis="columns", how="all"))
-    return (
-        table.set_index("tender_id").loc["T"].drop(["lot", "cartels", "leakage", "copied_prices"])
-    )
+    others = ["lot", "cartels", "leakage", "copied_prices", "shared_documents"]
+    return table.set_index("tender_id").loc["T"].drop(others)
 
 
 @pytest.mark.parametrize(

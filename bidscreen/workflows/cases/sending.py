@@ -10,7 +10,7 @@ import pandas as pd
 from bidscreen import __version__, access
 from bidscreen.check.result import Check
 from bidscreen.errors import InputError
-from bidscreen.indicators import PRICES
+from bidscreen.indicators import PRICES, SHARED_DOCUMENTS
 from bidscreen.store import cases, datasets
 from bidscreen.store.cases import CaseEvidence, Subject
 from bidscreen.store.database import Damaged, now
@@ -70,6 +70,7 @@ def send(
     remark = [f"{sender.name}{_WRITES}{comment.strip()}"] if comment.strip() else []
     told = check.detail, *(check.offers.grounds if check.offers else ()), *check.market.notes
     flagged = [one.indicator for one in check.outcomes.values() if one.flagged]
+    flagged += [SHARED_DOCUMENTS] if check.offers and check.offers.matches else []
     tenders = check.market.tenders.assign(value=check.market.money_awarded, signal=check.headline)
     typed = tender.bids.assign(firm=tender.bids["bidder"], sha256=pd.Series(dtype="str"))
     bids = cases.as_kept(typed, check.market).assign(file="typed into the check")

@@ -5,6 +5,7 @@ The words are in signs.toml. To add an exhibit, write a function and list it in 
 
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,14 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.firms.records import win_record
+from bidscreen.documents import KINDS
 from bidscreen.indicators import COPIED_PRICES
+from bidscreen.store import offers
 from bidscreen.text import wording
 from bidscreen.text.exhibits import MOST_ROWS, Dots, Exhibit, Tally
+from bidscreen.text.languages import plain
 from bidscreen.triage import unit_prices
+from bidscreen.workflows.screened_dataset import ScreenedDataset
 from bidscreen.workflows.screened_market import ScreenedMarket
 
 
@@ -66,11 +71,29 @@ def _bills(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> I
     return unit_prices.exhibits(view.screening(COPIED_PRICES.name), tenders, firms)
 
 
+def _offers(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> Iterator[Exhibit]:
+    if not isinstance(view, ScreenedDataset) or view.market.offers is None:
+        return
+    names = {plain(spelling): firm for spelling, firm in view.merged.items()}
+    compared = view.market.tenders.take(np.intersect1d(tenders, view.market.offers["tender"]))
+    for key in zip(compared["tender_id"], compared["lot"], strict=True):
+        for kept in offers.of_tender(view.dataset, *key):
+            found = kept.comparison.renamed(names)
+            own = tuple(one for one in found.matches if not firms or set(one.firms) & set(firms))
+            rows = [(KINDS[one.kind], *(side.quoted for side in one.sides)) for one in own]
+            said = f"The files were compared on {kept.compared_at:%Y-%m-%d}, and not kept."
+            reading = " ".join([said, found.caveat, *replace(found, matches=own).hashes])
+            if rows:
+                title = f"What the offers share in tender {wording.tender_name(*key)}"
+                yield Exhibit(title, reading, ["They share", "One offer", "The other"], rows)
+
+
 # Each is asked whenever evidence is kept, with the numbers of its tenders and the firms that it is
 # about. One that has nothing to show on them yields nothing.
 EXHIBITS: list[Callable[[ScreenedMarket, np.ndarray, Sequence[str]], Iterable[Exhibit]]] = [
     _record,
     _bills,
+    _offers,
 ]
 
 

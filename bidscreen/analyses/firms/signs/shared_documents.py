@@ -6,6 +6,7 @@ import pandas as pd
 from bidscreen.analyses.firms.participation import Meetings
 from bidscreen.analyses.firms.signs import surprises
 from bidscreen.analyses.firms.signs.interface import Batch, ConductSign, Measurement, with_enough
+from bidscreen.text.exhibits import Tally
 
 # Offers are compared where there is a suspicion, so the other tenders are no standard.
 # This is above the share of honest ones with such a match: docs/methods/documents.md.
@@ -58,3 +59,7 @@ class SharedDocuments(ConductSign):
             f"in {matched.sum():,} of the {tested.sum():,} tenders in which their offers were "
             "compared, two members' files have something in common"
         )
+
+    def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
+        tested, matched = self._tested_and_matched(meetings)
+        return Tally("marks those tenders.", meetings.tenders, np.where(tested, matched, np.nan))
