@@ -82,7 +82,7 @@ def _offers(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> 
             own = tuple(one for one in found.matches if not firms or set(one.firms) & set(firms))
             rows = [(KINDS[one.kind], *(side.quoted for side in one.sides)) for one in own]
             said = f"The files were compared on {kept.compared_at:%Y-%m-%d}, and not kept."
-            reading = " ".join([said, found.caveat, *replace(found, matches=own).hashes])
+            reading = " ".join([said, *replace(found, matches=own).hashes, found.caveat]).strip()
             if rows:
                 title = f"What the offers share in tender {wording.tender_name(*key)}"
                 yield Exhibit(title, reading, ["They share", "One offer", "The other"], rows)
