@@ -87,4 +87,5 @@ COPIED_PRICES = CopiedBills(
     causes=CopiedPrices.causes,
     kind=CopiedPrices.kind,
     needs=("bill",),
+    extra=True,
 )

@@ -38,6 +38,7 @@ class Indicator(Generic[Settings, Result]):
     needs: the fields without which nothing can be tested.
     rules: the award rules that it holds for. A tender under another is not tested.
     score: what the value is called, if it ranks tenders: the higher, the more suspicious.
+    extra: it needs more than a file of bids holds, so a tender is fully tested without it.
     slow: whether a page leaves it to a background job.
     """
 
@@ -51,6 +52,7 @@ class Indicator(Generic[Settings, Result]):
     needs: tuple[str, ...] = ()
     rules: tuple[str, ...] = tuple(award_rules.RULES)
     score: str = ""
+    extra: bool = False
     slow: bool = False
 
     @property

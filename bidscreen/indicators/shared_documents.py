@@ -68,4 +68,5 @@ SHARED_DOCUMENTS = SharedOffers(
     settings=None,
     causes=SharedDocuments.causes,
     kind=SharedDocuments.kind,
+    extra=True,
 )

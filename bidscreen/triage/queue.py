@@ -166,9 +166,10 @@ class Queue:
         labels = [one.indicator.label for one in self.screenings]
         which, sets = pd.factorize(self.column("flag_set").to_numpy())
         named = [", ".join(name for n, name in enumerate(labels) if each >> n & 1) for each in sets]
-        tested = np.count_nonzero([*map(self.tested_by, self.screenings)], axis=0)
+        usual = [one for one in self.screenings if not one.indicator.extra]
+        tested = np.count_nonzero([*map(self.tested_by, usual)], axis=0)
         # No tender has both two bids and the three that the price screens need.
-        clear = np.digitize(tested, [1, len(labels) - 1])
+        clear = np.digitize(tested, [1, len(usual) - 1])
         words = ["Not tested", "Partly tested", "Not flagged", *named]
         chosen = np.where(self.column("flagged"), 3 + which, clear)
         return pd.Series(pd.array(words, "str").take(chosen), self.numbers)

@@ -1,3 +1,5 @@
+import pandas as pd
+
 from bidscreen import (
     check_tender,
     find_groups,
@@ -13,6 +15,7 @@ from bidscreen.workflows import screened_dataset
 from tests.support import opened, read_word, stored, words_on
 
 BIDS = simulate_market("railway", tenders=150).bids
+PUBLISHED = pd.Timestamp("2010-01-01 09:00")
 
 
 def comparison(first, second, kind="author", reference=True, untested=""):
@@ -82,3 +85,12 @@ def test_a_match_of_a_tender_or_firm_that_is_gone_breaks_nothing():
     offers.keep(dataset, contents.market(dataset).tenders["tender_id"][0], "", comparison("A", "B"))
     assert flag_tenders("bids")["shared_documents"].sum() == 1
     assert not any("A" in lead.firms for lead in find_leads("bids"))
+
+
+def test_a_tender_is_fully_tested_without_its_offers():
+    bids = simulate_market("railway", tenders=400).bids
+    lowest = bids.groupby("tender_id")["price"].transform("min")
+    bids = bids.assign(won=bids["price"] == lowest, status="valid")
+    bids.loc[bids["price"].idxmax(), "status"] = "disqualified"
+    signals = screened_dataset.of_dataset(stored(bids.assign(published_at=PUBLISHED))).queue.signals
+    assert (signals == "Not flagged").any()
