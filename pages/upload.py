@@ -1,6 +1,6 @@
 import streamlit as st
 
-from bidscreen.intake import mapping
+from bidscreen.intake import deduction
 from bidscreen.text.wording import Finding
 from bidscreen.ui import kept, shell, text
 from bidscreen.ui.upload import choosing, picking, preview, storing
@@ -34,7 +34,7 @@ if seen.tables:
     table = seen.tables[0]
     if len(by_name) > 1:
         table = by_name[kept.choice(st.selectbox, "Of the file", "file", by_name, width=480)]
-    found = mapping.columns_of(table, draft.choices.options)
+    found = deduction.columns_of(table, draft.choices.options)
     choosing.columns(draft, table, found, choosing.USUAL)
     with st.expander("More columns, formats and files", key="upload_expander"):
         choosing.more(draft, table, found)

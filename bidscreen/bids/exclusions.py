@@ -29,7 +29,7 @@ OF_WHOLE_TENDER = (Exclusion.MIXED_CURRENCIES, Exclusion.REUSED_ID, Exclusion.CA
 _CODES = [reason.value for reason in Exclusion]
 _TOKENS = [0.01, 1, 2]
 _ALL_NINES = [10.0**digits - rest for digits in range(6, 16) for rest in (1, 0.01)]
-_LONGEST_TENDER = pd.Timedelta(days=300) / pd.Timedelta(microseconds=1)
+LONGEST_TENDER = pd.Timedelta(days=300) / pd.Timedelta(microseconds=1)
 
 
 def in_words(reasons: pd.Series) -> pd.Series:
@@ -116,7 +116,7 @@ def _reused_id(bids: pd.DataFrame, tenders: int) -> np.ndarray:
     for name in ("deadline", "date"):
         dated = bids[name].notna().to_numpy()
         known = tender[dated], bids[name].array.view("i8")[dated].astype(float), tenders
-        reused |= grouping.most(*known) - grouping.least(*known) > _LONGEST_TENDER
+        reused |= grouping.most(*known) - grouping.least(*known) > LONGEST_TENDER
     return reused
 
 

@@ -15,6 +15,7 @@ class Rejection(Reason):
     STATISTIC = "statistic", "a figure about the tender, not a bid"
     ESTIMATE = "estimate", "an estimate, not a bid"
     UNCHOSEN_ALTERNATE = "unchosen_alternate", "an alternate that was not chosen, not a bid"
+    EARLIER_ROUND = "earlier_round", "an earlier round of bidding"
     UNPRICED_ITEM = "unpriced_item", "a row without any price, not a bid"
     IN_EARLIER_FILE = "in_earlier_file", "the same bid is in an earlier file"
     INVITATION = "invitation", "an invitation, draft or expression of interest, not a bid"
@@ -48,6 +49,7 @@ HARMLESS = (
     Rejection.STATISTIC,
     Rejection.ESTIMATE,
     Rejection.UNCHOSEN_ALTERNATE,
+    Rejection.EARLIER_ROUND,
     Rejection.UNPRICED_ITEM,
     Rejection.IN_EARLIER_FILE,
     Rejection.INVITATION,

@@ -107,6 +107,7 @@ def parse(given: TenderInput, time_zone: str | None = None) -> ParsedTender:
     key = {name: _only_value(table, columns.get(name)) for name in TENDER_KEY}
     stated = added | dict.fromkeys([*key, *_ambiguous_days(table, columns, given)], "")
     options = ReadOptions(stated, given.decimal, given.date_order, time_zone, tender=pasted.NAME)
+    options = replace(options, winners="several")
     reading, options, scale_known = _read(table, options)
     (plan,) = layout.plan([table], options, needs_prices=True)
     as_read = _rows(reading, plan, options).assign(**key)

@@ -48,7 +48,7 @@ def remarks(reading: Reading, plan: Layout, overruled: pd.DataFrame) -> list[str
     above = (rejected["reason"] == Rejection.ABOVE_HEADER).sum()
     lines = [f"Not used: {wording.count(above, 'line')} above the headers."] if above else []
     lines += [note for note in reading.notes if note not in plan.describe()]
-    lines += [one.text for one in reading.questions if one.option in ("statuses", "vat_rate")]
+    lines += [one.text for one in reading.questions if one.option not in ("bidders", "date_order")]
     for one in rejected[rejected["reason"].isin(FIGURES[:2])].itertuples():
         line = " ".join(filter(None, _name_and_price(plan, one.row))) or one.text
         lines.append(f"“{line}” was left out: {Rejection(one.reason).words}.")

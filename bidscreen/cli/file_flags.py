@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bidscreen.bids.schema import AWARD_RULES
+from bidscreen.bids.schema import AWARD_RULES, TENDER_KEY
 from bidscreen.cli import output
 
 if TYPE_CHECKING:
@@ -25,7 +25,11 @@ def pairs(context: click.Context, flag: click.Parameter, given: tuple[str, ...])
     for left, sign, right in (split(pair, "=") for pair in given):
         if not sign:
             raise click.BadParameter(f"write it as {flag.metavar}.")
-        if found.setdefault(left.strip(), right.strip()) != right.strip():
+        if found.setdefault(left.strip(), right.strip()) == right.strip():
+            continue
+        if flag.name == "read_columns" and left.strip() in TENDER_KEY:
+            found[left.strip()] += f"+{right}"
+        else:
             raise click.BadParameter(f"{left} is given twice.")
     return found
 
@@ -41,7 +45,7 @@ def _value(flag: str, metavar: str, meaning: str, **settings: Any) -> _Flag:
 _pairs = functools.partial(_value, multiple=True, callback=pairs)
 _FLAGS: dict[str, _Flag] = {
     "columns": _pairs(
-        "--map", "FIELD=COLUMN", "Name a field's column. FIELD= leaves the field out."
+        "--map", "FIELD=COLUMN", "Name a field's column, or A+B for several. FIELD= leaves it out."
     ),
     "decimal": _choice("--decimal", ("point", "comma"), "The decimal mark."),
     "date_order": _choice("--date-order", ("dmy", "mdy", "ymd"), "How to read 03/04/2024."),
@@ -51,7 +55,7 @@ _FLAGS: dict[str, _Flag] = {
     "statuses": _pairs(
         "--status",
         "WORD=STATUS",
-        "What a word or footnote means: valid, withdrawn, disqualified or cancelled.",
+        "What a word or footnote means: valid, withdrawn, disqualified, cancelled, won or lost.",
     ),
     "shape": _choice(
         "--shape",
@@ -61,7 +65,14 @@ _FLAGS: dict[str, _Flag] = {
     "award_rule": _choice("--award-rule", AWARD_RULES, "How all the file's tenders were awarded."),
     "rules": _pairs("--rule", "WORD=RULE", "Which award rule a word of the file means."),
     "bidders": _pairs(
-        "--bidder", "NAME=KIND", "Whether a name among the bidders is an estimate or a firm."
+        "--bidder", "NAME=KIND", "Whether a name among the bidders is an estimate, figure or firm."
+    ),
+    "totals": _choice("--totals", ("stated", "computed"), "What counts where sums do not agree."),
+    "alternates": _choice("--alternates", ("skip", "add"), "Pay items outside the base bid."),
+    "winners": _choice("--winners", ("several",), "Several firms can win one tender or lot."),
+    "bare_numbers": (
+        "--bare-numbers",
+        {"is_flag": True, "default": None, "help": "Do without cell formats that cannot be read."},
     ),
     "discounts": (
         "--discounts/--no-discounts",

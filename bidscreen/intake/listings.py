@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from bidscreen.bids import bills, exclusions, rejections, schema
 from bidscreen.bids.market import Market
-from bidscreen.intake.table import RawTable
+from bidscreen.intake.table import RawTable, files_of
 from bidscreen.intake.values import cells
 from bidscreen.text import wording
 
@@ -61,7 +61,7 @@ def left_out(
     text = bids["tender_id"]
     for name in ("lot", "bidder", "amount"):
         text = text + " | " + bids[name].astype("str").fillna("")
-    for table in tables:
+    for table in files_of(tables):
         own = bids["file"] == table.name
         text[own] = table.original(bids["row"][own].to_numpy("int64")).to_numpy()
     bids = bids.assign(text=text, reason=exclusions.in_words(bids["reason"]))

@@ -18,6 +18,8 @@ HELPERS = {
     "item": "Pay item",
     "quantity": "Quantity",
     "unit_price": "Unit price",
+    "stated_total": "Total of a bid's pay items",
+    "round": "Round of bidding",
     "bid_id": "Bid id",
     "withdrawn": "Withdrawn, yes or no",
     "disqualified": "Disqualified, yes or no",
@@ -44,6 +46,9 @@ CHOICES = {
         "scored": "Price and quality are scored",
         "auction": "An open auction, where rivals see the bids",
     },
+    "totals": {"stated": "The amounts that the file states", "computed": "The computed amounts"},
+    "alternates": {"skip": "No. The base bids count", "add": "Yes. Add them to the bids"},
+    "winners": {"several": "Several firms can win the same tender or lot"},
     "renumbered": {
         "same": "The same tender. Keep its stored number",
         "different": "Another tender. Add it",
@@ -55,7 +60,7 @@ CHOICES = {
     },
 }
 # What a word of the status column may mean.
-MEANINGS = (*schema.STATUSES, "cancelled")
+MEANINGS = (*schema.STATUSES, "cancelled", "won", "lost")
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -65,7 +70,9 @@ class ReadKeywords(TypedDict, total=False):
     decimal: Literal["point", "comma"] | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     time_zone: str | None
-    statuses: Mapping[str, Literal["valid", "withdrawn", "disqualified", "cancelled"]]
+    statuses: Mapping[
+        str, Literal["valid", "withdrawn", "disqualified", "cancelled", "won", "lost"]
+    ]
     shape: Literal["bids", "items", "wide", "lots", "call-offs"] | None
     bidder_columns: str | Sequence[str]
     tender: str | None
@@ -77,7 +84,11 @@ class ReadKeywords(TypedDict, total=False):
     rules: Mapping[str, Literal["lowest", "highest", "scored", "auction"]]
     discounts: bool | None
     vat_rate: float | None
-    bidders: Mapping[str, Literal["estimate", "firm"]]
+    bidders: Mapping[str, Literal["estimate", "figure", "firm"]]
+    totals: Literal["stated", "computed"] | None
+    alternates: Literal["skip", "add"] | None
+    winners: Literal["several"] | None
+    bare_numbers: bool | None
     renumbered: Literal["same", "different"] | None
     accents: Literal["same", "different"] | None
     code_page: str | None
@@ -86,9 +97,13 @@ class ReadKeywords(TypedDict, total=False):
 @dataclass(frozen=True)
 class ReadOptions:
     """columns: field to column. "" leaves a field out, and "times.csv:bidder" is for one file.
+        "District + Year" joins several columns.
     statuses: a word of the status column, or a footnote, to one of the MEANINGS.
     award_rule: for the whole file. rules: a word of the award rule's column to its rule.
-    bidders: a name among the bidders to "estimate" or "firm".
+    bidders: a name among the bidders to "estimate", "firm" or "figure", such as an average.
+    totals: which amounts count where those of pay items do not add up to the file's own.
+    alternates: whether those that most firms priced are part of the bids.
+    bare_numbers: a workbook whose cell formats cannot be read has none that matter.
     discounts: whether the bids are percentages off. vat_rate: in percent.
     tender: the id to give a file that is one tender and has no column for it.
     bidder_columns: in a file with a column per bidder, which columns those are.
@@ -114,6 +129,10 @@ class ReadOptions:
     discounts: bool | None = None
     vat_rate: float | None = None
     bidders: Mapping[str, str] = field(default_factory=dict)
+    totals: str | None = None
+    alternates: str | None = None
+    winners: str | None = None
+    bare_numbers: bool | None = None
     renumbered: str | None = None
     accents: str | None = None
     code_page: str | None = None
@@ -160,7 +179,7 @@ class ReadOptions:
         for rule in self.rules.values():
             _check("An award rule", rule, schema.AWARD_RULES)
         for kind in self.bidders.values():
-            _check("A bidder", kind, ["estimate", "firm"])
+            _check("A bidder", kind, ["estimate", "figure", "firm"])
         for name, allowed in CHOICES.items():
             if (value := getattr(self, name)) is not None:
                 _check(f"The option {name}", value, list(allowed))
@@ -197,6 +216,11 @@ class Question:
 
     def __str__(self) -> str:
         return f"{self.text} Answer with {self.flag}."
+
+
+def which_column(file: str, field: str, text: str) -> Question:
+    flag = f"--map {field}=COLUMN, or with --map {field}= to do without"
+    return Question("columns", text, flag, (field,), file)
 
 
 class OpenQuestions(InputError):

@@ -9,11 +9,11 @@ import pandas as pd
 from bidscreen.bids import rejections, schema
 from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
-from bidscreen.intake import mapping, unused
+from bidscreen.intake import unused
 from bidscreen.intake.formats import files
 from bidscreen.intake.options import OpenQuestions, Question, ReadOptions
-from bidscreen.intake.remarks import BLANKED, Remarks
-from bidscreen.intake.shapes import competitions, estimates, items, joining, layout, rows, totals
+from bidscreen.intake.remarks import BLANKED, Remarks, summed_up
+from bidscreen.intake.shapes import contests, estimates, figures, items, joining, layout, rows
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, conversion, discounts, times, vat
@@ -87,15 +87,7 @@ def understand(
         for number, one in enumerate(layouts)
     ]
     if asked := [*(q for _, remarks in read for q in remarks.blocking), *_about_clocks(read)]:
-        raise OpenQuestions(
-            *asked,
-            *(
-                q
-                for _, remarks in read
-                for q in remarks.optional
-                if _is_needed_for_call_offs(q, asked)
-            ),
-        )
+        raise OpenQuestions(*_once_each([*asked, *_needed_for_call_offs(read, asked)]))
     priced = [pair for pair, one in zip(read, layouts, strict=True) if one.has_prices]
     details = [pair for pair, one in zip(read, layouts, strict=True) if not one.has_prices]
     bids = _stacked(priced) if priced or stored is None else _named_keys(stored())
@@ -104,9 +96,9 @@ def understand(
         bids, matched = joining.join(bids, frame, remarks)
         touched |= matched
     if not priced:
-        bids = bids[touched].assign(file=tables[0].name)
+        bids = bids[touched].assign(file=tables[0].files[0].name)
     first = (priced or read)[0][1]
-    bids = vat.on_one_basis(discounts.as_prices(bids, first), options, first)
+    bids = vat.on_one_basis(discounts.as_prices(bids, first), first)
     bids = estimates.without_shared(bids, bids.get("price", bids.get("stored_price")), first)
     bids, notes = times.with_whole_closing_days(bids)
     reading = _account(times.with_local_days(bids), [remarks for _, remarks in read], notes)
@@ -123,22 +115,29 @@ def understand(
 def _idle_columns(layout: Layout, fields: frozenset[str]) -> list[str]:
     """Those that were given no field, or whose values were of no use to it."""
     useless = [c for name, c in layout.columns.items() if name in schema.FIELDS.keys() - fields]
-    sample = layout.table.cells.head(mapping.SAMPLE_ROWS)
-    return [name for name in (*layout.unused, *useless) if cells.filled(sample[name]).any()]
+    sample = layout.table.sample
+    return [c for c in (*layout.unused, *useless) if cells.filled(cells.joined(sample, c)).any()]
 
 
-def _is_needed_for_call_offs(question: Question, asked: list[Question]) -> bool:
+def _needed_for_call_offs(read: list[Read], asked: list[Question]) -> list[Question]:
     """The shape's answer may need the dates that the reading could otherwise do without."""
-    return question.option == "date_order" and any(one.option == "shape" for one in asked)
+    of_dates = [q for _, remarks in read for q in remarks.optional if q.option == "date_order"]
+    return of_dates if any(one.option == "shape" for one in asked) else []
+
+
+def _once_each(questions: list[Question]) -> tuple[Question, ...]:
+    """One answer holds for all files."""
+    alike = {(one.option, one.file, one.subjects): one for one in reversed(questions)}
+    return tuple(one for one in dict.fromkeys(questions) if one in alike.values())
 
 
 def _read(layout: Layout, options: ReadOptions, progress: Progress) -> Read:
     """A question does not end the reading, so that all of them are found."""
-    remarks = Remarks(layout.table, [*layout.table.notes, *layout.describe()])
+    remarks = Remarks(layout.table, options, [*layout.table.notes, *layout.describe()])
     remarks.blocking += layout.questions
-    remarks.optional += unused.about_cartel_labels(layout.table, layout.columns, layout.stated)
+    remarks.optional += unused.about_cartel_labels(layout.sample, layout.stated)
     try:
-        return _bids(layout, options, remarks, progress), remarks
+        return _bids(layout, remarks, progress), remarks
     except InputError:
         # With a question open, the error may only come from the answer that was assumed.
         if not remarks.blocking:
@@ -146,33 +145,30 @@ def _read(layout: Layout, options: ReadOptions, progress: Progress) -> Read:
         return pd.DataFrame(), remarks
 
 
-def _bids(
-    layout: Layout, options: ReadOptions, remarks: Remarks, progress: Progress
-) -> pd.DataFrame:
+def _bids(layout: Layout, remarks: Remarks, progress: Progress) -> pd.DataFrame:
     progress(0, "Finding the bids")
-    selected = rows.with_errors_blank(rows.select(layout, options, remarks), remarks)
+    selected = rows.with_errors_blank(rows.select(layout, remarks), remarks)
     if selected.empty:
         raise _no_bids([remarks])
     progress(0.2, "Reading prices and times")
-    frame = conversion.as_typed(selected, layout, options, remarks)
+    frame = conversion.as_typed(selected, layout, remarks)
     if not layout.has_prices or any(one.subjects[0] in _OF_SHAPE for one in layout.questions):
         return frame
     if "price" not in frame:
-        raise InputError(f"{layout.table.name} has no prices. {remarks.notes[-1]}")
+        raise InputError(f"{layout.table.name} has no prices. {remarks.optional[-1].text}")
     progress(0.8, "Checking the bids")
-    frame = totals.without_statistics(frame, remarks)
-    frame = competitions.as_lots(items.with_one_spelling(frame), options, remarks)
-    itemised = items.are_items(frame, layout, options, remarks)
+    frame = contests.apart(items.with_one_spelling(contests.numbered(frame)), remarks)
+    frame = figures.sorted_out(frame, remarks)
+    itemised = items.are_items(frame, layout, remarks)
     frame = _without_unread_prices(frame, itemised or layout.wide is not None, remarks)
     if itemised:
-        frame = totals.without_subtotals(frame, layout, remarks)
-    frame = estimates.as_reserve(frame, itemised, options.bidders, remarks)
-    if itemised:
-        frame = items.summed(frame, remarks)
-    estimates.ask_about_constant_bidder(frame, options.bidders, remarks)
-    frame = conversion.without_stray_reserve(frame, layout, remarks)
-    remarks.notes += unused.joint_bids(frame, layout.table, layout.columns)
-    return frame.assign(file=layout.table.name)
+        frame = items.summed(frame, layout, remarks)
+    frame = estimates.without_stray(estimates.as_reserve(frame, remarks), layout, remarks)
+    if not any(one.option == "shape" for one in remarks.blocking):
+        figures.ask_about_unknown_labels(frame, remarks)
+        contests.ask_about_winners(frame, layout, remarks)
+    remarks.notes += unused.joint_bids(frame, layout.sample)
+    return layout.table.traced(frame.assign(table_row=frame["row"]))
 
 
 def _without_unread_prices(frame: pd.DataFrame, keep: bool, remarks: Remarks) -> pd.DataFrame:
@@ -200,10 +196,17 @@ def _about_clocks(read: list[Read]) -> list[Question]:
 
 
 def _stacked(priced: list[Read]) -> pd.DataFrame:
-    bids = priced[0][0].reset_index(drop=True)
-    for frame, remarks in priced[1:]:
-        bids = joining.stacked(bids, frame, remarks)
-    return bids
+    if len(priced) == 1 and not priced[0][1].table.parts:
+        return priced[0][0].reset_index(drop=True)
+    bids, again = joining.once_each(pd.concat([frame for frame, _ in priced], ignore_index=True))
+    for _, remarks in priced:
+        own = again & _is_from(bids, remarks)
+        remarks.without(bids.assign(row=bids["table_row"]), own, Rejection.IN_EARLIER_FILE)
+    return bids[~again].reset_index(drop=True)
+
+
+def _is_from(bids: pd.DataFrame, remarks: Remarks) -> pd.Series:
+    return bids["file"].isin([one.name for one in remarks.table.files])
 
 
 def _named_keys(stored: pd.DataFrame) -> pd.DataFrame:
@@ -215,28 +218,27 @@ def _named_keys(stored: pd.DataFrame) -> pd.DataFrame:
 def _account(bids: pd.DataFrame, remarks: list[Remarks], notes: list[str]) -> Reading:
     if bids.empty:
         raise _no_bids(remarks)
-    several = len(remarks) > 1
-    own = [
-        f"{one.table.name}: {note}" if several else note for one in remarks for note in one.notes
-    ]
+    own = list(dict.fromkeys(remarks[0].notes))
+    if len(remarks) > 1:
+        own = list(summed_up({one.table.name: dict.fromkeys(one.notes) for one in remarks}))
     fields = frozenset(
         name
         for name in schema.KEPT
         if name in bids and (bids[name] != "" if name == "lot" else bids[name].notna()).any()
     )
-    bids = schema.conform(bids)
-    rejected = [one.rejected(bids["row"][bids["file"] == one.table.name]) for one in remarks]
+    used = bids.get("table_row", pd.Series(0, bids.index))
+    rejected = [one.rejected(used[_is_from(bids, one)]) for one in remarks]
     blanked = [pd.DataFrame(columns=list(BLANKED)).astype(BLANKED)]
     blanked += [frame for one in remarks for frame in one.blanked]
     return Reading(
-        bids=bids,
+        bids=schema.conform(bids),
         rejected=pd.concat(rejected, ignore_index=True),
         fields=fields,
         rows_read=sum(one.table.rows_read for one in remarks),
         notes=(*own, *notes),
         blanked=pd.concat(blanked).sort_values(["file", "row"], kind="stable", ignore_index=True),
-        questions=tuple(question for one in remarks for question in one.optional),
-        files=tuple(one.table.name for one in remarks),
+        questions=_once_each([question for one in remarks for question in one.optional]),
+        files=tuple(file.name for one in remarks for file in one.table.files),
     )
 
 

@@ -1,5 +1,7 @@
 """All that there is to say about one table: notes, questions, rows left out, values not read."""
 
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -8,7 +10,7 @@ import pandas as pd
 
 from bidscreen.bids import schema
 from bidscreen.bids.rejections import Rejection
-from bidscreen.intake.options import LABELS, Question
+from bidscreen.intake.options import LABELS, Question, ReadOptions, which_column
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
 from bidscreen.text import wording
@@ -21,16 +23,27 @@ Mask: TypeAlias = pd.Series | np.ndarray
 class Remarks:
     """Its methods take frames with a `row` column, which is the row's number in the table.
 
+    options: the user's answers so far.
     summed: the rows of pay items, of which a bid names only its first.
     """
 
     table: RawTable
+    options: ReadOptions
     notes: list[str] = field(default_factory=list)
     blocking: list[Question] = field(default_factory=list)
     optional: list[Question] = field(default_factory=list)
     blanked: list[pd.DataFrame] = field(default_factory=list)
     summed: list[pd.Series] = field(default_factory=list)
     reasons: list[pd.DataFrame] = field(default_factory=list)
+
+    def ask(self, option: str, text: str, flag: str, *subjects: str, waits: bool = True) -> None:
+        """Unless it `waits` for the answer, the reading is valid without one."""
+        (self.blocking if waits else self.optional).append(Question(option, text, flag, subjects))
+
+    def example(self, frame: pd.DataFrame, name: str, among: Mask) -> str:
+        first = int(np.argmax(among))
+        text = " ".join((cells.spelled(frame[name].iloc[first]) or "").split())
+        return f"“{text[:60]}” in {self.table.place(frame['row'].iloc[first])}"
 
     def without(
         self, frame: pd.DataFrame, unwanted: Mask, reason: Rejection, detail: str = ""
@@ -47,10 +60,10 @@ class Remarks:
             return
         text = cells.as_text(frame[name][lost])
         listed = {"row": frame["row"][lost], "field": LABELS[name], "text": text, "reason": reason}
-        self.blanked.append(pd.DataFrame({"file": self.table.name, **listed}).astype(BLANKED))
+        self.blanked.append(self.table.traced(pd.DataFrame(listed)).astype(BLANKED))
         self.notes.append(
             f"{LABELS[name]}: {wording.count(len(text), 'value')} left blank ({reason}), "
-            f"such as {example(frame, name, lost)}."
+            f"such as {self.example(frame, name, lost)}."
         )
 
     def mostly_unread(
@@ -60,10 +73,11 @@ class Remarks:
         if unread.sum() * 2 <= written.sum():
             self.blank(frame, name, unread, reason)
             return False
-        self.notes.append(
+        text = (
             f"{LABELS[name]}: the column is not used, since most of it is like "
-            f"{example(frame, name, unread)}, which is {reason}."
+            f"{self.example(frame, name, unread)}, which is {reason}."
         )
+        self.optional.append(which_column(self.table.name, name, text))
         return True
 
     def rejected(self, used_rows: pd.Series) -> pd.DataFrame:
@@ -74,11 +88,20 @@ class Remarks:
             reasons = reasons[~reasons.index.isin(used_rows)]
             listed.append(reasons.assign(text=self.table.original(reasons.index)))
         rows = pd.concat(listed).rename_axis("row").reset_index().drop_duplicates("row")
-        rows = rows.sort_values("row").assign(file=self.table.name)
+        rows = self.table.traced(rows.sort_values("row"))
         return rows[list(schema.REJECTED)].astype(schema.REJECTED)
 
 
-def example(frame: pd.DataFrame, name: str, among: Mask) -> str:
-    first = int(np.argmax(among))
-    text = " ".join((cells.spelled(frame[name].iloc[first]) or "").split())
-    return f"“{text[:60]}” in row {frame['row'].iloc[first]}"
+def summed_up(notes: Mapping[str, Iterable[str]]) -> Iterator[str]:
+    """The notes of several files. Of those that differ only in numbers and quotes, the first."""
+    alike: dict[tuple[str, int], list[tuple[str, str]]] = {}
+    for file, own in notes.items():
+        kinds = []
+        for note in own:
+            kinds.append(re.sub(r"“.*”|\d[\d,]*(?: \w+)?", "", note))
+            alike.setdefault((kinds[-1], kinds.count(kinds[-1])), []).append((file, note))
+    for found in alike.values():
+        if len(found) > 3:
+            yield f"{found[0][0]}: {found[0][1]} Likewise in {len(found) - 1:,} more files."
+        else:
+            yield from (f"{file}: {note}" for file, note in found)

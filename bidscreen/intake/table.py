@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from python_calamine import CellError
 
 from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
@@ -15,6 +17,10 @@ from bidscreen.intake.values import cells
 
 # How far down a header is looked for.
 HEAD_ROWS = 60
+SAMPLE_ROWS, _LEAST_SAMPLED_PER_FILE = 3000, 200
+# In a table of several files, row 7 of the second has the number ROWS_PER_FILE + 7.
+ROWS_PER_FILE = 10**9
+AND_OTHERS = " and the files like it"
 
 
 def set_aside(rows: Sequence[tuple[int, str, Rejection]] = ()) -> pd.DataFrame:
@@ -32,6 +38,8 @@ class RawTable:
     unread_sheets: its workbook's other sheets with rows, and how many of their cells may be bids.
     code_page: its file's encoding, unless that is Unicode.
     captions: for each row above the column names, what stands above each column.
+    signs: the currency that a workbook shows throughout a column.
+    parts: the files of one layout that it is made of, if they are several.
     """
 
     name: str
@@ -46,6 +54,8 @@ class RawTable:
     captions: tuple[dict[str, str], ...] = ()
     unread_sheets: dict[str, int] = field(default_factory=dict)
     code_page: str | None = None
+    signs: dict[str, str] = field(default_factory=dict)
+    parts: tuple["RawTable", ...] = ()
 
     @property
     def header(self) -> list[str]:
@@ -55,12 +65,38 @@ class RawTable:
     def rows_read(self) -> int:
         return len(self.cells) + len(self.aside)
 
+    @property
+    def files(self) -> tuple["RawTable", ...]:
+        return self.parts or (self,)
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        """The first rows of each file."""
+        if not self.parts:
+            return self.cells.head(SAMPLE_ROWS)
+        each = max(SAMPLE_ROWS // len(self.parts), _LEAST_SAMPLED_PER_FILE)
+        return self.cells.groupby(self.cells.index // ROWS_PER_FILE).head(each)
+
+    def traced(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With the `file` of each `row`, and the row's number in that file."""
+        names = pd.array([one.name for one in self.files], "str")
+        file, row = np.divmod(frame["row"].to_numpy("int64"), ROWS_PER_FILE)
+        return frame.assign(file=names.take(file), row=row)
+
+    def place(self, row: int) -> str:
+        file, number = divmod(int(row), ROWS_PER_FILE)
+        return f"row {number} of {self.parts[file].name}" if self.parts else f"row {number}"
+
     def original(self, rows: Sequence[int] | np.ndarray | pd.Index) -> pd.Series:
         chosen = self.cells.loc[rows]
         first, *others = (chosen[name].astype("str").fillna("") for name in self.header)
         for column in others:
             first = first + self.separator + column
         return first
+
+
+def files_of(tables: Sequence[RawTable]) -> list[RawTable]:
+    return [one for table in tables for one in table.files]
 
 
 def find_header(head: Sequence[Sequence[str]], stated: int | None, file: str) -> int:
@@ -134,6 +170,24 @@ def recognised(row: Sequence[str]) -> int:
     values = sum(bool(re.fullmatch(r"[\d\s.,:/'-]*\d", cell)) for cell in row)
     labels = sum(cell.rstrip().endswith(":") for cell in row)
     return min(len(fields), 1) if max(values, labels) * 2 >= len(fields) else len(fields)
+
+
+def typed(frame: pd.DataFrame) -> pd.DataFrame:
+    """Columns of only text or only numbers get that type, and are then not read cell by cell."""
+
+    def of(column: pd.Series) -> pd.Series:
+        kinds = set(map(type, column.to_numpy())) - {type(None)}
+        if CellError in kinds:
+            return of(column.map(lambda cell: str(cell) if isinstance(cell, CellError) else cell))
+        if kinds <= {str}:
+            return column.astype("str")
+        # Long ids must not pass through floating point.
+        exact = kinds <= {float, int} and (
+            int not in kinds or not column.astype(float).max() > 2**53
+        )
+        return column.astype(float) if exact else column
+
+    return pd.DataFrame({name: of(column) for name, column in frame.items()}, frame.index)
 
 
 def named(frame: pd.DataFrame, header: Sequence[object], file: str) -> pd.DataFrame:

@@ -16,6 +16,7 @@ def key(name: str) -> str:
     return "".join(word for word in plain(name).split() if word not in _LINKS)
 
 
+@functools.lru_cache(10_000)
 def fields_named(header: str) -> dict[str, int]:
     """The fields that a header may stand for, each with a rank. Rank 0 is the field's own name."""
     if found := _known().get(key(header)):
@@ -30,6 +31,12 @@ def fields_named(header: str) -> dict[str, int]:
 def hints_at(what: str, header: str) -> bool:
     """Whether a header has one of the words that are listed for `what` under [hints]."""
     return bool(whole_word(f"columns.hints.{what}").search(plain(header)))
+
+
+def has_a_word_for(header: str, *fields: str) -> bool:
+    return any(
+        fields_named(word).keys() & fields for word in re.findall(r"[^\W\d]+", plain(header))
+    )
 
 
 def names_a_discount(header: str) -> bool:

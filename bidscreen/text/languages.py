@@ -44,4 +44,6 @@ def any_of(*paths: str) -> str:
 
 @functools.cache
 def whole_word(path: str) -> re.Pattern[str]:
-    return re.compile(rf"\b{any_of(path)}\b")
+    """For folded text, in which Korean syllables are split into their letters."""
+    entries = (entry if entry.isascii() else fold(entry) for entry in listed(path))
+    return re.compile(rf"\b(?:{'|'.join(entries)})\b")

@@ -104,8 +104,8 @@ def listing(items: Iterable[str], joiner: str = "and", most: int | None = None) 
     return f"{', '.join(rest)} {joiner} {last}" if rest else last
 
 
-def quoted(names: Iterable[str], most: int = 25) -> str:
-    return listing((f"“{name[:60]}”" for name in names), most=most)
+def quoted(names: Iterable[str], most: int = 25, longest: int | None = 60) -> str:
+    return listing((f"“{name[:longest]}”" for name in names), most=most)
 
 
 def tender_name(tender_id: str, lot: object) -> str:

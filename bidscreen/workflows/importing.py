@@ -17,6 +17,7 @@ from bidscreen.bids.rejections import HARMLESS
 from bidscreen.errors import InputError
 from bidscreen.intake import OpenQuestions, RawTable, Reading, ReadOptions
 from bidscreen.intake.shapes import layout
+from bidscreen.intake.table import files_of
 from bidscreen.intake.values import cells, times
 from bidscreen.progress import Progress, part, silent
 from bidscreen.store import batches, cases, contents, datasets
@@ -30,15 +31,19 @@ Origin: TypeAlias = str | Path | pd.DataFrame
 
 
 def locate(source: Origin) -> list[Path] | pd.DataFrame | Dataset:
-    """A file, or else the stored dataset of that name."""
+    """A file, or else the stored dataset of that name, or else a folder."""
     if isinstance(source, pd.DataFrame):
         return source
     if not isinstance(source, str | Path):
-        raise InputError("A source is one file, the name of a dataset, or a pandas DataFrame.")
+        raise InputError(
+            "A source is a file or folder, the name of a dataset, or a pandas DataFrame."
+        )
     if Path(source).is_file():
         return [Path(source)]
     if dataset := datasets.named(str(source)):
         return dataset
+    if str(source) and Path(source).is_dir():
+        return [Path(source)]
     names = wording.listing(f"“{one.name}”" for one in datasets.list_all())
     stored = f" The datasets are {names}." if names else ""
     raise InputError(f"There is no file or dataset “{source}”.{stored}")
@@ -67,7 +72,8 @@ def open_with_notes(
         return screened_dataset.of_dataset(found), notes
     reading = intake.read(found, options, part(progress, 0, 0.8))
     progress(0.8, "Arranging the bids")
-    return screened_dataset.of_market(reading.files[0], prepare(reading.bids)), reading.remarks
+    name = found[0].name if isinstance(found, list) and reading.files[1:] else reading.files[0]
+    return screened_dataset.of_market(name, prepare(reading.bids)), reading.remarks
 
 
 def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFrame:
@@ -125,7 +131,7 @@ def import_files(
                 "Name its dataset.",
                 "--dataset NAME",
             )
-        if {table.code_page for table in tables} - {None, remembered.code_page(stored)}:
+        if {one.code_page for one in files_of(tables)} - {None, remembered.code_page(stored)}:
             tables = load(source, options, stored, loading, forget=forget)
     elif not stored and (others := remembered.datasets_of(tables)):
         tell([f"This starts a new dataset. The last such file went to “{others[0].name}”."])
@@ -162,7 +168,7 @@ def load(
         if not (sheets := remembered.sheets(tables[0].sheets)):
             return tables
     tables = intake.load(paths, replace(options, sheets=sheets), progress, most)
-    remembered.ask_about_grown_sheets(tables)
+    remembered.ask_about_grown_sheets(files_of(tables))
     return tables
 
 
@@ -184,7 +190,7 @@ def _tenders_described(tables: Sequence[RawTable]) -> list[str]:
     with suppress(InputError):
         layouts = layout.plan(tables, ReadOptions(), needs_prices=False)
         if "tender_id" in layouts[0].columns and not any(one.has_prices for one in layouts):
-            ids = tables[0].cells[layouts[0].columns["tender_id"]]
+            ids = cells.joined(tables[0].sample, layouts[0].columns["tender_id"])
             return cells.as_text(ids.head(1000)).dropna().tolist()
     return []
 
@@ -228,7 +234,9 @@ def read_batch(
 
 def _passed_over(tables: Sequence[RawTable], read: Reading) -> tuple[str, ...]:
     named = {
-        "sheet": list(dict.fromkeys(name for table in tables for name in table.unread_sheets)),
+        "sheet": list(
+            dict.fromkeys(name for one in files_of(tables) for name in one.unread_sheets)
+        ),
         "column": list(read.unused),
     }
     counted = {
@@ -275,7 +283,9 @@ def store(
 
 def _hashes(tables: Sequence[RawTable]) -> dict[str, str]:
     """Not for a preview, which is never stored."""
-    return {one.name: _sha256(one.path) for one in tables if one.path and not one.partial}
+    whole = {one.name: one.path for one in files_of(tables) if one.path and not one.partial}
+    of_path = {path: _sha256(path) for path in set(whole.values())}
+    return {name: of_path[path] for name, path in whole.items()}
 
 
 def _sha256(path: Path) -> str:

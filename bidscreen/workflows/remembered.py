@@ -9,6 +9,7 @@ from typing import Any
 
 from bidscreen.intake import RawTable, ReadOptions, mapping
 from bidscreen.intake.formats import workbooks
+from bidscreen.intake.table import files_of
 from bidscreen.store import datasets, settings
 from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
@@ -25,6 +26,9 @@ _LASTING = {
     "award_rule": "award rule",
     "discounts": "whether bids are discounts",
     "vat_rate": "VAT rate",
+    "totals": "amounts of pay items",
+    "alternates": "alternates",
+    "winners": "winners",
 }
 # Each word keeps its meaning, unless it is given another.
 _MEANINGS = {"statuses": "status words", "rules": "words for award rules", "bidders": "estimates"}
@@ -59,10 +63,11 @@ class Answers:
             for table in tables
         ]
         sheets: dict[str, object] = {}
-        for table in (one for one in tables if one.sheets and options.sheets):
+        for table in (one for one in files_of(tables) if one.sheets and options.sheets):
             sheets[_key("sheets", table.sheets)] = list(options.sheets)
             sheets[_key("unread sheets", table.sheets)] = table.unread_sheets
-        return cls(layouts, sheets, next((t.code_page for t in tables if t.code_page), None))
+        code_pages = (one.code_page for one in files_of(tables) if one.code_page)
+        return cls(layouts, sheets, next(code_pages, None))
 
     def keep(self, dataset: Dataset) -> None:
         documents = dict(self.sheets)

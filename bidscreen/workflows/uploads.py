@@ -20,6 +20,7 @@ from typing import Any, BinaryIO
 from bidscreen import access, paths
 from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import OpenQuestions, Question, RawTable, ReadOptions
+from bidscreen.intake.table import AND_OTHERS
 from bidscreen.jobs import Job
 from bidscreen.progress import Progress, part
 from bidscreen.store import codec, datasets, workspace
@@ -92,9 +93,11 @@ class Draft:
     def remove(self, file: Path) -> None:
         """With the answers and questions that were about this file alone."""
         shutil.rmtree(file.parent, ignore_errors=True)
-        options, gone = self.choices.options, file.name
-        columns = {key: name for key, name in options.columns.items() if not key.startswith(gone)}
-        asked = tuple(one for one in self.choices.asked if not one.file.startswith(gone))
+        options = self.choices.options
+        # Files of one layout go by the first one's name, which may change now.
+        gone = re.compile(f"^{re.escape(file.name)}|{AND_OTHERS}").search
+        columns = {key: name for key, name in options.columns.items() if not gone(key)}
+        asked = tuple(one for one in self.choices.asked if not gone(one.file))
         options = replace(options, columns=columns)
         self.choose(options=options, asked=asked, waiting=(), recalled=None, failure="")
 

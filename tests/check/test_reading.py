@@ -202,7 +202,6 @@ CLOSE = "Alder\t1003171\nBirch\t1019420\nCedar\t1047760\n"
         "Keskiarvo\t1023450.33\n合計\t3070351",
         # Swahili, which is in no list of words.
         "Jumla\t3070351",
-        "Wastani\t1023450.33\nJumla\t3070351",
     ],
 )
 def test_figures_in_other_languages_are_left_out(line):
@@ -217,6 +216,7 @@ def test_figures_in_other_languages_are_left_out(line):
     [
         CLOSE + "Makadirio\t1400000",
         "Makadirio\t800000\n" + CLOSE,
+        CLOSE + "Wastani\t1023450.33\nJumla\t3070351",
         CLOSE + "Jumla na kodi\t3623013",
         "Alder AG\t100000\nBirch SA\t102000\nMakadirio\t140000",
         "Alder\t100000\nBirch\t130000\nWastani\t115000",
@@ -244,14 +244,19 @@ def test_small_or_crowded_prices_are_not_taken_for_averages():
     assert prices("\n".join(f"Oak{'s' * n}\t{price}" for n, price in enumerate(crowd))) == crowd
 
 
-def test_a_file_loses_figures_of_any_name_and_keeps_evenly_spaced_or_tied_bids():
-    def names_read(prices):
+def test_a_file_loses_sums_asks_about_averages_and_keeps_evenly_spaced_or_tied_bids():
+    def names_read(prices, **bidders):
         rows = [(n, name, price * (n + 7)) for n in range(5) for name, price in prices.items()]
         table = pd.DataFrame(rows, columns=["tender", "bidder", "price"])
-        return "".join(intake.read(table).bids["bidder"].unique())
+        return "".join(
+            intake.read(table, intake.ReadOptions(bidders=bidders)).bids["bidder"].unique()
+        )
 
     bids = {"A": 1010, "B": 1130, "C": 1170, "D": 1450}
-    assert names_read(bids | {"Jumla": 4760, "Wastani": 1190, "Kati": 1150}) == "ABCD"
+    assert names_read(bids | {"Jumla": 4760}) == "ABCD"
+    with pytest.raises(OpenQuestions, match="“Wastani” is the sum or average"):
+        names_read(bids | {"Jumla": 4760, "Wastani": 1190})
+    assert names_read(bids | {"Wastani": 1190, "Jumla": 4760}, Wastani="figure") == "ABCD"
     assert names_read({"A": 1000, "B": 1020, "C": 1060, "D": 1080, "E": 1040}) == "ABCDE"
     assert names_read({"A": 1010, "B": 1130, "C": 1450, "D": 1130}) == "ABCD"
 
@@ -323,7 +328,7 @@ def test_the_same_cells_give_the_same_bids_pasted_and_in_a_file(
     lines = ["\t".join(row) for row in [["Bidder", "Price", "Submitted", "Status"], *rows]]
     file = tmp_path_factory.mktemp("cells") / "bids.tsv"
     file.write_text("\n".join(lines), encoding="utf-8")
-    filed = intake.read([file], intake.ReadOptions(tender="T")).bids
+    filed = intake.read([file], intake.ReadOptions(tender="T", winners="several")).bids
     pasted = read("\n".join(lines if headed else lines[1:]), tender_id="T").bids.reset_index()
     pd.testing.assert_frame_equal(pasted[list(schema.FIELDS)], filed[list(schema.FIELDS)])
 

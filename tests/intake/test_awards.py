@@ -112,7 +112,7 @@ def test_call_offs(read, asked):
     assert market.tenders["winning_price"].tolist() == [10_000, 50_000, 9000]
     unnamed = sample("framework.csv", columns={"bidder": ""})
     assert unnamed.bids["lot"].nunique() == 3
-    rows = "F,2024-01-09,A,10\nF,2024-01-09,B,11\nF,2025-06-02,A,52\nF,2025-06-02,B,50"
+    rows = "F,2024-01-09,A,10\nF,2024-01-09,B,11\nF,2024-06-02,A,52\nF,2024-06-02,B,50"
     assert asked(f"Contract,Deadline,Supplier,Price\n{rows}") == ["shape"]
     by_day = read(f"Contract,Deadline,Supplier,Price\n{rows}", shape="call-offs")
     by_name = read(f"Contract,Call-off no,Supplier,Price\n{rows}")
@@ -194,10 +194,11 @@ def test_a_code_among_ranks_is_asked_about(read, asked, code):
     assert set(read(text + "3.", columns={"status": "Status"}).bids["status"]) == {"valid"}
 
 
-def test_awarded_beside_every_bid_is_said_of_the_tender(read):
+def test_awarded_beside_every_bid_is_said_of_the_tender(read, asked):
     text = "Tender,Bidder,Price,Status\nT,A,8,Awarded\nT,B,9,Awarded\nU,A,7,Awarded\nU,B,6,"
     assert prepare(read(text + "Awarded").bids).bids["won"].tolist() == [True, False] * 2
-    assert read(text + "Lost").bids["won"].tolist() == [True, True, True, False]
+    assert asked(text + "Lost") == ["winners"]
+    assert read(text + "Lost", winners="several").bids["won"].tolist() == [True, True, True, False]
     withdrawn = read(text + "Awarded\nU,C,5,Withdrawn").bids
     assert prepare(withdrawn).bids["won"].tolist() == [True, False] * 2
 

@@ -66,7 +66,7 @@ def test_figures_about_a_tender_are_no_bids(read):
 
 
 def test_a_second_table_with_other_columns_is_refused(read):
-    with pytest.raises(InputError, match=r"Row 3 .* another order"):
+    with pytest.raises(InputError, match=r"row 3 .* another order"):
         read("Tender,Price,Estimate\nT1,100,120\nTender,Estimate,Price\nT2,500,450\n")
 
 

@@ -452,3 +452,40 @@ def test_a_lot_is_where_its_items_are_delivered(market, places, latitude):
     tenders = market(process).tenders
     assert tenders["latitude"].fillna(0).tolist() == [latitude, -40.4]
     assert tenders["longitude"][1] == -3.7
+
+
+def test_nulls_remove_a_bid_and_a_supplier():
+    found = intake.read([INPUTS / "removed_by_nulls.json"]).bids
+    assert found[["bidder", "won"]].values.tolist() == [
+        ["Alder", False],
+        ["Birch", True],
+        ["Cedar", False],
+    ]
+
+
+@pytest.mark.parametrize(
+    "nulls",
+    [
+        {"tenderers": None, "value": None},
+        {"tenderers": [{"id": "C", "name": None}], "value": {"amount": None}},
+    ],
+)
+def test_a_bid_is_removed_even_if_its_date_is_left(read, nulls):
+    last = bid("3", "C", 120, date="2024-03-01") | {"tenderers": [{"id": "C", "name": "C"}]}
+    first = release(*THREE[:2], last, awards=[award("active", "A", id="1", value={"amount": 100})])
+    undone = [{"id": "1", "status": None, "suppliers": None}, award("active", "B", id="2")]
+    later = release({"id": "3"} | nulls, date="2024-04-01t00:00:00z", awards=undone)
+    assert read(lines(later, first)).bids["won"].tolist() == [False, True]
+
+
+def test_a_list_of_criteria_is_replaced_whole(read):
+    def stating(date, *kinds):
+        criteria = {"criteria": [{"type": kind} for kind in kinds]}
+        tender = {"lots": [{"id": 1, "awardCriteria": criteria}]}
+        return release(*THREE, date=date, tender=tender)
+
+    first, later = (
+        stating("2024-03-01T00:00:00z", "quality"),
+        stating("2024-03-02T00:00:00z", "price"),
+    )
+    assert read(lines(later, first)).bids["award_rule"].isna().all()

@@ -25,8 +25,8 @@ def test_blocks_of_pay_items():
     assert reading.rejected["row"].tolist() == [1, 6]
 
 
-def test_blocks_with_sections_places_and_an_unpriced_item(read):
-    reading = read(
+def test_blocks_with_sections_places_and_an_unpriced_item(read, asked):
+    text = (
         "Main Street,,,Low bidder,,Bidder 2,,Bidder 3,,Bidder 4,\n"
         "Item,Description,Qty,Elm Inc,,Fir LLC,,Oak Co,,,\n"
         ",,,Unit cost,Amount,Unit cost,Amount,Unit cost,Amount,Unit cost,Amount\n"
@@ -34,8 +34,10 @@ def test_blocks_with_sections_places_and_an_unpriced_item(read):
         ",Subtotal schedule A,,,$50,,$60,,$40,,$0\n2,Valve,2,$20,$40,$25,$50,,,,$0\n"
         ",Total base bid,,,$95,,$110,,$40,,$0"
     )
-    assert prices(reading) == {"Elm Inc": 90, "Fir LLC": 110, "Oak Co": 0}
-    assert any("“Elm Inc”" in note and "not the sum" in note for note in reading.notes)
+    assert asked(text) == ["totals"]
+    assert prices(read(text, totals="computed")) == {"Elm Inc": 90, "Fir LLC": 110, "Oak Co": 0}
+    assert prices(read(text, totals="stated")) == {"Elm Inc": 95, "Fir LLC": 110, "Oak Co": 0}
+    assert prices(read(text.replace("$95", "$90")))["Elm Inc"] == 90
 
 
 @pytest.mark.parametrize(
@@ -191,8 +193,9 @@ def test_formats_and_merged_cells_are_read_as_in_xlsx(name):
 
 
 def test_formats_that_cannot_be_read_are_not_passed_over():
-    with pytest.raises(InputError, match="Save it as xlsx"):
+    with pytest.raises(InputError, match=r"save it as xlsx.*--bare-numbers"):
         sample("formats.xlsb")
+    assert len(sample("formats.xlsb", bare_numbers=True).bids)
 
 
 def test_midnight_with_an_offset_is_the_end_of_that_day(read):

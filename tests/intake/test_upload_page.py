@@ -247,3 +247,20 @@ def test_sweeping_goes_on_past_an_upload_that_fails(monkeypatch):
     monkeypatch.setattr(uploads.Draft, "discard", discard_and_fail)
     uploads.sweep()
     assert not any(draft.folder.exists() for draft in drafts)
+
+
+def test_open_questions_come_before_answered_ones():
+    page = Page((INPUTS / "ambiguous.csv").read_text()).choose("Decimal mark", "comma")
+    shown = page.text
+    assert shown.count("Open question") == shown.count("Answered") == 1
+    assert shown.index("Open question") < shown.index("date order") < shown.index("Answered")
+
+
+def test_lots_alternates_and_tenders_of_several_columns_are_widgets():
+    page = Page("Tender,Kode,Price,Won\nT,a,10,yes\nT,a,11,no\nT,b,13,no\nT,b,12,yes")
+    assert "in 2 tenders" in page.choose("Or the columns", ["Kode"], "multiselect").text
+    page = Page(INPUTS / "sheets" / "alternate_section.csv").choose("Alternates", "skip")
+    assert "Found 3 bids" in page.text
+    page = Page("Shule,Mwaka,Bidder,Price\nJuu,7,A,1\nJuu,8,A,2\nChini,7,A,3")
+    assert "in 3 tenders" in page.choose("Or several", ["Shule", "Mwaka"], "multiselect").text
+    assert "Found" in Page(INPUTS / "sheets" / "formats.xlsb").choose("The workbook", True).text

@@ -143,10 +143,10 @@ def test_an_impossible_date_is_blanked_and_reported(read):
     assert "2024-02-30 10:00” in row 6" in reading.notes[0]
 
 
-def test_a_column_that_is_mostly_unreadable_is_left_out_with_a_note(read):
+def test_a_column_that_is_mostly_unreadable_is_left_out_and_asked_about(read):
     reading = read(column("Date", "366", "732", "2000"))
     assert "date" not in reading.fields
-    assert "“366” in row 2" in reading.notes[-1]
+    assert "“366” in row 2" in reading.questions[0].text
 
 
 @pytest.mark.parametrize("deadline", ["2024-03-05", "5 March 2024", "2024-03-05 00:00:00", "45356"])

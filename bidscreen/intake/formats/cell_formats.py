@@ -9,13 +9,13 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import product
-from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from bidscreen.errors import InputError
 from bidscreen.intake import limits
+from bidscreen.intake.options import OpenQuestions, Question, ReadOptions
 from bidscreen.intake.values import numbers
 from bidscreen.intake.values.cells import SignedNumber
 
@@ -23,7 +23,7 @@ _BUILT_IN = {"9": "0%", "10": "0.00%"}
 _LITERAL = r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]'
 _WITHOUT_TEXT = r"[_*].|\[(?!\$)[^\]]*\]"
 _PADDED = r'(?:"[^"]*"|\\.)*0(?:0|\\?[-/]|"[-/]")*0'
-_XLSB_FORMAT, _XLSB_STYLE, _XLSB_CELL_STYLES = 44, 47, 617
+_XLSX_CELL = r"""<(?:\w+:)?c(?=[^>]*\ss=["']({styles})["'])(?:[^>]*\sr=["']([A-Z]+)(\d+))?"""
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _ODS_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
@@ -34,36 +34,53 @@ Formatted = tuple[int, int, str]
 Merged = tuple[tuple[int, int], tuple[int, int]]
 
 
-def apply(rows: list[list[Any]], path: Path, sheet: str) -> list[Merged]:
-    """Replace the numbers that the sheet shows as more than a number. Gives an ODS's merges."""
+@dataclass(frozen=True)
+class Formats:
+    cells: list[Formatted] = field(default_factory=list)
+    merged: list[Merged] = field(default_factory=list)
+
+    def apply(self, rows: list[list[Any]]) -> dict[int, str]:
+        """Replace the numbers that show as more than a number. Where all show the same currency,
+        they stay bare, and it is returned for each of their columns."""
+        kinds = {(column, _sign(code)) for column, code in {one[1:] for one in self.cells}}
+        whole = {column: sign for column, sign in kinds if sign in numbers.CURRENCIES}
+        if len({sign for column, sign in kinds if column in whole}) > 1:
+            whole = {}
+        for row, column, code in (one for one in self.cells if one[1] not in whole):
+            if column < len(rows[row]) and type(value := rows[row][column]) in (float, int):
+                sign = _sign(code)
+                rows[row][column] = SignedNumber(value, sign) if sign else _padded(value, code)
+        # A cell merged downwards, such as a tender's id, belongs to each of its rows.
+        for (top, left), (bottom, _) in self.merged:
+            for below in rows[top + 1 : bottom + 1]:
+                below[left : left + 1] = rows[top][left : left + 1]
+        return whole
+
+
+def of_sheet(content: bytes, file: str, sheet: str, rows: int, options: ReadOptions) -> Formats:
     merged: list[Merged] = []
-    for row, column, code in _formatted(path, sheet, len(rows), merged):
-        if column < len(rows[row]) and type(value := rows[row][column]) in (float, int):
-            sign = _sign(code)
-            rows[row][column] = SignedNumber(value, sign) if sign else _padded(value, code)
-    return merged
+    try:
+        return Formats(list(_formatted(content, sheet, rows, merged)), merged)
+    # On a damaged file, xlrd raises errors of every kind.
+    except Exception as error:
+        if options.bare_numbers:
+            return Formats()
+        text = (
+            f"The cell formats of {file} cannot be read. If it shows percent signs, currencies or "
+            "leading zeros, save it as xlsx. Does it show only bare numbers?"
+        )
+        raise OpenQuestions(Question("bare_numbers", text, "--bare-numbers")) from error
 
 
-def _formatted(path: Path, sheet: str, rows: int, merged: list[Merged]) -> Iterator[Formatted]:
-    with path.open("rb") as file:
-        is_zip = file.read(2) == b"PK"
-    if not is_zip:
-        yield from _of_xls(path, sheet, rows)
-        return
-    with zipfile.ZipFile(path) as book:
-        members = set(book.namelist())
-        if {"xl/workbook.xml", "xl/styles.xml"} <= members:
-            yield from _of_xlsx(book, sheet, rows)
-        elif "content.xml" in members:
-            yield from _of_ods(book, sheet, rows, merged)
-        elif "xl/styles.bin" in members and any(
-            map(_adds_meaning, _of_xlsb(book.read("xl/styles.bin")))
-        ):
-            raise InputError(
-                f"{path.name} shows percent signs, currencies or leading zeros, which cannot be "
-                "read from an xlsb file.",
-                "Save it as xlsx.",
-            )
+def _formatted(content: bytes, sheet: str, rows: int, merged: list[Merged]) -> Iterator[Formatted]:
+    if not content.startswith(b"PK"):
+        return _of_xls(content, sheet, rows)
+    book = zipfile.ZipFile(io.BytesIO(content))
+    if "content.xml" in book.namelist():
+        return _of_ods(book, sheet, rows, merged)
+    # No library reads the formats of xlsb, whose styles.bin ends in a KeyError here.
+    styled = any(name.startswith("xl/styles.") for name in book.namelist())
+    return _of_xlsx(book, sheet, rows) if styled else iter(())
 
 
 @functools.lru_cache(1000)
@@ -105,19 +122,14 @@ def _of_xlsx(book: zipfile.ZipFile, sheet: str, rows: int) -> Iterator[Formatted
     meaningful = {str(style): code for style, code in enumerate(used) if _adds_meaning(code)}
     if not meaningful:
         return
-    row = -1
-    with book.open(_member(book, sheet)) as file:
-        for _, element in ElementTree.iterparse(file):
-            if element.tag.rpartition("}")[2] != "row":
-                continue
-            row, column = int(element.get("r", row + 2)) - 1, -1
-            if row >= rows:
-                return
-            for cell in element:
-                column = _column(cell.get("r", "")) if "r" in cell.attrib else column + 1
-                if code := meaningful.get(cell.get("s", "0")):
-                    yield row, column, code
-            element.clear()
+    # A search of the text is several times as quick as parsing it, which calamine has done.
+    cell = _XLSX_CELL.format(styles="|".join(meaningful))
+    found = re.findall(cell, book.read(_member(book, sheet)).decode())
+    if "0" in meaningful or not all(row for _, _, row in found):
+        raise ValueError("Cells may leave out the default style, or their own address.")
+    for style, letters, row in found:
+        if int(row) <= rows:
+            yield int(row) - 1, _column(letters), meaningful[style]
 
 
 def _member(book: zipfile.ZipFile, name: str) -> str:
@@ -129,53 +141,28 @@ def _member(book: zipfile.ZipFile, name: str) -> str:
     return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
 
 
-def _column(reference: str) -> int:
+@functools.cache
+def _column(letters: str) -> int:
     number = 0
-    for letter in reference.rstrip("0123456789").upper():
+    for letter in letters:
         number = number * 26 + ord(letter) - ord("A") + 1
     return number - 1
 
 
-def _of_xls(path: Path, name: str, rows: int) -> Iterator[Formatted]:
+def _of_xls(content: bytes, name: str, rows: int) -> Iterator[Formatted]:
     import xlrd
 
-    try:
-        lenient = {"ignore_workbook_corruption": True, "logfile": io.StringIO()}
-        with xlrd.open_workbook(path, formatting_info=True, on_demand=True, **lenient) as book:
-            codes = _BUILT_IN | {str(one.format_key): one.format_str for one in book.format_list}
-            used = [codes.get(str(style.format_key), "") for style in book.xf_list]
-            if not any(map(_adds_meaning, used)):
-                return
-            sheet = book.sheet_by_name(name)
-            for row, column in product(range(min(rows, sheet.nrows)), range(sheet.ncols)):
-                if _adds_meaning(code := used[sheet.cell_xf_index(row, column)]):
-                    yield row, column, code
-    # On a damaged file, xlrd raises errors of every kind.
-    except Exception as error:
-        raise InputError(
-            f"The cell formats of {path.name} cannot be read, and they may hold percent signs or "
-            "currencies.",
-            "Save it as xlsx.",
-        ) from error
-
-
-def _of_xlsb(styles: bytes) -> Iterator[str]:
-    """The formats in use. No library reads them; the records are those of [MS-XLSB] 2.1.4."""
-    stream, codes, of_cells = io.BytesIO(styles), dict(_BUILT_IN), False
-
-    def number(shift: int = 0) -> int:
-        byte = int.from_bytes(stream.read(1))
-        return (
-            byte << shift if byte < 128 or shift > 20 else (byte - 128 << shift) + number(shift + 7)
-        )
-
-    while stream.tell() < len(styles):
-        kind, record = number(), stream.read(number())
-        of_cells |= kind == _XLSB_CELL_STYLES
-        if kind == _XLSB_FORMAT:
-            codes[str(int.from_bytes(record[:2], "little"))] = record[6:].decode("utf-16-le")
-        elif kind == _XLSB_STYLE and of_cells:
-            yield codes.get(str(int.from_bytes(record[2:4], "little")), "")
+    lenient = {"ignore_workbook_corruption": True, "logfile": io.StringIO(), "on_demand": True}
+    with xlrd.open_workbook(file_contents=content, formatting_info=True, **lenient) as book:
+        codes = _BUILT_IN | {str(one.format_key): one.format_str for one in book.format_list}
+        # Every workbook has named styles such as “Percent”, whether or not a cell uses them.
+        used = ["" if xf.is_style else codes.get(str(xf.format_key), "") for xf in book.xf_list]
+        if not any(map(_adds_meaning, used)):
+            return
+        sheet = book.sheet_by_name(name)
+        for row, column in product(range(min(rows, sheet.nrows)), range(sheet.ncols)):
+            if _adds_meaning(code := used[sheet.cell_xf_index(row, column)]):
+                yield row, column, code
 
 
 def _of_ods(

@@ -5,7 +5,6 @@ import io
 import itertools
 import re
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, table
 from bidscreen.intake.formats import streams
+from bidscreen.intake.formats.streams import File
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
@@ -27,7 +27,7 @@ _SEPARATORS = ",;\t|"
 
 
 def load(
-    path: Path, encoding: str, size: int, options: ReadOptions, most: int | None, progress: Progress
+    path: File, encoding: str, size: int, options: ReadOptions, most: int | None, progress: Progress
 ) -> RawTable:
     with streams.as_utf8(path, encoding) as stream:
         start = stream.read(streams.BLOCK // 4).decode("utf-8-sig", errors="ignore")

@@ -10,16 +10,18 @@ import pandas as pd
 
 from bidscreen.bids.rejections import Rejection
 from bidscreen.errors import InputError
-from bidscreen.intake import mapping, table, vocabulary
+from bidscreen.intake import table, vocabulary
+from bidscreen.intake.sample import is_ranking
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, moments, numbers, words
 from bidscreen.text import wording
+from bidscreen.text.languages import any_of, listed
 
 NAME = "the list"
 NO_BIDS = "There are no bids to check. Give one price per bid."
 _MOST_BIDS = 2_000
 _LONGEST_LINE = 1_000
-_OTHER_TITLES = {"name", "nom", "nome", "nombre", "rank", "rang", "cost", "sum"}
+_OTHER_TITLES = listed("columns.other_titles")
 
 _CURRENCY = "|".join(map(re.escape, sorted(numbers.CURRENCIES, key=len, reverse=True)))
 _DAY = r"\d{1,4}[-/.]\d\d?[-/.](?:\d{4}|\d\d?)"
@@ -45,8 +47,8 @@ def of_text(text: str) -> RawTable:
     if "\t" in text:
         text = _CELL_OF_LINES.sub(lambda cell: " ".join(cell[1].split()), text)
     lines = [line for line in text.splitlines() if not _EMPTY_OR_RULE.fullmatch(line)]
-    if len(lines) == 1 and len(listed := _listed(lines[0])) > 1:
-        return replace(of_prices(listed), notes=(f"The line was read as {len(listed)} bids.",))
+    if len(lines) == 1 and len(prices := _listed(lines[0])) > 1:
+        return replace(of_prices(prices), notes=(f"The line was read as {len(prices)} bids.",))
     grid = _grid(lines)
     amounts = _are_amounts(grid)
     if len(grid) <= 3 and (amounts.sum(axis=1) > 0).sum() == 1 and amounts.sum(axis=None) >= 3:
@@ -213,13 +215,13 @@ def _guessed(grid: pd.DataFrame, taken: set[str]) -> dict[int, str]:
 
 
 def _kind(filled: pd.Series) -> str:
-    if mapping.is_ranking(filled):
+    if is_ranking(filled):
         return "rank"
     if (amounts := _are_amounts(filled.to_frame()).to_numpy()).mean() >= 0.5:
         return "amount"
     if filled.str.upper().isin(numbers.CURRENCIES).all():
         return "currency"
-    if filled.str.match(r"(?i)(?:lot|los|lotto|lote|лот)(?: \w{1,2}|\d\d?)$").all():
+    if filled.str.match(rf"(?i){any_of('labels.lots')}(?: \w{{1,2}}|\d\d?)$").all():
         return "lot"
     if when := _kind_of_time(filled):
         return when

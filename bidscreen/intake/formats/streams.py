@@ -2,8 +2,10 @@
 
 import codecs
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import chardet
 import pyarrow as pa
@@ -12,23 +14,32 @@ from bidscreen.errors import InputError
 from bidscreen.intake import limits
 from bidscreen.intake.options import OpenQuestions, Question
 
+File: TypeAlias = Path | zipfile.Path
+FORMATS = "Use CSV, Excel, ODS, Parquet, Stata, HTML, JSON or eForms XML."
 BLOCK = 1 << 22
 # Not “|”, which is also the second byte of some Chinese and Japanese letters.
 _CELL_ENDS = bytes.maketrans(b',;\t"\r', b"\n" * 5)
 _NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{4}")
 
 
-def unpacked(path: Path) -> pa.NativeFile:
+def damaged(file: str, error: Exception) -> InputError:
+    cause = str(error).partition("\n")[0][:200]
+    remedy = "It may be damaged or cut off; export it again."
+    return InputError(f"{file} cannot be read ({cause}).", remedy)
+
+
+def unpacked(path: File) -> pa.NativeFile:
     with path.open("rb") as file:
         packed = file.read(2) == b"\x1f\x8b"
-    return pa.input_stream(path, compression="gzip" if packed else None)
+    source = path if isinstance(path, Path) else pa.py_buffer(path.read_bytes())
+    return pa.input_stream(source, compression="gzip" if packed else None)
 
 
 def blocks(stream: pa.NativeFile) -> Iterator[bytes]:
     return iter(lambda: stream.read(BLOCK), b"")
 
 
-def survey(path: Path, stated_encoding: str | None, code_page: str | None) -> tuple[int, str]:
+def survey(path: File, stated_encoding: str | None, code_page: str | None) -> tuple[int, str]:
     """The unpacked size, checked against the limit, and the encoding."""
     size, telling = 0, b""
     with unpacked(path) as stream:
@@ -40,9 +51,7 @@ def survey(path: Path, stated_encoding: str | None, code_page: str | None) -> tu
                 telling = block
     encoding = stated_encoding or _encoding_of(telling, code_page, path.name)
     if encoding is None:
-        raise InputError(
-            f"{path.name} is not a table.", "Use CSV, Excel, Parquet or Open Contracting JSON."
-        )
+        raise InputError(f"{path.name} is not a table.", FORMATS)
     try:
         "".encode(encoding)
     except LookupError:
@@ -75,6 +84,6 @@ def _accented_cells(block: bytes) -> bytes:
     return b"\n".join([*plain_header, *(cell for cell in distinct if not cell.isascii())])
 
 
-def as_utf8(path: Path, encoding: str) -> pa.NativeFile:
+def as_utf8(path: File, encoding: str) -> pa.NativeFile:
     stream = unpacked(path)
     return stream if encoding == "utf-8" else pa.transcoding_input_stream(stream, encoding, "utf-8")

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.bids.rejections import Rejection
+from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, vocabulary
 from bidscreen.intake.options import ReadOptions
 from bidscreen.intake.remarks import Remarks
+from bidscreen.intake.sample import Sample
 from bidscreen.intake.table import RawTable, bare_name
 from bidscreen.intake.values import cells, numbers, words
 from bidscreen.text import languages, wording
@@ -25,24 +27,19 @@ _ONLY_IN_A_BLOCK = {
 }
 _PLACING = re.compile(f"(?:{any_of('columns.hints.placing')}(?: |$))+")
 _NAMED_AMOUNT = re.compile(
-    r"(?i)^(?P<firm>.+?)[\s_:–-]+(?P<amount>unit[ _]?(?:price|cost|rate)|einheitspreis|gesamtpreis"
-    r"|total(?:[ _](?:price|amount|cost))?|extension|extended[ _](?:price|amount)|amount)$"
+    rf"(?i)^(?P<firm>.+?)[\s_:–-]+(?P<amount>{any_of('columns.after_a_firm')})$"
 )
 
 
-def price_columns(table: RawTable, columns: mapping.Columns, options: ReadOptions) -> list[str]:
+def price_columns(sample: Sample, options: ReadOptions) -> list[str]:
     """The columns that could each hold one bidder's prices."""
     if options.bidder_columns:
-        found = (mapping.column_named(table, name) for name in options.bidder_columns)
+        found = (mapping.column_named(sample.table, name) for name in options.bidder_columns)
         return list(dict.fromkeys(filter(None, found)))
     percent = options.discounts is not None or options.shape == "wide"
-    return [
-        column
-        for column in table.header
-        if column not in columns.values()
-        and not _describes_tender(column)
-        and mapping.is_numeric(table.cells[column].head(100 * mapping.SAMPLE_ROWS), percent)
-    ]
+    # A firm may bid only far down the table.
+    free = (sample.table.cells[c] for c in sample.free if not _describes_tender(c))
+    return [str(c.name) for c in free if numbers.are_most(numbers.parse(c.head(300_000)), percent)]
 
 
 def _describes_tender(column: str) -> bool:
@@ -56,23 +53,19 @@ def _describes_tender(column: str) -> bool:
 
 def names_an_amount(column: str) -> bool:
     """“Initial cost” and “Final cost” are of like size too, and are no bidders."""
-    stem, number = _numbered(column)
-    words_of = languages.plain(stem).split()
-    amounts = ({"price", "reserve_price"} & set(vocabulary.fields_named(w)) for w in words_of)
-    return not number and (any(amounts) or vocabulary.hints_at("cost", stem))
+    named = vocabulary.has_a_word_for(column, "price", "reserve_price")
+    return (named or vocabulary.hints_at("cost", column)) and not _numbered(column)[1]
 
 
-def one_row_per_tender(table: RawTable, columns: mapping.Columns) -> bool:
-    key = [columns[name] for name in ("tender_id", "lot") if name in columns]
-    sample = table.cells.head(mapping.SAMPLE_ROWS)[key].apply(cells.as_text).dropna(how="all")
-    return bool(key) and not sample.duplicated().any()
+def one_row_per_tender(sample: Sample) -> bool:
+    key = [sample.text(sample.found[name]) for name in TENDER_KEY if name in sample.found]
+    return bool(key) and sample.by()[pd.concat(key, axis=1).notna().any(axis=1)].is_unique
 
 
-def are_of_like_size(table: RawTable, prices: list[str]) -> bool:
+def are_of_like_size(sample: Sample, prices: list[str]) -> bool:
     """Whether each column is of the size of the others, as bids for the same thing are."""
-    sample = table.cells.head(mapping.SAMPLE_ROWS)
-    amounts = pd.DataFrame({c: numbers.amounts(numbers.parse(sample[c]), "point") for c in prices})
-    totals = cells.matches(cells.as_text(sample.iloc[:, 0]), words.TOTAL)
+    amounts = pd.DataFrame({column: sample.amounts(column) for column in prices})
+    totals = cells.matches(sample.text(sample.table.header[0]), words.TOTAL)
     amounts = amounts[~totals].where(amounts > 0)
     amounts = amounts[amounts.count(axis=1) > 1]
     ratios = amounts.div(amounts.median(axis=1), axis=0).median().dropna()

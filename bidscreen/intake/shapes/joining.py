@@ -114,27 +114,24 @@ def _with_blanks_filled(
     if differs.any() and name in LABELS:
         remarks.notes.append(
             f"{LABELS[name]}: differs from the value beside {wording.count(differs.sum(), 'bid')}, "
-            f"first in row {found['row'][differs].iloc[0]:.0f}. The bids keep their own."
+            f"first in {remarks.table.place(found['row'][differs].iloc[0])}. They keep their own."
         )
     return bids[name].fillna(found[name])
 
 
-def stacked(earlier: pd.DataFrame, later: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
-    """Exports for periods that overlap hold some bids twice. Each may fill the other's blanks."""
-    key = [n for n in (*schema.TENDER_KEY, "bidder", "price") if n in earlier and n in later]
-    both = pd.concat([earlier, later], ignore_index=True)
-    is_later = pd.Series(both.index >= len(earlier))
-    shared = both[is_later.groupby(both["tender_id"]).transform("nunique") > 1]
-    shared = shared.sort_values([*key, *both.columns.intersection(_OF_BID)], kind="stable")
-    likeness = [shared[name] for name in key]
-    nth = shared.groupby([*likeness, is_later[shared.index]], dropna=False).cumcount()
-    bid = shared.groupby([*likeness, nth], dropna=False).ngroup().sort_index()
-    shared = shared.sort_index()
+def once_each(bids: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+    """Exports for periods that overlap hold some bids twice. Each may fill the other's blanks.
+
+    Also returns which bids are in an earlier file."""
+    key = [name for name in (*schema.TENDER_KEY, "bidder", "price") if name in bids]
+    shared = bids[bids["file"].groupby(bids["tender_id"]).transform("nunique") > 1]
+    shared = shared.sort_values([*key, *bids.columns.intersection(_OF_BID)], kind="stable")
+    nth = shared.groupby([*key, "file"], dropna=False).cumcount()
+    bid = shared.groupby([*key, nth], dropna=False).ngroup().sort_index()
+    shared, fields = shared.sort_index(), bids.columns.intersection(list(schema.KEPT))
     _refuse_contradictions(shared, bid)
-    fields = both.columns.intersection(list(schema.KEPT))
-    both.loc[shared.index, fields] = shared[fields].groupby(bid).bfill()
-    again = bid.duplicated().reindex(both.index, fill_value=False)
-    return remarks.without(both, again, Rejection.IN_EARLIER_FILE).reset_index(drop=True)
+    bids.loc[shared.index, fields] = shared[fields].groupby(bid).bfill()
+    return bids, bid.duplicated().reindex(bids.index, fill_value=False)
 
 
 def _refuse_contradictions(bids: pd.DataFrame, bid: pd.Series) -> None:
@@ -142,14 +139,15 @@ def _refuse_contradictions(bids: pd.DataFrame, bid: pd.Series) -> None:
     fields = bids.columns.intersection(list(schema.KEPT))
     conflicting = bids[fields].groupby(bid).transform("nunique") > 1
     if "bidder" in bids:
-        in_one_file = bids[~bid.duplicated(keep=False)]
-        files = in_one_file.groupby([*schema.TENDER_KEY, "bidder"])["file"].transform("nunique")
-        conflicting["price"] |= files.reindex(bids.index) > 1
+        # A later file may add a variant, but some file must hold all of a firm's prices.
+        firm = [bids[name] for name in (*schema.TENDER_KEY, "bidder")]
+        most = bid.groupby([*firm, bids["file"]]).transform("size").groupby(firm).transform("max")
+        conflicting["price"] |= bid.groupby(firm).transform("nunique") > most
     if conflicting.any(axis=None):
         name = conflicting.any().idxmax()
         last = bids[conflicting[name]].iloc[-1]
         raise InputError(
             f"Row {last['row']} of {last['file']} differs from an earlier file in the "
-            f"{LABELS[name].lower()} of a bid in “{last['tender_id']}”.",
+            f"{LABELS.get(name, 'pay items').lower()} of a bid in “{last['tender_id']}”.",
             "Import the files one after the other, to see the differences and choose.",
         )

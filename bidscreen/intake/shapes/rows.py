@@ -6,53 +6,64 @@ import pandas as pd
 from bidscreen.bids.rejections import Rejection
 from bidscreen.bids.schema import TENDER_KEY
 from bidscreen.errors import InputError
-from bidscreen.intake.options import LABELS, Question, ReadOptions
+from bidscreen.intake.options import LABELS
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes import bidder_columns
 from bidscreen.intake.shapes.layout import Layout
+from bidscreen.intake.table import ROWS_PER_FILE
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
 
+_ROUNDED = r"^\d[.,]\d{1,5}[eE]\+\d\d$"
 
-def select(layout: Layout, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
+
+def select(layout: Layout, remarks: Remarks) -> pd.DataFrame:
     """The rows that may be bids, under the fields' names. Tender and lot are text already."""
     source = layout.table.cells
-    columns = {field: source[column].array for field, column in layout.columns.items()}
+    columns = {field: cells.joined(source, name).array for field, name in layout.columns.items()}
     rows = pd.DataFrame({**columns, "row": source.index}, copy=False)
     if layout.wide is not None:
-        rows = bidder_columns.as_bids(rows, layout.wide, options.shape == "items", remarks)
+        rows = bidder_columns.as_bids(rows, layout.wide, remarks.options.shape == "items", remarks)
     if layout.blocks:
         rows = bidder_columns.as_items(rows, layout.blocks, remarks)
+    rows = remarks.without(rows, _repeats_header(rows, layout), Rejection.REPEATED_HEADER)
+    _refuse_second_table(layout)
     for name in rows.columns.intersection(TENDER_KEY):
         # As a blank, it would put the bid among the wrong rivals.
-        rows = remarks.without(
-            rows, cells.errors(rows[name]), Rejection.CELL_ERROR, LABELS[name].lower()
-        )
+        broken = cells.errors(rows[name])
+        rows = remarks.without(rows, broken, Rejection.CELL_ERROR, LABELS[name].lower())
     if "tender_id" in rows:
         rows = remarks.without(
             rows, _too_long_for_a_number(rows["tender_id"]), Rejection.ROUNDED_ID
         )
-    for field in ("tender_id", "lot", "bid_id"):
-        if field in rows:
-            text = cells.value_text(rows[field])
-            ditto = cells.matches(text, words.DITTO)
-            rows[field] = text.mask(ditto) if ditto.any() else text
-    rows = remarks.without(rows, _repeats_header(rows, layout), Rejection.REPEATED_HEADER)
-    _refuse_second_table(layout)
+    for field in rows.columns.intersection([*TENDER_KEY, "bid_id"]):
+        text = cells.value_text(rows[field])
+        ditto = cells.matches(text, words.DITTO)
+        rows[field] = text.mask(ditto) if ditto.any() else text
     lone = _lone_cell(rows)
-    if layout.tender:
-        rows = rows.assign(tender_id=layout.tender)
+    if layout.tenders:
+        rows["tender_id"] = pd.array(layout.tenders, "str").take(rows["row"] // ROWS_PER_FILE)
     if "tender_id" not in rows:
         return remarks.without(rows, rows["bid_id"].isna(), Rejection.NO_BID_ID)
-    rows = _fill_blank_ids(rows, lone, options, remarks)
-    rows = remarks.without(rows, lone, Rejection.NOTE)
+    rows = remarks.without(_fill_blank_ids(rows, lone, remarks), lone, Rejection.NOTE)
     for name in ("lot", "bidder") if "item" in rows else ("lot",):
-        rows = _fill_down(rows, name, options, remarks)
-    rows = remarks.without(rows, _subtotals(rows["tender_id"]), Rejection.TOTAL)
-    rows = remarks.without(rows, cells.matches(rows["tender_id"], words.TOTAL), Rejection.TOTAL)
-    rows = remarks.without(rows, rows["tender_id"].isna(), Rejection.NO_TENDER_ID)
-    rounded = cells.matches(rows["tender_id"], r"^\d[.,]\d{1,5}[eE]\+\d\d$")
-    return remarks.without(rows, rounded, Rejection.ROUNDED_ID)
+        rows = _fill_down(rows, name, remarks)
+    for reason, rule in (
+        (Rejection.TOTAL, _subtotals),
+        (Rejection.TOTAL, lambda ids: cells.matches(ids, words.TOTAL)),
+        (Rejection.NO_TENDER_ID, pd.Series.isna),
+        (Rejection.ROUNDED_ID, lambda ids: cells.matches(ids, _ROUNDED)),
+    ):
+        rows = remarks.without(rows, rule(rows["tender_id"]), reason)
+    return _of_each_round(rows, layout) if layout.rounds else rows
+
+
+def _of_each_round(rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """A row per firm and round, from a column per round."""
+    prices = (layout.table.cells[column][rows["row"]].array for column in layout.rounds)
+    first, *later = (rows.assign(round=str(n), price=one) for n, one in enumerate(prices, 1))
+    rounds = pd.concat([first, *(one[cells.filled(one["price"])] for one in later)])
+    return rounds.sort_values("row", kind="stable", ignore_index=True)
 
 
 def with_errors_blank(rows: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
@@ -89,8 +100,8 @@ def _refuse_second_table(layout: Layout) -> None:
     moved = (text.isin(header) & (text != header)).sum(axis=1) > 1
     if moved.any():
         raise InputError(
-            f"Row {moved.idxmax()} of {layout.table.name} names the columns again, in another "
-            "order.",
+            f"In {layout.table.name}, {layout.table.place(moved.idxmax())} names the columns "
+            "again, in another order.",
             "Put each table in a file or sheet of its own.",
         )
 
@@ -114,11 +125,9 @@ def _lone_cell(rows: pd.DataFrame) -> np.ndarray:
     return lone
 
 
-def _fill_blank_ids(
-    rows: pd.DataFrame, lone: np.ndarray, options: ReadOptions, remarks: Remarks
-) -> pd.DataFrame:
+def _fill_blank_ids(rows: pd.DataFrame, lone: np.ndarray, remarks: Remarks) -> pd.DataFrame:
     """Reports often name a tender only in its first row."""
-    ids = rows["tender_id"]
+    ids, file, options = rows["tender_id"], rows["row"] // ROWS_PER_FILE, remarks.options
     blank = ids.isna() & ~lone
     if not blank.any() or options.blank_ids == "skip":
         return rows
@@ -126,9 +135,9 @@ def _fill_blank_ids(
         names = cells.as_text(rows["bidder"])
         is_item = "item" in rows and _nameless_items(rows, ids.ffill())
         blank &= (names.notna() | is_item) & ~cells.matches(names, words.TOTAL)
-    blank &= ids.notna().cummax()
+    blank &= ids.notna().groupby(file).cummax()
     if options.blank_ids != "fill":
-        named_once = not rows[ids.notna()].filter(TENDER_KEY).duplicated().any()
+        named_once = not rows.filter(TENDER_KEY).assign(file=file)[ids.notna()].duplicated().any()
         if not (blank.any() and named_once):
             return rows
         _ask_about_blanks(rows["row"][blank], "tender id", "tender", remarks)
@@ -138,20 +147,20 @@ def _fill_blank_ids(
     return rows.assign(tender_id=ids.mask(blank, ids.ffill()))
 
 
-def _fill_down(
-    rows: pd.DataFrame, name: str, options: ReadOptions, remarks: Remarks
-) -> pd.DataFrame:
+def _fill_down(rows: pd.DataFrame, name: str, remarks: Remarks) -> pd.DataFrame:
     """Where a lot or a firm is named only in its first row, the others would compete with it."""
     if name not in rows or remarks.table.standard:
         return rows
     text = rows[name] if name in TENDER_KEY else cells.as_text(rows[name])
     if text.count() in (0, len(rows)):
         return rows
-    above = text.groupby(rows["tender_id"]).ffill()
+    file, options = rows["row"] // ROWS_PER_FILE, remarks.options
+    above = text.groupby([rows["tender_id"], file]).ffill()
     blank = text.isna() & above.notna()
     if name == "bidder":
         blank &= _nameless_items(rows, rows["tender_id"])
-    named_once = not rows[text.notna()].filter({*TENDER_KEY, name}).duplicated().any()
+    named = rows.filter({*TENDER_KEY, name}).assign(file=file)[text.notna()]
+    named_once = not named.duplicated().any()
     if not (blank.any() and named_once):
         return rows
     if not options.blank_ids:
@@ -172,6 +181,6 @@ def _ask_about_blanks(numbers: pd.Series, cell: str, owner: str, remarks: Remark
     """The reading goes on as if they did, to find the other questions."""
     text = (
         f"{remarks.table.name} has {wording.count(len(numbers), 'row')} with no {cell}, "
-        f"first row {numbers.iloc[0]}. Do such rows belong to the {owner} above?"
+        f"first {remarks.table.place(numbers.iloc[0])}. Do such rows belong to the {owner} above?"
     )
-    remarks.blocking.append(Question("blank_ids", text, "--blank-ids fill or --blank-ids skip"))
+    remarks.ask("blank_ids", text, "--blank-ids fill or --blank-ids skip")

@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 
 from bidscreen import parallel
 from bidscreen.bids.schema import MEMBER_SEPARATOR
+from bidscreen.text.languages import any_of
 
 Parsed = TypeVar("Parsed", pd.Series, pd.DataFrame)
 
+JOINER = " + "
 _CHUNK, _SAMPLE = 50_000, 1_000
 _INVISIBLE = r"\x{200b}\x{200e}\x{200f}\x{feff}\x{ad}"
-_NOTHING = (
-    r"(?i)^(?:[-–—?._/ ]+|n\.? ?/? ?[ad]\.?|#n/a|#nv|<na>|nan|nat|null|none|nil|\\n|k\. ?a\.|н/д)$"
-)
+_NOTHING = f"(?i)^{any_of('labels.nothing')}$"
 # A spreadsheet's errors, in any language.
 _ERROR = r"^(?:#[¡¿]?[\pL/0_]+[!?]|#N/?[AVD]|#Н/Д|#{3,})$"
 
@@ -55,10 +55,20 @@ def matches(text: pd.Series, pattern: str) -> np.ndarray:
     return np.concatenate(parallel.each(search, pieces))
 
 
-def matches_of_distinct(text: pd.Series, *patterns: str) -> list[np.ndarray]:
+def matches_of_distinct(text: pd.Series, pattern: str) -> np.ndarray:
     """Like `matches`, for slow patterns and text that repeats, as names do."""
     codes, distinct = pd.factorize(text, use_na_sentinel=False)
-    return [matches(distinct.to_series(), pattern)[codes] for pattern in patterns]
+    return matches(distinct.to_series(), pattern)[codes]
+
+
+def joined(table: pd.DataFrame, name: str) -> pd.Series:
+    """A column, or for “district + year” the cells of both, as in “Northvale / 1984”."""
+    if name in table:
+        return table[name]
+    first, *others = (value_text(table[piece]) for piece in name.split(JOINER))
+    for text in others:
+        first = (first + " / " + text).fillna(first).fillna(text)
+    return replaced(first, " 00:00:00", "")
 
 
 def may_hold(text: pd.Series, characters: str) -> bool:

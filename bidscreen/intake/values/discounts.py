@@ -5,8 +5,7 @@ import pandas as pd
 from bidscreen.bids.schema import OF_BASE, TENDER_KEY
 from bidscreen.errors import InputError
 from bidscreen.intake import vocabulary
-from bidscreen.intake.options import Question, ReadOptions
-from bidscreen.intake.remarks import Remarks, example
+from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 
 # The column that marks the bids whose `price` is still a discount in percent.
@@ -18,19 +17,18 @@ def of_prices(
     amounts: dict[str, pd.Series],
     percent: pd.Series,
     layout: Layout,
-    options: ReadOptions,
     remarks: Remarks,
 ) -> dict[str, pd.Series]:
     """`percent` marks the prices that are written with a percent sign."""
     price = amounts["price"]
-    if options.discounts is None and not layout.table.standard:
+    if remarks.options.discounts is None and not layout.table.standard:
         _ask_if_in_doubt(rows, amounts, percent, layout, remarks)
-    if not options.discounts:
+    if not remarks.options.discounts:
         return {}
     if (price.abs() > 100).sum() * 2 > price.count():
         raise InputError(
             f"The bids of {layout.table.name} cannot be percentages off: there is "
-            f"{example(rows, 'price', price.abs() > 100)}.",
+            f"{remarks.example(rows, 'price', price.abs() > 100)}.",
             "Read them as prices.",
             "--no-discounts",
         )
@@ -58,7 +56,7 @@ def _ask_if_in_doubt(
     price, header = amounts["price"], layout.columns.get("price", "")
     small = price.abs().max() <= 100 and price.nunique() > 2
     if percent.any():
-        cause = f"are percentages, such as {example(rows, 'price', percent)}"
+        cause = f"are percentages, such as {remarks.example(rows, 'price', percent)}"
     elif price.abs().median() <= 100 and (vocabulary.names_a_discount(header) or "%" in header):
         cause = f"stand under “{header}”"
     elif small and "reserve_price" in amounts and amounts["reserve_price"].median() >= 5000:
@@ -69,7 +67,7 @@ def _ask_if_in_doubt(
         f"The bids of {layout.table.name} {cause}. Are they discounts, of which the highest wins?"
     )
     flag = "--discounts if so, or --no-discounts if they are prices or rates"
-    remarks.blocking.append(Question("discounts", text, flag))
+    remarks.ask("discounts", text, flag)
 
 
 def as_prices(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:

@@ -35,7 +35,9 @@ EARLIEST, LATEST = 1950, 2100
 _MONTHS = ["|".join(starts) for starts in listed("dates.months")]
 _WEEKDAY = re.compile(rf"^{any_of('dates.weekdays')}[^\W\d]*\.?,? ")
 _FILLERS = re.compile(rf"(?<=\d){any_of('dates.after_digits')}\b|\b{any_of('dates.fillers')}\b")
-_NUMERIC = re.compile(r"(\d{1,4})([-/.]|\. | )(\d{1,2})\2(\d{1,4})\.?(?: ?г\.?)?")
+_NUMERIC = re.compile(
+    rf"(\d{{1,4}})([-/.]|\. | )(\d\d?)\2(\d{{1,4}})\.?(?: ?{any_of('dates.after_year')}\.?)?"
+)
 
 
 def parse(column: pd.Series, years: bool = False) -> pd.DataFrame:

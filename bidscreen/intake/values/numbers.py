@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.intake.values import cells
-from bidscreen.text.languages import any_of, listed
+from bidscreen.text.languages import any_of, listed, plain
 
 SHARED_SIGNS = listed("money.shared_signs")
 # What may be written for a currency, in capitals, and its code.
@@ -161,6 +161,16 @@ def decimal_mark(columns: Iterable[pd.DataFrame], stated: str | None) -> str | N
         evidence["point"] += int((readings["point"].notna() & readings["comma"].isna()).sum())
         evidence["comma"] += int((readings["comma"].notna() & readings["point"].isna()).sum())
     return settled_convention(stated, evidence, open_values) if open_values else "point"
+
+
+def are_most(readings: pd.DataFrame, percent: bool = False) -> bool:
+    return amounts(readings, "point", percent).count() * 2 > readings["written"].sum()
+
+
+def currency_in(header: str) -> str | None:
+    found = [*plain(header).upper().split()[1:], *(sign for sign in "€£₹₽" if sign in header)]
+    codes = {CURRENCIES[word] for word in found if word in CURRENCIES}
+    return codes.pop() if len(codes) == 1 else None
 
 
 def amounts(readings: pd.DataFrame, mark: str, percent: bool = False) -> pd.Series:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
+from bidscreen.bids.schema import RULED_OUT, STATUSES, TENDER_KEY
 from bidscreen.intake import mapping
-from bidscreen.intake.options import Question, ReadOptions
-from bidscreen.intake.remarks import Remarks, example
+from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
@@ -25,22 +24,19 @@ _MARK = r"[*^†‡¹²³]+|\(\d\)"
 _LEAVES_IT_VALID = rf"(?i)^\W*{any_of('statuses.harmless_footnotes')}"
 
 
-def of_column(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Values:
+def of_column(rows: pd.DataFrame, remarks: Remarks) -> Values:
     """The `status`, and what its words say about `won` and `cancelled`."""
     if "status" not in rows:
         return {}
     text = cells.value_text(rows["status"])
-    status = words.statuses(text, options.statuses)
+    status = words.statuses(text, remarks.options.statuses)
     if (text.notna() & status.isna()).any():
         status = status.mask(status.isna() & _are_ranks(text, rows), "valid")
     if (unknown := text.notna() & status.isna()).any():
-        remarks.blocking.append(_which_status(rows, "status", text, unknown, remarks.table))
+        _ask_about_words(rows, "status", text, unknown, remarks)
     decided = status.isin([words.WON, words.LOST])
     found = {"status": status.mask(decided, "valid")}
-    if decided.any() and _all_win(status, rows):
-        said = example(rows, "status", status == words.WON)
-        remarks.notes.append(f"A status like {said} is said of all bids, and names no winner.")
-    elif decided.any():
+    if decided.any():
         found["won"] = (status == words.WON).astype("boolean").where(decided)
     if (called_off := status == words.CANCELLED).any():
         # Beside bids that stand, it is the one bid that was cancelled.
@@ -52,16 +48,33 @@ def of_column(rows: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> Val
 
 
 def as_flags(
-    field: str, text: pd.Series, rows: pd.DataFrame, options: ReadOptions, remarks: Remarks
+    field: str,
+    text: pd.Series,
+    flags: pd.Series,
+    rows: pd.DataFrame,
+    bidders: pd.Series | None,
+    remarks: Remarks,
 ) -> pd.Series:
-    """Whether each word means `field`, in a column of status words where yes or no was due."""
-    status = words.statuses(text, options.statuses)
-    if field == words.CANCELLED:
-        # Whatever else a tender's status says, it was not called off.
-        return (status == field).astype("boolean").where(text.notna())
-    if (unknown := text.notna() & status.isna()).any():
-        remarks.blocking.append(_which_status(rows, field, text, unknown, remarks.table))
-    return status.isin(RULED_OUT).astype("boolean").where(text.notna())
+    """Complete the `flags` of a column that has other words too, where yes or no was due."""
+    status = words.statuses(text.where(flags.isna()), remarks.options.statuses)
+    meant = status.isin(RULED_OUT if field in RULED_OUT else [field]).astype("boolean")
+    unknown = text.notna() & flags.isna() & status.isna()
+    if field == words.WON and unknown.any():
+        if bidders is not None and (named := text.str.lower() == bidders.str.lower()).any():
+            return named.astype("boolean").where(text.notna())
+        if _are_ranks(text, rows)[unknown].all():
+            return (_places(text) == 1).astype("boolean").where(text.notna())
+        # Such as the amount or the date of the award, beside the winner alone.
+        marked = text.notna().groupby(_tenders(rows)).agg(["sum", "size"]).query("size > 1")
+        if flags.isna().all() and len(marked) and marked["sum"].max() == 1 and status.isna().all():
+            return text.notna().astype("boolean").where(text.notna())
+        # What is the same for all bids, such as the award's date, says nothing of the winner.
+        if not (text.fillna("").groupby(_tenders(rows)).nunique() > 1).any():
+            return flags
+    # Whatever else a tender's status says, it was not called off.
+    if unknown.any() and field != words.CANCELLED:
+        _ask_about_words(rows, field, text, unknown, remarks)
+    return flags.fillna(meant.where(text.notna()))
 
 
 def _tenders(rows: pd.DataFrame) -> list[pd.Series]:
@@ -69,49 +82,36 @@ def _tenders(rows: pd.DataFrame) -> list[pd.Series]:
     return key or [rows["row"]]
 
 
-def _all_win(status: pd.Series, rows: pd.DataFrame) -> bool:
-    """“Awarded” may be said of the tender, in each of its rows that was not ruled out."""
-    standing = ~status.isin(RULED_OUT)
-    won = (status == words.WON)[standing]
-    rows = rows.filter([*TENDER_KEY, "bidder", "row"])[standing]
-    # In most files, the first rows already show a loser beside a winner.
-    for count in (mapping.SAMPLE_ROWS, len(rows)):
-        tenders = won.head(count).groupby(_tenders(rows.head(count))).agg(["any", "all"])
-        if (tenders["any"] != tenders["all"]).any():
-            return False
-    # A firm's pay items are one bid.
-    whose = cells.as_text(rows.get("bidder", rows["row"])).fillna(rows["row"].astype("str"))
-    return (tenders["all"] & (whose.groupby(_tenders(rows)).nunique() > 1)).sum() > 1
+def _places(text: pd.Series) -> pd.Series:
+    return cells.as_float(cells.parts(text, _RANK)["place"])
 
 
 def _are_ranks(text: pd.Series, rows: pd.DataFrame) -> pd.Series:
     """A bid with a place counts. Status codes are numbers too, but repeat within a tender."""
-    place = cells.as_float(cells.parts(text, _RANK)["place"])
+    place = _places(text)
     # Some files list only the best bids, and some give 99 to one that is out.
     ranked = place.between(1, place.groupby(_tenders(rows)).transform("size").clip(lower=50))
     places = pd.concat([*_tenders(rows), place], axis="columns", ignore_index=True)[ranked]
     return ranked & (place.nunique() > 1 and places.duplicated().mean() < 0.2)
 
 
-def _which_status(
-    rows: pd.DataFrame, field: str, text: pd.Series, unknown: pd.Series, table: RawTable
-) -> Question:
-    unread = tuple(text[unknown].value_counts().index[:40])
-    question = (
-        f"{table.name} has {wording.count(text[unknown].nunique(), 'unknown status word')}: "
-        f"{wording.quoted(unread, 12)}, first {example(rows, field, unknown)}. "
-        "Does such a bid count, or was it withdrawn or disqualified?"
-    )
-    flag = (
-        "--status WORD=valid, WORD=withdrawn or WORD=disqualified, "
-        f"or leave the column out with --map {field}="
-    )
-    return Question("statuses", question, flag, unread)
+def _ask_about_words(
+    rows: pd.DataFrame, field: str, text: pd.Series, unknown: pd.Series, remarks: Remarks
+) -> None:
+    unread = text[unknown].value_counts().index[:40].tolist()
+    asked = "Does such a bid count, or was it withdrawn or disqualified?"
+    answers = "WORD=valid, WORD=withdrawn or WORD=disqualified"
+    if field == words.WON:
+        asked, answers = "Did such a bid win?", "WORD=won or WORD=lost"
+    count = wording.count(text[unknown].nunique(), "unknown status word")
+    first = remarks.table.place(rows["row"][unknown].iloc[0])
+    question = f"{remarks.table.name} has {count}: {mapping.in_full(unread)}"
+    question += f", first “{text[unknown].iloc[0]}” in {first}." if unread[1:] else f" in {first}."
+    flag = f"--status {answers}, or leave the column out with --map {field}="
+    remarks.ask("statuses", f"{question} {asked}", flag, *unread)
 
 
-def by_footnotes(
-    rows: pd.DataFrame, found: Values, options: ReadOptions, remarks: Remarks
-) -> Values:
+def by_footnotes(rows: pd.DataFrame, found: Values, remarks: Remarks) -> Values:
     """A mark at a price or a name. The reading waits for an answer where that bid would win."""
     marks = found.pop(words.FOOTNOTE, None)
     if marks is None:
@@ -129,7 +129,7 @@ def by_footnotes(
     for mark in marks.dropna().unique():
         marked = (marks == mark) & (status.fillna("valid") == "valid")
         note = _footnote(remarks.table, mark)
-        if answer := _answer(mark, note, options.statuses):
+        if answer := _answer(mark, note, remarks.options.statuses):
             changed["status"] = status = status.mask(marked, answer)
         elif marked.any():
             _remark_on(rows, found, marked, note, remarks)
@@ -139,7 +139,7 @@ def by_footnotes(
 def _answer(mark: str, note: str | None, stated: Mapping[str, str]) -> str | None:
     known = {words.spelling(word): status for word, status in stated.items()}
     answer = known.get(words.spelling(note or mark), known.get(words.spelling(mark)))
-    return None if answer == words.CANCELLED else answer
+    return answer if answer in STATUSES else None
 
 
 def _footnote(table: RawTable, mark: str) -> str | None:
@@ -155,7 +155,9 @@ def _footnote(table: RawTable, mark: str) -> str | None:
 def _remark_on(
     rows: pd.DataFrame, found: Values, marked: pd.Series, note: str | None, remarks: Remarks
 ) -> None:
-    bid = example(rows, next(n for n in ("bidder", "price", "unit_price") if n in rows), marked)
+    bid = remarks.example(
+        rows, next(n for n in ("bidder", "price", "unit_price") if n in rows), marked
+    )
     if note is None or re.match(_LEAVES_IT_VALID, note):
         what = f"the footnote “{note}”" if note else "a footnote mark"
         remarks.notes.append(
@@ -164,11 +166,9 @@ def _remark_on(
         return
     text = f"In {remarks.table.name}, {bid} has a footnote mark: “{note}”. Does such a bid count?"
     flag = "--status FOOTNOTE=valid or FOOTNOTE=disqualified, giving the footnote or its mark"
-    if _may_win(rows, found, marked):
-        remarks.blocking.append(Question("statuses", text, flag, (note,)))
-    else:
-        text += " It is not the lowest, and counts until that is known."
-        remarks.optional.append(Question("statuses", text, flag, (note,)))
+    waits = _may_win(rows, found, marked)
+    text += "" if waits else " It is not the lowest, and counts until that is known."
+    remarks.ask("statuses", text, flag, note, waits=waits)
 
 
 def _may_win(rows: pd.DataFrame, found: Values, marked: pd.Series) -> bool:

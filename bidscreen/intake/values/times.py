@@ -7,8 +7,8 @@ import pandas as pd
 from bidscreen import parallel
 from bidscreen.bids import schema
 from bidscreen.intake import mapping
-from bidscreen.intake.options import Question, ReadOptions
-from bidscreen.intake.remarks import Remarks, example
+from bidscreen.intake.options import Question
+from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, moments
 from bidscreen.text import wording
@@ -20,15 +20,18 @@ LOCAL_DEADLINE = "local_deadline"
 _NO_DATE = "not a possible date"
 
 
-def of_table(
-    rows: pd.DataFrame, layout: Layout, options: ReadOptions, remarks: Remarks
-) -> dict[str, pd.Series]:
+def parsed(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     present = (name for name in (*schema.MOMENTS, "date") if name in rows)
-    parsed = parallel.each_by_key(lambda name: _parse(rows, name), present)
-    order = moments.date_order(parsed.values(), options.date_order)
+    return parallel.each_by_key(lambda name: _parse(rows, name), present)
+
+
+def of_table(
+    rows: pd.DataFrame, parsed: dict[str, pd.DataFrame], layout: Layout, remarks: Remarks
+) -> dict[str, pd.Series]:
+    order = moments.date_order(parsed.values(), remarks.options.date_order)
     if order is None and _ask_order(rows, parsed, layout, remarks):
         parsed = {name: one for name, one in parsed.items() if not moments.undecided(one).any()}
-        order = moments.date_order(parsed.values(), options.date_order)
+        order = moments.date_order(parsed.values(), remarks.options.date_order)
     clocks = {}
     for name, readings in parsed.items():
         clock, written = readings[order or "dmy"], readings["written"]
@@ -41,14 +44,14 @@ def of_table(
     offsets = {name: _offsets(parsed[name], name, layout) for name in clocks}
     if (
         "published_at" in clocks
-        and not options.time_zone
+        and not remarks.options.time_zone
         and any(map(pd.Series.count, offsets.values()))
     ):
         # A bare day never has an offset, and is too coarse to be worth a question.
         offsets["published_at"] = offsets["published_at"].where(parsed["published_at"]["timed"], 0)
     if "deadline" in clocks and offsets["deadline"].notna().any():
         day[LOCAL_DEADLINE] = clocks["deadline"].where(offsets["deadline"].notna())
-    return day | _on_one_clock(rows, clocks, offsets, options, remarks)
+    return day | _on_one_clock(rows, clocks, offsets, remarks)
 
 
 def _parse(rows: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -73,16 +76,16 @@ def _ask_order(
 ) -> bool:
     """True if the reading can go on without an answer, and without the date."""
     unclear = [name for name in parsed if moments.undecided(parsed[name]).any()]
-    value = example(rows, unclear[0], moments.undecided(parsed[unclear[0]]))
+    value = remarks.example(rows, unclear[0], moments.undecided(parsed[unclear[0]]))
     text = f"The date order of {layout.table.name} is unclear: {value} can be read in several ways."
     flag = "--date-order dmy (day first), mdy (month first) or ymd"
     suggested = {name for name, column in layout.columns.items() if column != name} - layout.stated
     if set(unclear) <= suggested & {"date", "published_at"}:
         unused = wording.quoted(list(dict.fromkeys(layout.columns[name] for name in unclear)))
         text += f" Until it is known, the dates under {unused} are not used."
-        remarks.optional.append(Question("date_order", text, flag))
+        remarks.ask("date_order", text, flag, waits=False)
         return True
-    remarks.blocking.append(Question("date_order", text, flag))
+    remarks.ask("date_order", text, flag)
     return False
 
 
@@ -97,7 +100,7 @@ def _of_field(
     if name == "deadline":
         remarks.notes.append(
             f"Deadline: {wording.count(bare.sum(), 'value')} without a time of day, such as "
-            f"{example(rows, name, bare)}, taken as the end of that day."
+            f"{remarks.example(rows, name, bare)}, taken as the end of that day."
         )
         return clock.mask(bare, clock + END_OF_DAY)
     if bare.sum() == clock.count():
@@ -112,23 +115,22 @@ def _on_one_clock(
     rows: pd.DataFrame,
     clocks: dict[str, pd.Series],
     offsets: dict[str, pd.Series],
-    options: ReadOptions,
     remarks: Remarks,
 ) -> dict[str, pd.Series]:
     clocks = {name: clock for name, clock in clocks.items() if clock.notna().any()}
     local = {name: clock.notna() & offsets[name].isna() for name, clock in clocks.items()}
-    if not options.time_zone:
+    if not remarks.options.time_zone:
         if all(local[name].sum() == clock.count() for name, clock in clocks.items()):
             return clocks
         if name := next((name for name in local if local[name].any()), None):
-            value = example(rows, name, local[name])
+            value = remarks.example(rows, name, local[name])
             remarks.blocking.append(
                 which_zone(
                     f"Some times in {remarks.table.name} have a UTC offset, and {value} has none."
                 )
             )
     own_zones = (getattr(getattr(rows[name].dtype, "tz", None), "key", None) for name in clocks)
-    zone = options.time_zone or next(filter(None, own_zones), "UTC")
+    zone = remarks.options.time_zone or next(filter(None, own_zones), "UTC")
     found = {name: moments.in_zone(clock, offsets[name], zone) for name, clock in clocks.items()}
     for name, clock in clocks.items():
         lost = clock.notna() & found[name].isna()

@@ -5,7 +5,6 @@ import re
 import pandas as pd
 
 from bidscreen.bids.schema import RULED_OUT, TENDER_KEY
-from bidscreen.intake.options import Question, ReadOptions
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.values import cells, words
 from bidscreen.text import languages, wording
@@ -54,7 +53,7 @@ def bases_of(rows: pd.DataFrame, columns: dict[str, str], remarks: Remarks) -> d
     return found
 
 
-def on_one_basis(bids: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
+def on_one_basis(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """Bids that agree stay as written, and their estimate follows. Others go to net amounts."""
     if "vat_included" not in bids or "price" not in bids:
         return bids
@@ -69,13 +68,15 @@ def on_one_basis(bids: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> 
     if not mixed.any() and not gap.any():
         return bids
     cause = _cause(bids, mixed, gap != 0)
-    if options.vat_rate is not None:
-        factor = 1 + options.vat_rate / 100
-        remarks.notes.append(f"{cause} They were put on one basis with {options.vat_rate:g}% VAT.")
+    if remarks.options.vat_rate is not None:
+        factor = 1 + remarks.options.vat_rate / 100
+        remarks.notes.append(
+            f"{cause} They were put on one basis with {remarks.options.vat_rate:g}% VAT."
+        )
         shifts = {"price": (basis - gross).fillna(0), **dict.fromkeys(amounts, gap)}
         return bids.assign(**{n: (bids[n] * factor**by).round(6) for n, by in shifts.items()})
     text = f"{cause} They are not compared until a rate is given. What is the VAT rate?"
-    remarks.optional.append(Question("vat_rate", text, "--vat-rate PERCENT"))
+    remarks.ask("vat_rate", text, "--vat-rate PERCENT", waits=False)
     bids = bids.assign(**{name: bids[name].mask(gap != 0) for name in amounts})
     return _as_two_currencies(bids, gross.where(mixed))
 

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
@@ -24,10 +24,12 @@ _QUALIFIED = rf"(?:[ ,.]+(?:{any_of('labels.qualifiers')}|{_CURRENCIES})| ?\(.*\
 TOTAL = rf"(?i)^(?:(?:grand|sub|bid)[ -]?)?{_SUMS}{_QUALIFIED}"
 SUBTOTAL = f"(?i) {any_of('labels.subtotals')}$"
 STATISTIC = f"(?i)^{any_of('labels.averages', 'labels.statistics')}{_QUALIFIED}"
+BARE_AVERAGE = f"(?i)^{_AVERAGES}{_QUALIFIED}"
 # A firm may bear these names too, so they only mark a row whose amount is to be looked at.
 AVERAGE = rf"(?i)(?:^|\PL){_AVERAGES}(?:\PL|$)|^{any_of('labels.short_averages')}{_QUALIFIED}"
 EXTREME = rf"(?i)^(?:min|max|low|high){_QUALIFIED}"
 NAMES_A_SUM = rf"(?i)(?:^|\PL)(?:sub)?{_SUMS}(?:\PL|$)"
+NAMES_A_SUBTOTAL = rf"(?i)(?:^|\PL){any_of('labels.partial_sums')}"
 COMPUTED = rf"{NAMES_A_SUM}|{AVERAGE}|{EXTREME}"
 DITTO = f"(?i)^{any_of('labels.ditto')}$"
 ESTIMATE = (
@@ -80,6 +82,14 @@ def flags(text: pd.Series) -> pd.Series:
     return cells.mapped(text, flag, "boolean")
 
 
+def marks(text: pd.Series) -> pd.Series:
+    """Like `flags`, where one sign that is no word, such as a star or a tick, means yes."""
+    known = flags(text)
+    others = text[known.isna()].dropna().drop_duplicates()
+    is_sign = len(others) == 1 and cells.matches(others, r"^[^\pL\pN]+$|^\pL$").all()
+    return known.mask(text.isin(others), True) if is_sign and not known.any() else known
+
+
 def award_rules(text: pd.Series, stated: Mapping[str, str]) -> pd.Series:
     """One of the AWARD_RULES, and missing for an unknown word."""
     known = {rule: rule for rule in AWARD_RULES}
@@ -94,13 +104,16 @@ def award_rules(text: pd.Series, stated: Mapping[str, str]) -> pd.Series:
     return cells.mapped(text, rule)
 
 
-def names(column: pd.Series) -> pd.Series:
-    """Bids by “unknown” are not by one firm."""
+def names(column: pd.Series, firms: Collection[str] = ()) -> pd.Series:
+    """Bids by “unknown” are not by one firm, unless it is among the `firms`, in lower case."""
 
     def real(distinct: pd.Series) -> pd.Series:
         text = cells.value_text(distinct)
         # Among numbered firms, 0 is one of them.
         numbered = cells.matches(text, r"^\d+$").sum() > 1
-        return text.mask(cells.matches(text, _NOBODY) & ~(numbered & (text == "0")))
+        text = text.mask(cells.matches(text, _NOBODY) & ~(numbered & (text == "0")))
+        return (
+            text.mask(distinct.astype("str").str.lower().isin(firms), distinct) if firms else text
+        )
 
     return cells.on_distinct(cells.as_text(column) if column.dtype == object else column, real)

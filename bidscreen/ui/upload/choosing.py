@@ -8,8 +8,10 @@ from typing import Any
 import streamlit as st
 
 from bidscreen.bids.schema import FIELDS, REQUIRED
-from bidscreen.intake import Question, RawTable, mapping
+from bidscreen.intake import Question, RawTable
 from bidscreen.intake.options import CHOICES, HELPERS, LABELS
+from bidscreen.intake.sample import Columns
+from bidscreen.intake.values.cells import JOINER
 from bidscreen.ui import kept, text
 from bidscreen.workflows.uploads import Draft
 
@@ -22,8 +24,15 @@ _TITLES = {
     "encoding": "Text encoding",
     "award_rule": "Award rule of all tenders",
     "discounts": "What the bids are",
+    "totals": "Where sums do not agree",
+    "alternates": "Alternates are part of the bid",
+    "winners": "Winners",
 }
-_ABOUT_STORED = {"renumbered": "The new tender is", "accents": "The new name is"}
+_ONLY_WHEN_ASKED = {
+    "renumbered": "The new tender is",
+    "accents": "The new name is",
+    "bare_numbers": "The workbook shows",
+}
 _DISCOUNTS = {True: "Percentages off; the highest wins", False: "Prices or rates"}
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -50,9 +59,11 @@ _MEANINGS = {
         "withdrawn": "Withdrawn",
         "disqualified": "Disqualified",
         "cancelled": "The tender was called off",
+        "won": "It won",
+        "lost": "It counts, and lost",
     },
     "rules": CHOICES["award_rule"],
-    "bidders": {"estimate": "The buyer's estimate", "firm": "A firm"},
+    "bidders": {"estimate": "The buyer's estimate", "figure": "Another figure", "firm": "A firm"},
 }
 _WORDS = {"statuses": "Status word", "rules": "Rule word", "bidders": "Name"}
 # No column is called so, since names are trimmed.
@@ -82,25 +93,36 @@ def _select(
 
 
 def questions(draft: Draft, unanswered: Sequence[Question], tables: Sequence[RawTable]) -> None:
-    """Those that are open, and the answered ones so that an answer can be changed."""
+    """Those that are open, and then the answered ones, so that an answer can be changed."""
     waiting = {question.topic for question in unanswered}
-    for question in draft.choices.asked:
-        if question.topic not in waiting and not _is_answered(draft, question):
+    for question in sorted(draft.choices.asked, key=lambda one: one.topic not in waiting):
+        is_open = question.topic in waiting
+        if not (is_open or _is_answered(draft, question)):
             continue
         with st.container(border=True):
-            text.say(question.text)
-            if question.option in _MEANINGS:
-                _meanings(draft, question.option, question.subjects, "asked")
-            elif question.option == "columns":
-                _column(draft, question, tables)
-            elif question.option == "sheets":
-                _sheets(draft, question.subjects)
-            elif question.option == "vat_rate":
-                _vat_rate(draft, "asked", width=240)
+            if is_open:
+                text.answer("Open question", question.text, "caution")
             else:
-                _option(draft, question.option, "Choose", width=480)
-            if question.option == "accents":
-                _option(draft, "encoding", "As it was read", width=480)
+                text.hint(question.text, "Answered")
+            _widgets(draft, question, tables)
+
+
+def _widgets(draft: Draft, question: Question, tables: Sequence[RawTable]) -> None:
+    if question.option in _MEANINGS:
+        _meanings(draft, question.option, question.subjects, "asked")
+    elif question.option == "columns":
+        _column(draft, question, tables)
+    elif question.option == "sheets":
+        _sheets(draft, question.subjects)
+    elif question.option == "vat_rate":
+        _vat_rate(draft, "asked", width=240)
+    else:
+        _option(draft, question.option, "Choose", width=480)
+    if question.option == "accents":
+        _option(draft, "encoding", "As it was read", width=480)
+    if question.option == "winners":
+        for table in (one for one in tables if question.text.startswith(one.name)):
+            _several_columns(draft, table, "lot", "Or the columns that name the lot", "asked")
 
 
 def _is_answered(draft: Draft, question: Question) -> bool:
@@ -118,16 +140,30 @@ def _column(draft: Draft, question: Question, tables: Sequence[RawTable]) -> Non
         others = {key: name for key, name in stated.items() if key != scoped}
         draft.state(columns=others | {scoped: column.strip()} if column else others)
 
-    named = {name: name for one in tables if one.name == question.file for name in one.header}
+    value = stated.get(scoped)
+    header = (name for one in tables if one.name == question.file for name in one.header)
+    named = {name: name for name in (*header, value) if name}
     if field not in REQUIRED:
         named[_NO_COLUMN] = "None of them"
-    value = stated.get(scoped)
     label = f"Column for “{LABELS[field]}”"
     _select(
         label, named, _NO_COLUMN if value == "" else value, keep, "Choose", key=scoped, width=480
     )
     if field == "tender_id":
+        for table in (one for one in tables if one.name == question.file):
+            _several_columns(draft, table, field, "Or several that name it together", scoped)
         _one_tender(draft, f"one_{scoped}")
+
+
+def _several_columns(draft: Draft, table: RawTable, field: str, label: str, place: str) -> None:
+    scoped, stated = f"{table.name}:{field}", draft.choices.options.columns
+
+    def keep(chosen: list[str]) -> None:
+        others = {key: name for key, name in stated.items() if key != scoped}
+        draft.state(columns=others | {scoped: JOINER.join(chosen)} if chosen else others)
+
+    chosen = [name for name in stated.get(scoped, "").split(JOINER) if name in table.header]
+    bound(st.multiselect, label, chosen, keep, options=table.header, key=f"all_{place}", width=480)
 
 
 def _vat_rate(draft: Draft, place: str, **more: Any) -> None:
@@ -148,12 +184,13 @@ def _option(draft: Draft, name: str, nothing: str, **more: Any) -> None:
         "time_zone": _zones(),
         "encoding": _ENCODINGS,
         "discounts": _DISCOUNTS,
+        "bare_numbers": {True: "Only bare numbers"},
     }
     named = CHOICES.get(name) or others[name]
     value = getattr(draft.choices.options, name)
     keep = lambda chosen: draft.state(**{name: None if chosen == "" else chosen})  # noqa: E731
     _select(
-        (_TITLES | _ABOUT_STORED)[name],
+        (_TITLES | _ONLY_WHEN_ASKED)[name],
         named,
         value,
         keep,
@@ -186,11 +223,11 @@ def _sheets(draft: Draft, names: Sequence[str]) -> None:
     bound(st.multiselect, "Sheets to read", chosen, keep, options=names, width=480)
 
 
-def columns(draft: Draft, table: RawTable, found: mapping.Columns, names: Sequence[str]) -> None:
+def columns(draft: Draft, table: RawTable, found: Columns, names: Sequence[str]) -> None:
     def keep(field: str, column: str) -> None:
         draft.state(columns={**draft.choices.options.columns, f"{table.name}:{field}": column})
 
-    header = {column: column for column in table.header}
+    header = {column: column for column in (*table.header, *found.values())}
     for start in range(0, len(names), 4):
         for place, field in zip(st.columns(4), names[start : start + 4], strict=False):
             with place:
@@ -204,11 +241,11 @@ def columns(draft: Draft, table: RawTable, found: mapping.Columns, names: Sequen
                 )
 
 
-def more(draft: Draft, table: RawTable, found: mapping.Columns) -> None:
+def more(draft: Draft, table: RawTable, found: Columns) -> None:
     """What a file seldom needs, and what it usually settles by itself."""
     columns(draft, table, found, [*_SELDOM, *HELPERS])
     options = draft.choices.options
-    places = [place for _ in range(3) for place in st.columns(4)]
+    places = [place for _ in range(4) for place in st.columns(4)]
     for place, name in zip(places, _TITLES, strict=False):
         with place:
             _option(draft, name, "As the file shows")
@@ -221,6 +258,7 @@ def more(draft: Draft, table: RawTable, found: mapping.Columns) -> None:
         bound(number, "Row of the column names", options.header_row, keep)
     with places[len(_TITLES) + 2]:
         _one_tender(draft, "more")
+    _several_columns(draft, table, "tender_id", "If several columns name the tender", "more")
     if options.shape == "wide" or options.bidder_columns:
         keep = lambda chosen: draft.state(bidder_columns=tuple(chosen))  # noqa: E731
         chosen = [column for column in options.bidder_columns if column in table.header]

@@ -53,7 +53,7 @@ def first_step() -> None:
         "A tender number and a price per bid are enough. You will see how everything was "
         "understood before it is stored, and nothing leaves this machine.",
     )
-    uploader(None, "CSV, Excel, Parquet or Open Contracting JSON")
+    uploader(None, "CSV, Excel, Parquet, Stata, HTML, JSON, eForms XML, or a zip of them")
     text.hint(
         "Several files make one batch: more bids, or times and tender details to join to them. "
         "For a file over 1 GB, use the command “bidscreen import”."

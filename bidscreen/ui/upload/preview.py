@@ -78,7 +78,14 @@ def reset(draft: Draft) -> None:
 def _tables(draft: Draft) -> list[RawTable]:
     options, dataset = draft.choices.options, draft.dataset
     code_page = dataset and remembered.code_page(dataset)
-    key = (draft.files, options.sheets, options.header_row, options.encoding, code_page)
+    key: tuple[object, ...] = (
+        draft.files,
+        options.sheets,
+        options.header_row,
+        options.encoding,
+        code_page,
+    )
+    key += (options.bare_numbers,)
     return _cached_in_session(
         "tables", key, lambda: importing.load(draft.files, options, dataset, most=ROWS)
     )
@@ -102,11 +109,15 @@ def verdict(preview: Preview) -> None:
     if preview.reading and preview.market:
         bids = wording.count(len(preview.reading.bids), "bid")
         found = f"{bids} in {wording.count(len(preview.market.tenders), 'tender')}"
-        files = wording.listing(preview.reading.files)
+        names = preview.reading.files
+        files = wording.count(len(names), "file") if names[3:] else wording.listing(names)
+        asked = wording.count(len(preview.questions), "question")
+        first = f"{asked} can still change the result. " if preview.questions else ""
         text.answer(
             f"Found {found} in {'the first rows of ' if preview.partial else ''}{files}.",
-            "Check the columns and the values below. Nothing is stored until you import."
+            f"{first}Check the columns and the values below. Nothing is stored until you import."
             + (" The import reads and checks every row." if preview.partial else ""),
+            "caution" if preview.questions else "plain",
         )
     elif preview.problem and preview.partial:
         detail = f"{preview.problem} The import reads every row, and may find what is missing here."
@@ -115,7 +126,7 @@ def verdict(preview: Preview) -> None:
         text.problem(preview.problem, "This cannot be imported as it is.")
     else:
         detail = "Nothing is guessed, since a misread could point at an honest firm."
-        count = wording.count(len(preview.questions), "question")
+        count = wording.count(len({one.topic for one in preview.questions}), "question")
         text.answer(f"{count} to answer before these bids can be read.", detail, "caution")
 
 

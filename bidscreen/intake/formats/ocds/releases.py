@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import reduce
-from pathlib import Path
 from typing import Any, TypedDict
 
 import msgspec
@@ -48,10 +47,12 @@ _BETWEEN_VALUES = re.compile(rb"[}\]]\s*\n(?=\s*[{\[])")
 
 # Without ids, appending to these would make a joint bid out of a corrected name.
 _OF_FIRMS = ("tenderers", "suppliers")
+# Of the lists that are read, those with `wholeListMerge` in the schemas, or without ids.
+_REPLACED_WHOLE = ("criteria", "roles", "submissionMethod", "relatedLots", "relatedBids")
 
 
 def by_process(
-    path: Path, encoding: str, most: int | None, progress: Progress
+    path: streams.File, encoding: str, most: int | None, progress: Progress
 ) -> tuple[dict[str, list[bytes]], bool]:
     """Each ocid's releases, as JSON to save memory, and whether the file has more."""
     processes: dict[str, list[bytes]] = {}
@@ -60,7 +61,7 @@ def by_process(
         if not isinstance(release, dict) or not release.get("ocid"):
             raise InputError(
                 f"Entry {number} of {path.name} has no “ocid”.",
-                "JSON is read as Open Contracting releases or records; save other data as CSV.",
+                "Every Open Contracting release or record has one.",
             )
         if with_bids == most:
             return processes, True
@@ -71,7 +72,7 @@ def by_process(
     return processes, False
 
 
-def _releases(path: Path, encoding: str) -> Iterator[Any]:
+def _releases(path: streams.File, encoding: str) -> Iterator[Any]:
     lines = 0
     for chunk in _chunks(path, encoding):
         try:
@@ -94,7 +95,7 @@ def _releases(path: Path, encoding: str) -> Iterator[Any]:
         lines += chunk.count(b"\n")
 
 
-def _chunks(path: Path, encoding: str) -> Iterator[bytearray]:
+def _chunks(path: streams.File, encoding: str) -> Iterator[bytearray]:
     """Whole JSON values, a few megabytes at a time."""
     held = bytearray()
     with streams.as_utf8(path, encoding) as stream:
@@ -162,7 +163,7 @@ def compiled(releases: list[bytes]) -> Json:
 
 def _moment(release: Json) -> datetime:
     try:
-        moment = datetime.fromisoformat(text(release.get("date")))
+        moment = datetime.fromisoformat(text(release.get("date")).upper())
     except ValueError:
         moment = datetime.min
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -173,12 +174,30 @@ def _merged(old: Any, new: Any, name: str = "") -> Any:
         return old
     if isinstance(old, dict) and isinstance(new, dict):
         return old | {key: _merged(old.get(key), item, key) for key, item in new.items()}
-    if not (_are_objects(old) and _are_objects(new)):
+    if name in _REPLACED_WHOLE or not (_are_objects(old) and _are_objects(new)):
         return new
     if name in _OF_FIRMS and any(one.get("id") is None for one in [*old, *new]):
         return new or old
     reused = _reused_ids(old) | _reused_ids(new)
-    return list(_merged(_keyed(old, reused), _keyed(new, reused)).values())
+    before, after = _keyed(old, reused), _keyed(new, reused)
+    merged = _merged(before, after)
+    # An object is removed from a list by setting its fields to null.
+    nulled = [key for key in after if key in before and before[key] != after[key]]
+    removed = {key for key in nulled if _is_erased(after[key]) and _is_nobodys(merged[key])}
+    return [one for key, one in merged.items() if key not in removed]
+
+
+def _is_nobodys(node: Json) -> bool:
+    """A firm, bid or award has gone with its name or its firms, even if a date was left."""
+    return _is_erased(node) or any(key in node and not node[key] for key in ("name", *_OF_FIRMS))
+
+
+def _is_erased(node: Any) -> bool:
+    """Nothing but nulls is left beside the ids."""
+    if isinstance(node, dict):
+        fields = [value for key, value in node.items() if key != "id"]
+        return bool(fields) and all(map(_is_erased, fields))
+    return all(map(_is_erased, node)) if isinstance(node, list) else node is None
 
 
 def _are_objects(items: Any) -> bool:

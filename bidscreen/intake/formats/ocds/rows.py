@@ -32,7 +32,7 @@ _RULES = {
     "highestCost": HIGHEST,
 }
 _CALLED_OFF = ("cancelled", "withdrawn")
-_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)[T ].*[+-](?!00:?00)\d\d:?\d\d")
+_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\d)[Tt ].*[+-](?!00:?00)\d\d:?\d\d")
 
 
 class Terms(NamedTuple):
@@ -74,7 +74,7 @@ def _terms(process: Json, lots: list[Json], parties: Parties) -> Terms:
         title=": ".join(filter(None, titles)) or None,
         published_at=opened or stated.get("datePublished"),
         deadline=deadline,
-        date=local_day[1] if local_day else None,
+        date=local_day[1] if local_day else tender.get("awardDay"),
         award_rule=_award_rule(stated, bool(process.get("auctions"))),
         cancelled=_has_status(tender, lots, _CALLED_OFF) or (False if "status" in stated else None),
         latitude=latitude,

@@ -1,0 +1,123 @@
+"""Pay items against the file's own arithmetic: its extensions, subtotals and totals."""
+
+import numpy as np
+import pandas as pd
+
+from bidscreen.intake.options import Question
+from bidscreen.intake.remarks import Remarks
+from bidscreen.intake.shapes.layout import Layout
+from bidscreen.intake.values import cells, words
+from bidscreen.intake.vocabulary import hints_at
+from bidscreen.text import languages, wording
+
+_FLAG = "--totals stated or --totals computed"
+_OF_BASE = rf"(?i)(?:^|\PL){languages.any_of('labels.base')}(?:\PL|$)"
+
+
+def _mention(rows: pd.Series, pattern: str, layout: Layout) -> pd.Series:
+    """Whether a cell of these rows does. A firm may be called Total, and a lump sum's unit is."""
+    table = layout.table.cells.loc[rows.unique()]
+    found = np.zeros(len(table), dtype=bool)
+    for column in table.columns.difference([layout.columns.get("bidder", "")]) if len(rows) else ():
+        if not languages.plain(column).startswith("unit"):
+            found |= cells.matches(cells.as_text(table[column]), pattern)
+    return rows.isin(table.index[found])
+
+
+def _is_per_unit(layout: Layout) -> bool:
+    """Whether the price's column is also taken for the unit price, which it may be."""
+    return layout.columns.get("unit_price") == layout.columns.get("price", "")
+
+
+def are_totals(items: pd.DataFrame, layout: Layout) -> pd.Series:
+    """Among pay items, they would be added to the bid a second time."""
+    unit_price, quantity = (
+        items.filter([n]).notna().any(axis=1) for n in ("unit_price", "quantity")
+    )
+    unmeasured = ~(quantity if _is_per_unit(layout) else unit_price)
+    totals = _mention(items["row"][unmeasured], words.TOTAL, layout)
+    if "quantity" in items:
+        # As in “Subtotal, schedule A”. An item has a quantity.
+        totals |= (
+            _mention(items["row"][unmeasured], words.NAMES_A_SUM, layout) & ~quantity[unmeasured]
+        )
+    totals = totals.reindex(items.index, fill_value=False)
+    if "item" in items and (called := cells.matches_of_distinct(items["item"], words.TOTAL)).any():
+        totals |= called & (items["item"].nunique() > 1)
+    described = items.filter(["item", "quantity"])
+    bare = described.isna().all(axis=1) & (described.shape[1] > 0)
+    if layout.blocks and described.shape[1] == 2 and bare.mean() < 0.6:
+        # Whatever its words, such as “Bid as read”.
+        totals |= bare & unmeasured
+    others = items["price"].mask(bare | totals).groupby(items["bid"]).transform("sum")
+    return totals | (bare & np.isclose(items["price"], others, rtol=1e-9, atol=0.011))
+
+
+def _ask_about_other_amounts(layout: Layout, remarks: Remarks) -> None:
+    """Without quantities, only its name tells a row's amount from the price of one unit."""
+    sample, price = layout.sample, layout.columns.get("price", "")
+    named = (c for c in layout.unused if hints_at("total", c) and sample.is_numeric(c))
+    other = next((column for column in named if sample.varies(sample.text(column), "bidder")), None)
+    if other and price and not hints_at("total", price) and "price" not in layout.stated:
+        text = f"In {layout.table.name}, is a pay item's amount under “{price}” or “{other}”?"
+        question = Question("columns", text, "--map price=COLUMN", ("price",), layout.table.name)
+        remarks.blocking.append(question)
+
+
+def with_checked_amounts(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:
+    """Quantity times unit price must give the row's amount, but for rounding."""
+    if not {"quantity", "unit_price"} <= set(items):
+        _ask_about_other_amounts(layout, remarks)
+        return items
+    product, answer = (items["quantity"] * items["unit_price"]).round(6), remarks.options.totals
+    if answer == "computed":
+        return items.assign(price=product.fillna(items["price"]))
+    gap = (product - items["price"]).abs()
+    if _is_per_unit(layout):
+        text = (
+            f"{layout.table.name} has quantities, and “{layout.columns['price']}” may be the "
+            "price of one unit. Do its amounts count, or those computed with the quantities?"
+        )
+        if gap.any() and not answer:
+            remarks.ask("totals", text, _FLAG)
+        return items.drop(columns="unit_price")
+    # The unit price may be shown to the cent, and the amount to the whole unit.
+    wrong = gap > np.maximum(0.001 * product.abs(), 1) + 0.005 * items["quantity"].abs()
+    if wrong.any() and not answer:
+        text = (
+            f"In {wording.count(items['row'][wrong].nunique(), 'row')} of {layout.table.name}, "
+            f"quantity times unit price is not the amount: {wording.price(product[wrong].iloc[0])} "
+            f"against {remarks.example(items, 'price', wrong)}. Which amounts count?"
+        )
+        remarks.ask("totals", text, _FLAG)
+    return items
+
+
+def checked_prices(
+    bids: pd.DataFrame, ways: pd.DataFrame, totals: pd.DataFrame, layout: Layout, remarks: Remarks
+) -> pd.Series:
+    """One of the `ways` to add up a bid must give the last of its `totals`, or all of them
+    together, as those of sections do. A higher last one may add tax to an earlier one."""
+    totals = totals[totals["price"] > 0]
+    sections = totals["price"].groupby(totals["bid"]).sum().reindex(bids.index)
+    final = totals[~_mention(totals["row"], words.NAMES_A_SUBTOTAL, layout)]
+    # That of the base bid is the surest, and one that is called a total the next.
+    surety = sum(_mention(final["row"], one, layout) * 1 for one in (words.NAMES_A_SUM, _OF_BASE))
+    final = final.assign(surety=surety).sort_values("surety", kind="stable")
+    stated = final.groupby("bid")["price"].last().reindex(bids.index)
+    if "stated_total" in bids:
+        stated = bids["stated_total"].where(bids["stated_total"] > 0, stated)
+    wrong = stated.notna() & bids["price"].notna()
+    for added in (bids["price"], *(ways[name].reindex(bids.index) for name in ways)):
+        earlier = (totals["price"] - totals["bid"].map(added)).abs().groupby(totals["bid"]).min()
+        gaps = [stated - added, sections - added, earlier.reindex(bids.index).where(stated > added)]
+        wrong &= ~(pd.concat(gaps, axis=1).abs().min(axis=1) <= np.maximum(1, 1e-5 * added))
+    if wrong.any() and not remarks.options.totals:
+        said, computed = (wording.price(one[wrong].iloc[0]) for one in (stated, bids["price"]))
+        text = (
+            f"In {layout.table.name}, the items of {wording.count(wrong.sum(), 'bid')} do not add "
+            f"up to the stated total, as with {remarks.example(bids, 'bidder', wrong)}: {computed} "
+            f"against {said}. Which amounts count?"
+        )
+        remarks.ask("totals", text, _FLAG)
+    return bids["price"].mask(wrong & (remarks.options.totals == "stated"), stated)
