@@ -163,6 +163,8 @@ def _bids(layout: Layout, remarks: Remarks, progress: Progress) -> pd.DataFrame:
     frame = _without_unread_prices(frame, itemised or layout.wide is not None, remarks)
     if itemised:
         frame = items.summed(frame, layout, remarks)
+    else:
+        frame = items.under_their_total(frame, remarks)
     frame = estimates.without_stray(estimates.as_reserve(frame, remarks), layout, remarks)
     if not any(one.option == "shape" for one in remarks.blocking):
         figures.ask_about_unknown_labels(frame, remarks)

@@ -38,6 +38,13 @@ def test_a_file_and_a_dataset_export_the_same_items(tmp_path):
     assert listed(bidscreen.read_items(tmp_path / "a.csv")) == listed(ROWS)
 
 
+@pytest.mark.parametrize("shape", [None, "items"])
+def test_items_beside_the_total_of_their_bid_are_kept(shape):
+    rows = ROWS.assign(price=[73] * 3 + [57.5] * 3)
+    assert bidscreen.read_bids(rows, shape=shape)["price"].tolist() == [73, 57.5]
+    assert listed(bidscreen.read_items(rows, shape=shape)) == listed(ROWS)
+
+
 def test_bids_without_items_have_none():
     assert bidscreen.read_items(pd.DataFrame({"tender_id": ["T1"], "price": [5]})).empty
 

@@ -162,6 +162,22 @@ def summed(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFram
     return bids.reset_index()
 
 
+def under_their_total(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
+    """Rows with unit prices that each repeat the price of their whole bid become that bid."""
+    if "unit_price" not in bids or remarks.options.shape in ("bids", "lots"):
+        return bids
+    rows = bids[(bids["bid"] >= 0) & bids["unit_price"].notna() & ~bids[figures.IS_ESTIMATE]]
+    distinct = (
+        rows.filter(["price", "status", "bid_id", "unit_price"]).groupby(rows["bid"]).nunique()
+    )
+    if not (distinct.pop("unit_price") > 1).any() or (distinct > 1).any(axis=None):
+        return bids
+    remarks.summed.append(rows["row"])
+    first = rows.sort_values("price", kind="stable")["bid"].drop_duplicates()
+    bill = first.map(bills.from_rows(rows, rows["bid"]))
+    return bids.drop(rows.index.difference(first.index)).assign(bill=bill)
+
+
 def _note_copies(items: pd.DataFrame, remarks: Remarks) -> None:
     amount = grouping.paired(items["bid"].to_numpy(), pd.factorize(items["price"].fillna(0))[0])
     alike = remarks.table.cells.loc[np.unique(items["row"][grouping.recurs(amount)])]
