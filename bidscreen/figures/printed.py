@@ -12,7 +12,8 @@ from bidscreen.figures import theme
 from bidscreen.text.exhibits import OTHERS, Dots
 
 # Each marker with the character that looks like it, so that a grey copy tells them apart too.
-_MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼", "*": "★"}
+_MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼", "*": "★", "P": "✚"}
+_COLOURS = [*theme.SERIES, theme.INK]
 MOST_SERIES = len(_MARKERS)
 
 
@@ -22,7 +23,7 @@ def picture(chart: Dots) -> tuple[bytes, list[tuple[str, str, str]]]:
     Matplotlib's font lacks most scripts, so the names are left to the document's own text.
     """
     figure, key = Figure((8, 3.4), layout="constrained"), []
-    axes, looks = figure.subplots(), cycle(zip(_MARKERS.items(), theme.SERIES, strict=True))
+    axes, looks = figure.subplots(), cycle(zip(_MARKERS.items(), _COLOURS, strict=True))
     axes.spines[["top", "right"]].set_visible(False)
     for nth, (name, points) in enumerate(chart.series.items()):
         if not points:

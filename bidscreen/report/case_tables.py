@@ -125,7 +125,7 @@ class CaseTables:
         told = [self._bid(bid) for bid in bids[:_MOST_LINES]]
         more = [[f"and {len(bids) - len(told):,} more"]] * (len(bids) > len(told))
         return ("\n" if any(parts[1:] for parts in told) else "; ").join(
-            map(", ".join, told + more)
+            map(" · ".join, told + more)
         )
 
     def _sources(self, bids: list[Any]) -> str:
@@ -189,9 +189,13 @@ class CaseTables:
         if (points := entrants(shown.dropna(subset=[x, "y"]))).empty:
             return
         firms = self._firms.index[self._firms["named"] | (not self.kept.named)]
-        named = (firms if len(self.tenders) > 1 else points["firm"].dropna().unique())[:MOST_SERIES]
-        series = {name: points[points["firm"] == name] for name in named}
-        series[OTHERS if series else "Bids"] = points[~points["firm"].isin(named)]
+        apart = (firms if len(self.tenders) > 1 else points["firm"].dropna().unique())[
+            : MOST_SERIES - 1
+        ]
+        series = {name: points[points["firm"] == name] for name in apart}
+        rest = points[~points["firm"].isin(apart)]
+        series["The other named firms"] = rest[rest["firm"].isin(self.kept.named)]
+        series[OTHERS if len(apart) else "Bids"] = rest[~rest["firm"].isin(self.kept.named)]
         ticks = self.tenders["day"].fillna("") + " (" + self.tenders["number"].astype("str") + ")"
         yield Dots(
             "Date and number of the tender" * few,

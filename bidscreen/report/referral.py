@@ -35,7 +35,7 @@ _LIMITS = (
 _READING = (
     "A row per tender, in order of date. A bid has its price, the time at which it was sent, and "
     "why it did not count, if so. The gap is from the lowest valid bid to the next. G1 is for "
-    "ground 1, and so on: ● counts towards it, – does not, and a blank is not tested. The buyers "
+    "ground 1, and so on: ● counts towards it, – does not, and a blank is not tested. Any buyers "
     "are under the table, and the files in Annex B."
 )
 _CUT = (

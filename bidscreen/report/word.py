@@ -191,8 +191,9 @@ def _table(cells: pd.DataFrame, width: float) -> str:
 
 
 def _length(word: str) -> float:
-    """Capitals are wider than other letters and digits."""
-    return len(word) + 0.3 * sum(map(str.isupper, word))
+    """Capitals and % are wide. Japanese and Thai have no spaces, and break anywhere."""
+    wide = 0.3 * sum(map(str.isupper, word)) + 0.6 * word.count("%")
+    return len(word) + wide if word.isascii() else min(len(word), _LONGEST_WORD / 2)
 
 
 def _widths(cells: pd.DataFrame, width: float) -> pd.Series:

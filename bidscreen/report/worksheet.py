@@ -35,8 +35,8 @@ _PICKED = (
 AMOUNTS = {
     "paid": "Paid",
     "overcharge": "Overcharge",
-    "low": "95% from",
-    "high": "95% to",
+    "low": "Lower limit",
+    "high": "Upper limit",
     "interest": "Interest",
     "total": "With interest",
 }
@@ -129,8 +129,8 @@ def as_excel(sheet: Worksheet) -> bytes:
     chosen, found, groups = sheet.assumptions, sheet.chosen, sheet.by_buyer_and_year
     inputs = {
         "Share": ("Share of the price paid", found.share),
-        "Lowest": ("95% from", found.low),
-        "Highest": ("95% to", found.high),
+        "Lowest": ("Lower limit", found.low),
+        "Highest": ("Upper limit", found.high),
         "Yearly": ("Interest a year", chosen.interest / 100),
         "Compound": ("Compound (1) or simple (0)", int(chosen.compound)),
         "Until": ("Interest until", pd.Timestamp(chosen.until)),

@@ -111,8 +111,12 @@ class _Awards:
 
 
 def _described(lead: Lead, market: Market) -> Lead:
-    facts = tuple(_in_words(fact, lead) for fact in lead.facts[: 2 * MOST_FACTS])
-    lead = replace(lead, facts=facts[:MOST_FACTS], more_facts=facts[MOST_FACTS:])
+    first, rest = lead.facts[:MOST_FACTS], lead.facts[MOST_FACTS:]
+    own = [one for one in rest if one.about in ("", lead.who) or one.tenders is not None]
+    facts, more = (
+        tuple(_in_words(one, lead) for one in some[:MOST_FACTS]) for some in (first, own)
+    )
+    lead = replace(lead, facts=facts, more_facts=more)
     lead = replace(lead, overcharge=lead.overcharge if lead.strong else None)
     if lead.buyer:
         buyers = market.tenders["buyer"].take(lead.tenders).value_counts().index
