@@ -1,7 +1,7 @@
 """What some tenders cost beyond like tenders, and the interest on that.
 
 These are the comparator-based methods of the European Commission's Practical Guide on quantifying
-harm, SWD(2013) 205, on the winning price over the estimate.
+harm (2013), on the winning price over the estimate.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import SeriesGroupBy
 from scipy.special import stdtrit
 
 from bidscreen.analyses.market import breaks
@@ -26,6 +27,7 @@ from bidscreen.text import wording
 FEWEST = 8
 # An estimate this far from the price is for something else, or in another unit.
 _PLAUSIBLE = (0.3, 3)
+_UNITS = ("winner", "buyer")
 COMPARISONS = {
     "firms": "Other firms",
     "regions": "Other regions",
@@ -55,7 +57,7 @@ class LikeTenders:
         tenders = self.market.tenders
         level = tenders["winning_price"] / tenders["reserve_price"]
         alike = tenders[["category"]].assign(year=tenders["date"].dt.year)
-        rows = tenders[["buyer", "region"]].assign(
+        rows = tenders[[*_UNITS, "region"]].assign(
             level=np.log(level), cell=grouping.numbered(alike, ("category", "year"))
         )
         return rows[level.between(*_PLAUSIBLE) & ~tenders["highest_wins"]]
@@ -66,7 +68,7 @@ class LikeTenders:
         return found.overcharge if found else None
 
     def at_the_same_time(
-        self, own: np.ndarray, allowed: np.ndarray, unit: str = "buyer"
+        self, own: np.ndarray, allowed: np.ndarray, units: Sequence[str] = _UNITS
     ) -> Comparison | None:
         """Against those `allowed` tenders that are of the same category and year."""
         is_own = np.isin(self._rows.index, own, kind="table")
@@ -78,10 +80,8 @@ class LikeTenders:
             return None
         others = others[others["cell"].isin(rows["cell"])]
         of_others = rows.groupby("cell")["sem"].sum() / len(rows)
-        # Honest buyers and regions differ too, and more tenders of the same few do not cure that.
-        units = (others["level"] - others["cell"].map(cells["mean"])).groupby(others[unit])
-        between = np.fmax(units.mean()[units.size() > 1].var() - (units.sem() ** 2).mean(), 0)
-        of_units = between * (rows[unit].value_counts(normalize=True) ** 2).sum()
+        apart = others["level"] - others["cell"].map(cells["mean"])
+        of_units = sum(_lasting(apart.groupby(others[unit]), rows[unit]) for unit in units)
         error = np.sqrt(gaps.sem() ** 2 + (of_others**2).sum() + of_units)
         reach = stdtrit(len(gaps) - 1, 0.975) * error
         limits = gaps.mean() - reach, gaps.mean() + reach
@@ -111,6 +111,13 @@ class LikeTenders:
         return Comparison(Overcharge(share, low, high, self.market.value_of(own)), own, others)
 
 
+def _lasting(others: SeriesGroupBy, own: pd.Series) -> float:
+    """The variance from honest firms, buyers or regions that always differ, by the method of
+    moments. More tenders of the same few do not lessen it."""
+    between = others.mean()[others.size() > 1].var() - (others.sem() ** 2).mean()
+    return np.fmax(between, 0) * (own.value_counts(normalize=True) ** 2).sum()
+
+
 def compare(
     market: Market,
     measures: pd.DataFrame,
@@ -127,7 +134,9 @@ def compare(
     same_buyers = tenders["buyer"].isin(own["buyer"]).to_numpy()
     return {
         "firms": like.at_the_same_time(affected, rivals),
-        "regions": like.at_the_same_time(affected, rivals & elsewhere.to_numpy(), "region"),
+        "regions": like.at_the_same_time(
+            affected, rivals & elsewhere.to_numpy(), (*_UNITS, "region")
+        ),
         "periods": like.at_other_times(affected, fair & same_buyers, measures),
     }
 

@@ -16,7 +16,6 @@ from bidscreen.report import tables, word, worksheet
 from bidscreen.report.case_tables import CaseTables
 from bidscreen.report.page import Bullets, Facts, Heading, Paragraph, Table
 from bidscreen.report.word import Block, NewPage, Subheading
-from bidscreen.store.cases import CaseEvidence
 from bidscreen.text import wording
 from bidscreen.text.exhibits import MOST_ROWS
 from bidscreen.workflows.cases import signs
@@ -63,6 +62,7 @@ def write(
     styles = template.read_bytes() if template else None
     paths.write_whole(out, document(file, file.changes(view), damages, styles, basis))
     if bids:
+        paths.refuse_overwriting(bids, out, template)
         tables.write(file.labelled_bids, bids)
 
 
@@ -145,7 +145,7 @@ def _summary(file: CaseFile, damages: Worksheet | None, changed: bool) -> dict[s
         "When": file.facts.get("Dates", "No tender has a date."),
         "How much": _money(file, {"suspected firms": firms, "winners named above": winners}),
         "Damages": damages.headline if damages else "Not estimated.",
-        "Strength": "\n".join(_of(file, one, one.verdict) for one in judged),
+        "Strength": "\n".join(file.said_of(one, one.verdict) for one in judged),
         "Since then": "The data or the results have changed: see the end of part 1." * changed,
     }
     return {label: told for label, told in summary.items() if told}
@@ -162,18 +162,12 @@ def _money(file: CaseFile, parties: Mapping[str, Sequence[str]]) -> str:
     return " ".join(told + ["The data states no currency."] * ("" in awarded))
 
 
-def _of(file: CaseFile, kept: CaseEvidence, sentence: str) -> str:
-    return (
-        f"{wording.shortened(kept.title, 70)}. {sentence}" if len(file.evidence) > 1 else sentence
-    )
-
-
 def _most_telling(file: CaseFile) -> dict[str, str]:
     """The first ground of each subject that has signs, then the second, and so on."""
     subjects = [one for one in file.evidence if one.signs or not one.whole] or file.evidence
     turns = zip_longest(*([(one, ground) for ground in one.grounds] for one in subjects))
     return {
-        f"Ground {file.grounds[one.subject][ground]}": _of(file, one, ground)
+        f"Ground {file.grounds[one.subject][ground]}": file.said_of(one, ground)
         for one, ground in list(filter(None, chain.from_iterable(turns)))[:_MOST_TELLING]
     }
 

@@ -178,9 +178,9 @@ def _table(cells: pd.DataFrame, width: float) -> str:
             + "</w:r></w:p></w:tc>"
             for value, right in zip(values, numeric, strict=True)
         )
-        rows.append(
-            f"<w:tr><w:trPr><w:cantSplit/>{'' if nth else '<w:tblHeader/>'}</w:trPr>{line}</w:tr>"
-        )
+        # A row that may not split is cut off if it is taller than a page.
+        marks = "<w:cantSplit/>" * (max(map(len, values)) < 600) + "<w:tblHeader/>" * (not nth)
+        rows.append(f"<w:tr><w:trPr>{marks}</w:trPr>{line}</w:tr>")
     grid = "".join(f'<w:gridCol w:w="{one:.0f}"/>' for one in _widths(cells, width))
     return (
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{width:.0f}" w:type="dxa"/>'

@@ -1,7 +1,8 @@
 """The worksheet for damages: in words for a referral, and as Excel with live formulas."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from bidscreen import paths
 from bidscreen.analyses.damages import AFFECTED, COMPARISONS, FEWEST, Worksheet
 from bidscreen.analyses.market.series import YEAR
+from bidscreen.bids.schema import FIELDS
 from bidscreen.errors import InputError
 from bidscreen.report.page import Bullets, Paragraph, Table
 from bidscreen.text import wording
@@ -20,8 +22,10 @@ _SAME_TIME = (
     "for chance, and for how much {} differ anyway."
 )
 _METHODS = {
-    "firms": _SAME_TIME.format("other firms' tenders", "buyers"),
-    "regions": _SAME_TIME.format("other firms' tenders in other regions,", "regions"),
+    "firms": _SAME_TIME.format("other firms' tenders", "firms and buyers"),
+    "regions": _SAME_TIME.format(
+        "other firms' tenders in other regions,", "firms, buyers and regions"
+    ),
     "periods": "The winning price over the estimate is compared with that in the same buyers' "
     "tenders before and after, adjusted for the kind of tender and its number of bids. The "
     "interval allows for chance, and for ordinary good and bad years. A rise in costs that the "
@@ -41,6 +45,9 @@ AMOUNTS = {
     "total": "With interest",
 }
 _KEYS = {"buyer": "Buyer", "year": "Year", "currency": "Currency", "tenders": "Tenders"}
+_COMPARED = ("tender_id", "lot", "buyer", "region", "category", "date", "reserve_price")
+_FORMATS = ("#,##0.00", "yyyy-mm-dd", "0.00%")
+_Lines = list[Sequence[Any]]
 
 
 def assumptions(sheet: Worksheet) -> list[str]:
@@ -118,15 +125,17 @@ def write(sheet: Worksheet, out: Path) -> None:
     paths.write_whole(out, as_excel(sheet))
 
 
-class _Formula(tuple[str, float]):
+@dataclass(frozen=True)
+class _Formula:
     """With its result, for programs that do not recalculate. No other cell is ever a formula."""
+
+    text: str
+    result: float
 
 
 def as_excel(sheet: Worksheet) -> bytes:
     """The share, its limits and the interest are cells to change. All amounts follow them."""
-    import xlsxwriter
-
-    chosen, found, groups = sheet.assumptions, sheet.chosen, sheet.by_buyer_and_year
+    chosen, found, last = sheet.assumptions, sheet.chosen, len(sheet.tenders) + 1
     inputs = {
         "Share": ("Share of the price paid", found.share),
         "Lowest": ("Lower limit", found.low),
@@ -135,114 +144,82 @@ def as_excel(sheet: Worksheet) -> bytes:
         "Compound": ("Compound (1) or simple (0)", int(chosen.compound)),
         "Until": ("Interest until", pd.Timestamp(chosen.until)),
     }
-    rows = sheet.tenders.assign(
-        year=sheet.tenders["date"].dt.year.astype("Int64"),
-        growth=chosen.growth(sheet.tenders["date"]),
-    )
-    rows = rows.merge(groups[["currency", "buyer", "year"]].assign(line=groups.index + 1), "left")
-    tenders: list[Sequence[Any]] = [
-        ["Line", "Tender", "Buyer", "Date", "Currency", "Estimate", *AMOUNTS.values()]
-    ]
-    for n, row in enumerate(rows.itertuples(), 2):
-        years, over = f"IF(ISNUMBER(D{n}),MAX(Until-INT(D{n}),0)/{YEAR},0)", row.value * found.share
-        formulas = {
-            f"G{n}*Share": over,
-            f"G{n}*Lowest": row.value * found.low,
-            f"G{n}*Highest": row.value * found.high,
-            f"H{n}*IF(Compound=1,(1+Yearly)^{years}-1,Yearly*{years})": over * row.growth,
-            f"H{n}+K{n}": over * (1 + row.growth),
-        }
-        given = row.line, row.name, row.buyer, row.date, row.currency, row.reserve_price, row.value
-        tenders.append([*given, *map(_Formula, formulas.items())])
 
-    def summed(row: Any, of: str, key: str) -> list[_Formula]:
-        return [
-            _Formula(
-                (
-                    f"SUMPRODUCT((Tenders!{of}2:{of}{len(tenders)}={key})*Tenders!{to}2:{to}{len(tenders)})",
-                    getattr(row, name),
-                )
-            )
-            for to, name in zip("GHIJKL", AMOUNTS, strict=True)
-        ]
+    def summed(row: Any, of: str, line: int) -> Iterator[_Formula]:
+        """Of the tenders whose column `of` equals the first cell of this line."""
+        for to, name in zip("GHIJKL", AMOUNTS, strict=True):
+            text = f"SUMPRODUCT((Tenders!{of}2:{of}{last}=A{line})*Tenders!{to}2:{to}{last})"
+            yield _Formula(text, getattr(row, name))
 
-    by_buyer: list[Sequence[Any]] = [["Line", *_KEYS.values(), *AMOUNTS.values()]]
-    for n, row in enumerate(groups.itertuples(), 2):
+    by_buyer: _Lines = [["Line", *_KEYS.values(), *AMOUNTS.values()]]
+    for n, row in enumerate(sheet.by_buyer_and_year.itertuples(), 1):
         by_buyer.append(
-            [n - 1, row.buyer, row.year, row.currency, row.tenders, *summed(row, "A", f"A{n}")]
+            [n, row.buyer, row.year, row.currency, row.tenders, *summed(row, "A", n + 1)]
         )
-    first: list[Sequence[Any]] = [
-        ["To change", ""],
-        *inputs.values(),
-        [],
-        ["In all", *AMOUNTS.values()],
-    ]
+    first: _Lines = [["To change"], *inputs.values(), [], ["In all", *AMOUNTS.values()]]
     for row in sheet.totals.itertuples():
-        first.append([row.Index, *summed(row, "E", f"A{len(first) + 1}")])
+        first.append([row.Index, *summed(row, "E", len(first) + 1)])
+    told = ["Simulated data"] * sheet.market.simulated + [sheet.headline, *assumptions(sheet)]
     others = comparisons(sheet)
     first += [
         [],
         ["As downloaded"],
-        *([line] for line in [sheet.headline, *assumptions(sheet)]),
+        *([line] for line in told),
         [],
         list(others),
-        *others.to_numpy().tolist(),
+        *others.to_numpy(),
     ]
-    sheets = {
-        "Worksheet": first + [["Simulated data"]] * sheet.market.simulated,
-        "By buyer and year": by_buyer,
-        "Tenders": tenders,
-    }
+    sheets = {"Worksheet": first, "By buyer and year": by_buyer, "Tenders": _tenders(sheet)}
     if sides := sheet.comparisons.get(str(chosen.comparison)):
-        names = [
-            "tender_id",
-            "lot",
-            "buyer",
-            "region",
-            "category",
-            "date",
-            "reserve_price",
-            "winning_price",
+        sheets["Compared"] = [
+            ["Side", *(FIELDS[name].label for name in _COMPARED), "Winning price"]
         ]
-        labels = [
-            "Side",
-            "Tender",
-            "Lot",
-            "Buyer",
-            "Region",
-            "Category",
-            "Date",
-            "Estimate",
-            "Winning price",
-        ]
-        sheets["Compared"] = [labels] + [
-            [side, *row]
-            for side, numbers in (("Affected", sides.own), ("Comparison", sides.others))
-            for row in sheet.market.tenders[names].take(numbers).itertuples(False)
-        ]
-    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
-        money, day, share = (
-            book.add_format({"num_format": one}) for one in ("#,##0.00", "yyyy-mm-dd", "0.00%")
+        for side, numbers in (("Affected", sides.own), ("Comparison", sides.others)):
+            rows = sheet.market.tenders[[*_COMPARED, "winning_price"]].take(numbers)
+            sheets["Compared"] += ([side, *row] for row in rows.itertuples(False))
+    return _workbook(sheets, list(inputs))
+
+
+def _tenders(sheet: Worksheet) -> _Lines:
+    """Each has the number of its line on the sheet by buyer and year."""
+    found, dates = sheet.chosen, sheet.tenders["date"]
+    groups = sheet.by_buyer_and_year[["currency", "buyer", "year"]].reset_index(names="line")
+    rows = sheet.tenders.assign(year=dates.dt.year.astype("Int64")).merge(groups, "left")
+    growth = sheet.assumptions.growth(rows["date"])
+    lines: _Lines = [["Line", "Tender", "Buyer", "Date", "Currency", "Estimate", *AMOUNTS.values()]]
+    for n, row in enumerate(rows.assign(growth=growth).itertuples(), 2):
+        years, over = f"IF(ISNUMBER(D{n}),MAX(Until-INT(D{n}),0)/{YEAR},0)", row.value * found.share
+        formulas = (
+            _Formula(f"G{n}*Share", over),
+            _Formula(f"G{n}*Lowest", row.value * found.low),
+            _Formula(f"G{n}*Highest", row.value * found.high),
+            _Formula(f"H{n}*IF(Compound=1,(1+Yearly)^{years}-1,Yearly*{years})", over * row.growth),
+            _Formula(f"H{n}+K{n}", over * (1 + row.growth)),
         )
+        given = row.name, row.buyer, row.date, row.currency, row.reserve_price, row.value
+        lines.append([row.line + 1, *given, *formulas])
+    return lines
+
+
+def _workbook(sheets: dict[str, _Lines], inputs: list[str]) -> bytes:
+    """`inputs` name the cells from B2 of the first sheet down."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
+        money, day, share = (book.add_format({"num_format": one}) for one in _FORMATS)
         for name, lines in sheets.items():
-            page = book.add_worksheet(name)
-            page.set_column(0, 12, 26 if lines is sheets["Worksheet"] else 17)
+            page, is_first = book.add_worksheet(name), name == "Worksheet"
+            page.set_column(0, 12, 26 if is_first else 17)
             page.set_row(0, None, book.add_format({"bold": True}))
+            formats = {pd.Timestamp: day, float: share if is_first else money}
             for n, line in enumerate(lines):
                 for place, cell in enumerate(line):
                     if isinstance(cell, _Formula):
-                        page.write_formula(n, place, cell[0], money, cell[1])
+                        page.write_formula(n, place, cell.text, money, cell.result)
                     elif isinstance(cell, str):
                         page.write_string(n, place, cell)
                     elif pd.notna(cell):
-                        number = (
-                            (share if name == "Worksheet" else money)
-                            if isinstance(cell, float)
-                            else None
-                        )
-                        page.write(
-                            n, place, cell, day if isinstance(cell, pd.Timestamp) else number
-                        )
+                        page.write(n, place, cell, formats.get(type(cell)))
         for n, name in enumerate(inputs, 2):
             book.define_name(name, f"=Worksheet!$B${n}")
     return buffer.getvalue()

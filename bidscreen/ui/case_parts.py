@@ -86,7 +86,7 @@ def _changes(view: ScreenedDataset, file: CaseFile, kept: CaseEvidence) -> list[
 
 def downloads(view: ScreenedDataset, file: CaseFile) -> None:
     changed = [
-        f"{one.title}. {line}" for one in file.evidence for line in _changes(view, file, one)
+        file.said_of(one, line) for one in file.evidence for line in _changes(view, file, one)
     ]
 
     def referral() -> bytes:

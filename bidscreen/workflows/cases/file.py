@@ -30,6 +30,7 @@ from bidscreen.workflows.screened_market import ScreenedMarket
 CURRENCY, TEMPLATE = "stated currency", "referral template"
 _MORE = {"left_out": "Not counted", "file": "Source file", "row": "Row"}
 _MORE |= {"sha256": "SHA-256 of the file"}
+_TOO_FEW = f"A comparison takes {damages.FEWEST} separate tenders with an estimate on each side."
 _OF_HIGH_PRICES = {"at_estimate", "above_estimate", "high_prices", "price_level", "two_bids"}
 
 
@@ -141,11 +142,15 @@ class CaseFile:
         causes = (cause for one in self.evidence for cause in one.innocent)
         return dict.fromkeys(causes, "") | self.case.explained
 
+    def said_of(self, kept: CaseEvidence, sentence: str) -> str:
+        """After its subject's name, if there are several."""
+        return f"{wording.shortened(kept.title, 70)}. " * (len(self.evidence) > 1) + sentence
+
     def changes(self, view: ScreenedMarket) -> list[str]:
         if self.unsaved or not isinstance(view, ScreenedDataset):
             return []
         return [
-            f"{one.title}. {line}"
+            self.said_of(one, line)
             for one in self.evidence
             for line in gathering.changes_since(one, view)
         ]
@@ -156,9 +161,12 @@ class CaseFile:
         saved = [one.about for one in self.case.history if one.event == "damages"]
         return json.loads(saved[-1]) if saved else None
 
+    def _scope(self, chosen: Assumptions) -> str:
+        return chosen.affected or ("won" if self.suspected else "all")
+
     def affected(self, chosen: Assumptions) -> pd.DataFrame:
         """The tenders with an award that are in its scope, with their `name`, left out or not."""
-        won = (chosen.affected or ("won" if self.suspected else "all")) == "won"
+        won = self._scope(chosen) == "won"
         rows = (self.won_by(self.suspected) if won else self.tenders).dropna(subset="value")
         for day, sign in ((chosen.start, 1), (chosen.end, -1)):
             if day:
@@ -186,25 +194,18 @@ class CaseFile:
         possible = [name for name, one in found.items() if one]
         name = chosen.comparison or next(iter(["stated"] if chosen.percent else possible), "")
         if name not in (*possible, "stated"):
-            others = "".join(f"Compare with {one}, or s" for one in possible[:1]) or "S"
-            raise InputError(
-                f"The data allows no {'such ' * bool(name)}comparison: that takes {damages.FEWEST} "
-                "separate tenders with an estimate on each side.",
-                f"{others}tate a percentage.",
-                "--percent",
-            )
-        scope = chosen.affected or ("won" if self.suspected else "all")
-        picked = bool(_OF_HIGH_PRICES & self.signs.keys())
-        chosen = replace(chosen, comparison=name, affected=scope)
-        return Worksheet(chosen, rows, found, view.market, picked)
+            instead = [f"choose “{damages.COMPARISONS[one].lower()}”" for one in possible[:1]]
+            remedy = wording.sentence(" or ".join([*instead, "state a percentage"]))
+            raise InputError(_TOO_FEW, remedy, "--percent")
+        chosen = replace(chosen, comparison=name, affected=self._scope(chosen))
+        return Worksheet(chosen, rows, found, view.market, bool(_OF_HIGH_PRICES & set(self.signs)))
 
 
 def entrants(bids: pd.DataFrame) -> pd.DataFrame:
     """A row for each `firm` of each bid, under the bid's index."""
     names = bids["members"].astype("str").str.split(MEMBER_SEPARATOR, regex=False)
-    return bids.assign(firm=names.astype(object).where(names.notna(), bids["bidder"])).explode(
-        "firm"
-    )
+    firms = names.astype(object).where(names.notna(), bids["bidder"])
+    return bids.assign(firm=firms).explode("firm")
 
 
 def firms_of(bid: Any) -> list[str]:
@@ -229,9 +230,7 @@ def opened(
     dataset = view.dataset if isinstance(view, ScreenedDataset) else None
     stated = view.market.tenders["currency"]
     if (lead is None) == (case is None):
-        raise InputError(
-            "Name either a lead or a case.", "Give its number.", "--lead N or --case N"
-        )
+        raise InputError("Name either a lead or a case.", "Choose one.", "--lead N or --case N")
     if currency and len(stated) and stated.notna().all() and (stated != currency).any():
         raise InputError(f"The data states its own currency: {wording.listing(stated.unique())}.")
     if case is not None:
@@ -245,10 +244,8 @@ def opened(
     history = [HistoryEntry(0, 0, now(), "", "title", "", one.who)]
     history.append(HistoryEntry(1, 0, now(), "", "added", str(kept.subject), one.who))
     if one.cost:
-        compared = json.dumps(
-            {} if one.kind == "group" else {"comparison": "periods", "affected": "all"}
-        )
-        history.append(HistoryEntry(2, 0, now(), "", "damages", compared, ""))
+        chosen = {} if one.kind == "group" else {"comparison": "periods", "affected": "all"}
+        history.append(HistoryEntry(2, 0, now(), "", "damages", json.dumps(chosen), ""))
     return CaseFile(dataset, Case(0, tuple(history)), [kept], currency)
 
 
