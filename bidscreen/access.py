@@ -44,6 +44,7 @@ PAGES = {
     "cartels": "investigate",
     "regions": "investigate",
     "firms": "investigate",
+    "links": "investigate",
     "firm": "investigate",
     "buyer": "investigate",
     "tender": "investigate",

@@ -1,7 +1,7 @@
 """The Python API. A `source` is a pandas DataFrame, a file, or the name of a stored dataset.
 
 Further keywords say how to read a file or DataFrame; `ReadOptions` lists them. For example,
-`columns={"price": "Amount"}` names a field's column.
+`columns={"price": "Amount"}` names a field's column, and `register=` adds a register of firms.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,7 @@ from bidscreen.analyses.cartels import CartelResult
 from bidscreen.analyses.cartels.learning.training import Training, TrainSettings
 from bidscreen.analyses.damages import Worksheet
 from bidscreen.analyses.firms import GroupResult, Scores
+from bidscreen.analyses.firms.links import Links
 from bidscreen.analyses.leakage import paper
 from bidscreen.analyses.leakage.result import Estimate
 from bidscreen.analyses.market import MarketResult
@@ -81,6 +82,16 @@ def import_bids(
         differences = outcome.differences.head(10).fillna("").to_string(index=False)
         raise InputError("\n".join([outcome.summary, *remedies, differences]))
     return outcome
+
+
+def import_register(source: Origin, dataset: str, **reading: Unpack[ReadKeywords]) -> str:
+    """Make it the dataset's register, in the place of any other. Says what it matched."""
+    return importing.import_register(dataset, ReadOptions.of({**reading, "register": source}))
+
+
+def remove_register(dataset: str) -> str:
+    """For good, with all results. Says what stays."""
+    return importing.remove_register(datasets.get(dataset))
 
 
 def list_batches(dataset: str) -> pd.DataFrame:
@@ -185,6 +196,11 @@ def find_groups(
 ) -> GroupResult:
     """Groups of firms whose conduct stands out, strongest first; or just the firms in `test`."""
     return _open(source, reading).testing(test).groups
+
+
+def find_links(source: Origin, **reading: Unpack[ReadKeywords]) -> Links:
+    """Rivals that share an owner, an account or a contact: `table()`, and what was `set_aside`."""
+    return _open(source, reading).links
 
 
 def score_firms(source: Origin, **reading: Unpack[ReadKeywords]) -> Scores:

@@ -3,7 +3,7 @@ import streamlit as st
 from bidscreen.analyses.firms.profiles import firm_profile
 from bidscreen.store.cases import Subject
 from bidscreen.text import wording
-from bidscreen.ui import background, memory, search, shell, text
+from bidscreen.ui import background, elements, memory, search, shell, text
 from bidscreen.ui.firms import groups, profile_parts
 
 _LISTS = "Lists of approved suppliers, in which most bidders win, are not counted."
@@ -48,6 +48,9 @@ if also:
 
 profile_parts.show_flags(queue)
 profile_parts.show_map(view, [name])
+linked = view.links.among(None, firm.tenders)
+own_links = linked[(linked["firm_a"] == name) | (linked["firm_b"] == name)]
+elements.linked_firms(view, own_links, "Rivals that it is linked to")
 
 with st.container():
     result = view.groups if leads is not None else None

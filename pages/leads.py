@@ -18,6 +18,7 @@ asked = st.query_params.get("lead", keys[0])
 if asked in keys:
     place = keys.index(asked)
     elements.lead_card(view, found[place], place + 1, opened=True)
+    elements.linked_firms(view, view.links.among(found[place].firms, found[place].tenders))
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Its tenders")
         case_parts.offer_adding(view, Subject("lead", asked))

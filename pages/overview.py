@@ -26,8 +26,11 @@ if drawn and (
     point := elements.clickable_chart(drawn[0], "over_time", "The market over time", drawn[1])
 ):
     links.go("leads", lead=point[0])
+pictured = False
 for number, lead in enumerate(view.leads[: overview.FIRST_LEADS], 1):
     elements.lead_card(view, lead, number)
+    if not pictured and (pictured := len(rows := view.links.among(lead.firms, lead.tenders)) > 0):
+        elements.linked_firms(view, rows)
 if view.leads:
     links.link("leads", f"All leads ({len(view.leads):,})", "arrow_forward")
 

@@ -1,5 +1,6 @@
 from itertools import cycle
 
+import numpy as np
 import streamlit as st
 
 from bidscreen.figures import tender as figures
@@ -55,6 +56,7 @@ for column, finding in zip(cycle(st.columns(2)), summary.findings):
         text.finding(finding)
 for line in summary.other_tests:
     text.hint(line)
+elements.linked_firms(view, view.links.among(None, np.array([number])))
 tender.show_bids(summary)
 if summary.bills:
     tender.show_bills(summary.bills)

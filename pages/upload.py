@@ -1,6 +1,6 @@
 import streamlit as st
 
-from bidscreen.intake import deduction
+from bidscreen.intake import deduction, registers
 from bidscreen.text.wording import Finding
 from bidscreen.ui import kept, shell, text
 from bidscreen.ui.upload import choosing, picking, preview, storing
@@ -15,6 +15,10 @@ if draft.choices.on_change:
     st.stop()
 
 seen = preview.of(draft, opened)
+asked_for = st.query_params.get("kind") == "register"
+if lists := [one for one in seen.tables if asked_for or registers.is_register(one)]:
+    storing.register(draft, lists[0], opened)
+    st.stop()
 if seen.problem and not (seen.tables or preview.mendable(draft) or draft.files[1:]):
     picking.end(
         draft, Finding("That could not be read, and nothing was stored.", seen.problem, "alert")

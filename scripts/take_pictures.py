@@ -23,6 +23,7 @@ PAGES = {
         "market": ("market", {}),
         "flags": ("flags", {}),
         "matrix": ("firms", {"tab": "Interaction matrix"}),
+        "links": ("links", {}),
         "map": ("regions", {}),
     },
 }

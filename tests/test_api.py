@@ -35,6 +35,7 @@ def test_columns_can_be_named():
 
 def test_every_function_names_a_misspelt_reading_option(tmp_path):
     needed = {"source": INPUTS / "lots.csv", "out": tmp_path / "out.csv", "name": "model"}
+    needed["dataset"] = "bids"
     functions = {getattr(bidscreen, name) for name in bidscreen.__all__} - {bidscreen.InputError}
     reading = [one for one in functions if "reading" in inspect.signature(one).parameters]
     assert len(reading) >= 12

@@ -55,6 +55,9 @@ class Untested(Reason):
     # Of shared documents.
     NO_OFFERS = "no_offers", "no offers' files were compared"
     UNREAD_OFFERS = "unread_offers", "the comparison of the offers left something untested"
+    # Of linked bidders.
+    NOTHING_TO_LINK = "nothing_to_link", "there is no register, and no bid says where it came from"
+    UNKNOWN_RIVALS = "unknown_rivals", "fewer than two rivals are in the register or can be traced"
     # Of cartel prices.
     NO_BID = "no_bid", "no valid bid; the test needs three"
     ONE_BID = "one_bid", "only one valid bid; the test needs three"

@@ -12,7 +12,8 @@ from bidscreen import parallel
 from bidscreen.bids import award_notes, award_rules, exclusions, firm_names, floors, grouping
 from bidscreen.bids.award_rules import SCORED
 from bidscreen.bids.exclusions import Exclusion
-from bidscreen.bids.schema import KEPT, OF_BASE, SIMULATED_FIRM, TENDER_KEY
+from bidscreen.bids.register import Register
+from bidscreen.bids.schema import KEPT, OF_BASE, SENDER, SIMULATED_FIRM, TENDER_KEY
 
 # A price this many times smaller than another is a token or in another unit.
 OTHER_SCALE = 20
@@ -32,8 +33,8 @@ class Market:
         tenders), and `problem` (the `Exclusion` for which none of its bids can be compared, if so).
     bids: the valid bids, sorted by tender, price and time: `tender`, `rank` (from 1),
         `firm` (position in `firms`; -1 if unnamed), `members`, `price`, `amount`, `submitted_at`,
-        `won` and `at_floor`. `amount` is the money that was bid. `price` is for comparing, and
-        the lowest is the best: it differs from `amount` only where the highest bid wins.
+        `won`, `at_floor` and any of `SENDER`. `amount` is the money that was bid. `price` is for
+        comparing, and the lowest is the best: the two differ only where the highest bid wins.
     excluded: the other bids, with `bidder`, `reason` (an `Exclusion`), `file` and `row`.
     bills: the bids that have pay items, whether or not they count, in the same order: `tender`,
         `firm`, `members`, `amount`, `reason` and `bill` (see bills.py).
@@ -43,6 +44,7 @@ class Market:
     notes: what was assumed or found about how the tenders were run.
     offers: a row for each two firms whose files were compared: `tender`, `firm_a`, `firm_b`, what
         they `shared` in words, whether that is `telling`, and whether the test was `complete`.
+    spellings: with a `register`, each `bidder` and `bidder_id` as written, and its `firm`'s name.
     """
 
     tenders: pd.DataFrame
@@ -55,6 +57,8 @@ class Market:
     floors: tuple[float, ...]
     notes: tuple[str, ...]
     offers: pd.DataFrame | None = None
+    register: Register | None = None
+    spellings: pd.DataFrame | None = None
 
     @property
     def simulated(self) -> bool:
@@ -117,23 +121,29 @@ class Market:
 
 
 def prepare(
-    bids: pd.DataFrame, merges: Mapping[str, str] | None = None, known_floors: Sequence[float] = ()
+    bids: pd.DataFrame,
+    merges: Mapping[str, str] | None = None,
+    known_floors: Sequence[float] = (),
+    register: Register | None = None,
 ) -> Market:
     """Arrange a table from `schema.conform`.
 
     merges: from a spelling to its firm's name.
     known_floors: shares of the reserve price, from a larger market of which these bids are part.
     """
+    written = bids[["bidder", "bidder_id"]]
     bids = firm_names.merged(firm_names.by_id(compact(bids)), merges or {})
+    spellings = written.assign(firm=bids["bidder"]).drop_duplicates() if register else None
     fields = frozenset(name for name in KEPT if bids[name].notna().any())
     firms = bids["bidder"].cat.categories
-    with parallel.in_thread(_fingerprint, bids, fields) as fingerprint:
+    with parallel.in_thread(_fingerprint, bids, fields, register) as fingerprint:
         bids = bids.assign(tender=_number_tenders(bids), firm=bids["bidder"].cat.codes.astype(int))
         bids = _in_order(bids.reset_index(drop=True))
     tenders, bids = _under_their_rules(bids)
     counts = bids["reason"].isna()
-    valid = _as_text(bids.loc[counts, ["tender", "rank", *_OF_BID]])
-    excluded = _as_text(bids.loc[~counts, ["tender", "bidder", *_OF_BID, "reason", "file", "row"]])
+    of_bid = [*_OF_BID, *(name for name in SENDER if name in fields)]
+    valid = _as_text(bids.loc[counts, ["tender", "rank", *of_bid]])
+    excluded = _as_text(bids.loc[~counts, ["tender", "bidder", *of_bid, "reason", "file", "row"]])
     found = [*known_floors, *floors.find(tenders, valid)]
     shares = floors.shares(tenders, found)
     tenders["floor_stated"] = tenders["floor_price"].notna()
@@ -149,6 +159,8 @@ def prepare(
         fingerprint=fingerprint.result(),
         floors=shares,
         notes=award_notes.on_awards(tenders, excluded, shares),
+        register=register,
+        spellings=None if spellings is None else spellings.astype("str"),
     )
 
 
@@ -295,8 +307,8 @@ def _with_outcomes(
     )
 
 
-def _fingerprint(bids: pd.DataFrame, fields: frozenset[str]) -> str:
+def _fingerprint(bids: pd.DataFrame, fields: frozenset[str], register: Register | None) -> str:
     present = [name for name in KEPT if name in fields]
     rows = np.sort(pd.util.hash_pandas_object(bids[present], index=False).to_numpy())
-    layout = f"{present} {bids['deadline'].dtype}".encode()
+    layout = f"{present} {bids['deadline'].dtype}{register.digest if register else ''}".encode()
     return hashlib.sha256(layout + rows.tobytes()).hexdigest()[:16]

@@ -63,6 +63,9 @@ FIELDS = {
         Field("submitted_by", "Sent by", "text", "The account or person that sent it", since=4),
         Field("latitude", "Latitude", "degrees", "How far north the tender is", True, since=4),
         Field("longitude", "Longitude", "degrees", "How far east the tender is", True, since=4),
+        Field("bidder_address", "Bidder's address", "text", "As given with the bid", since=4),
+        Field("bidder_phone", "Bidder's phone", "text", "As given with the bid", since=4),
+        Field("bidder_email", "Bidder's e-mail", "text", "As given with the bid", since=4),
     )
 }
 # All that is kept of a bid. Its bill is no column of a file, but is made from rows: see bills.py.
@@ -76,7 +79,13 @@ def of_kind(*kinds: Kind) -> list[str]:
 MOMENTS = of_kind("moment")
 REQUIRED = ("tender_id", "price")
 # What a portal records of a bid's sender. Each may hold several values, separated by |.
-SENDER = ("ip_address", "submitted_by")
+SENDER = ("ip_address", "submitted_by", "bidder_address", "bidder_phone", "bidder_email")
+# What a register says of a firm, and all of its columns with their types.
+REGISTERED = ("owner", "director", "address", "phone", "email", "bank_account")
+REGISTER = {
+    **dict.fromkeys(["bidder", "bidder_id", *REGISTERED, "owner_id", "director_id"], "str"),
+    **dict.fromkeys(["from", "until"], "datetime64[us]"),
+}
 TENDER_KEY = ["tender_id", "lot"]
 RULED_OUT = ("withdrawn", "disqualified")
 STATUSES = ("valid", *RULED_OUT)

@@ -50,7 +50,7 @@ def as_part_of(
         details = {field: row[field] for field in blank if field in row}
         bids = schema.conform(bids.dropna(axis="columns", how="all").assign(**details))
         remarks += [f"{dataset} already holds this tender. Details left blank are taken from it."]
-    one = prepare(bids, merged, floors)
+    one = prepare(bids, merged, floors, market.register)
     if market.offers is not None and (kept := market.offers["tender"] == number).any():
         one = replace(one, offers=market.offers[kept].assign(tender=0))
     return replace(tender, rows=rows, remarks=tuple(remarks)), one

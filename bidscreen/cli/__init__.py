@@ -65,6 +65,7 @@ _COMMANDS = [
     screening.flags,
     screening.market,
     firms.firms,
+    firms.links,
     check.check,
     check.documents,
     screening.report,
@@ -90,7 +91,7 @@ def _guarded(command: click.Command) -> click.Command:
     def callback(**given: Any) -> None:
         assert run is not None
         try:
-            sources = given.get("files") or [given.get("source")]
+            sources = [*given.get("files", ()), given.get("source"), given.get("read_register")]
             targets = list(filter(None, map(given.get, outputs)))
             for target in targets:
                 paths.refuse_overwriting(target, *sources)

@@ -20,7 +20,7 @@ _Flag = tuple[str, dict[str, Any]]
 
 def pairs(context: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     # A field's name has no "=", and neither has a status; a column or a status word may.
-    split = str.partition if flag.name == "read_columns" else str.rpartition
+    split = str.partition if str(flag.name).endswith("columns") else str.rpartition
     found: dict[str, str] = {}
     for left, sign, right in (split(pair, "=") for pair in given):
         if not sign:
@@ -93,6 +93,10 @@ _FLAGS: dict[str, _Flag] = {
         "--header-row", "N", "The row of column names.", type=click.IntRange(1, 1000)
     ),
     "encoding": _value("--encoding", "NAME", "Such as utf-8 or windows-1252."),
+    "register": _value(
+        "--register", "FILE", "The firms' owners, directors, accounts and contacts."
+    ),
+    "register_columns": _pairs("--register-map", "FIELD=COLUMN", "Like --map, for the register."),
 }
 
 

@@ -1,4 +1,4 @@
-"""bidscreen firms"""
+"""bidscreen firms, and bidscreen links"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +9,7 @@ import click
 
 from bidscreen.cli import file_flags, output
 from bidscreen.errors import InputError
+from bidscreen.text import wording
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -96,3 +97,29 @@ def _scores(table: "pd.DataFrame", by: str) -> Iterator[str]:
         yield f"{score}  {who}: {behind or 'no sign'}"
     if len(table) > _MOST_TOLD:
         yield f"{len(table) - _MOST_TOLD:,} more with --out or --json."
+
+
+@click.command()
+@click.argument("source")
+@output.out_option
+@output.json_option
+@file_flags.options
+def links(source: str, out: Path | None, as_json: bool, read_options: "ReadOptions") -> None:
+    """Rivals that share an owner, a director, an account, a sender or a contact."""
+    with file_flags.screened(source, read_options) as screened:
+        found, answer = screened.links, screened.links_finding
+    table = found.table()
+    if out:
+        output.write_table(table.assign(firms=table["firms"].str.join(" | ")), out)
+    if as_json:
+        listed = {
+            "links": table.to_dict("records"),
+            "set_aside": found.set_aside.to_dict("records"),
+        }
+        return output.print_json({"headline": answer.headline, "notes": found.notes} | listed)
+    output.say(f"{answer.headline} {answer.detail}")
+    for row in table.head(_MOST_TOLD).itertuples():
+        tenders = wording.count(row.tenders, "tender") + ", by name alone" * row.by_name
+        output.say(f"  {wording.listing(row.firms)} ({tenders}): {row.kind} {row.shared}")
+    if len(table) > _MOST_TOLD:
+        output.say(f"{len(table) - _MOST_TOLD:,} more with --out or --json.")

@@ -19,9 +19,7 @@ _SAME = click.Choice(["same", "different"])
 
 
 @click.command("import")
-@click.argument(
-    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@click.argument("files", metavar="FILE...", nargs=-1, type=click.Path(path_type=Path))
 @click.option(
     "--dataset",
     metavar="NAME",
@@ -46,6 +44,7 @@ _SAME = click.Choice(["same", "different"])
     metavar="ADDRESS",
     help="For the digest's links.",
 )
+@click.option("--remove-register", is_flag=True, help="Remove the dataset's register for good.")
 @file_flags.options
 def import_(
     files: tuple[Path, ...],
@@ -60,11 +59,19 @@ def import_(
     no_news: bool,
     digest: Path | None,
     dashboard: str,
+    remove_register: bool,
     read_options: "ReadOptions",
 ) -> None:
-    """Add files to a dataset as one batch, whole or not at all."""
+    """Add files to a dataset as one batch, whole or not at all, or give it a register."""
+    from bidscreen.store import datasets
     from bidscreen.workflows import importing
 
+    if remove_register or not files:
+        if files or not dataset or remove_register == bool(read_options.register):
+            raise click.UsageError("Name files, or --dataset with --register or --remove-register.")
+        if remove_register:
+            return output.say(importing.remove_register(datasets.get(dataset)))
+        return output.say(importing.import_register(dataset, read_options, file_flags.tell))
     if add + correct + replace > 1:
         raise click.UsageError("Use one of --add, --correct and --replace.")
     on_change: OnChange = (

@@ -46,6 +46,7 @@ from bidscreen.cli import output
 @click.option("--unit-prices", is_flag=True, help="Write a row per pay item.")
 @click.option("--ring-copies", type=float, help="Share of the ring's tenders with a copied bill.")
 @click.option("--estimator-clients", type=int, help="Firms whose bills one estimator prices.")
+@click.option("--links", is_flag=True, help="Add IP addresses, and a file NAME.register.csv.")
 def simulate(out: Path, **design: Any) -> None:
     """Make up a market. The truth goes to a second file, named like NAME.truth.csv."""
     from bidscreen.simulate import simulate_market
@@ -54,5 +55,7 @@ def simulate(out: Path, **design: Any) -> None:
     output.write_table(made.rows, out)
     truth = made.truth.astype({"leaked": int, "collusive": int})
     output.write_table(truth, out.with_suffix(f".truth{out.suffix}"))
+    if made.register is not None:
+        output.write_table(made.register, out.with_suffix(f".register{out.suffix}"))
     if made.ring:
         output.note(f"The simulated ring: {', '.join(made.ring)}.")

@@ -1,4 +1,4 @@
-"""Firms that meet: a group's network, and the interaction matrix."""
+"""Firms that meet: a group's network, what links them, and the interaction matrix."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from bidscreen.analyses.firms import Group
 from bidscreen.analyses.firms.matrix import Matrix
+from bidscreen.bids.identifiers import KINDS
 from bidscreen.figures import theme
 from bidscreen.figures.theme import short_label
 from bidscreen.text import wording
@@ -16,8 +17,13 @@ READING_NETWORK = (
 )
 READING_MATRIX = (
     "Of the tenders in which two firms met, how many were flagged? Look for dark blocks, and "
-    "click a cell for its tenders. The diagonal is each firm's own."
+    "click a cell for its tenders. The diagonal is each firm's own, and a frame marks linked firms."
 )
+READING_LINKS = (
+    "On the left is what they share. On the right are the tenders in which they bid as rivals "
+    "while they did, with the winner filled in. Click a firm or a tender to open it."
+)
+_MOST_LINKED, _MOST_MARKS = 12, 600
 _LINE_WIDTHS, _FAINT = 8, "#c5ccd4"
 _COLOURS = {"significant": theme.RED, "worth_a_look": theme.AMBER, None: theme.BLUE}
 # From this shade on, a cell is dark enough for white text.
@@ -90,7 +96,76 @@ def _lines(firms: pd.DataFrame, pairs: pd.DataFrame, colour: str, width: float) 
     )
 
 
-def interaction_matrix(matrix: Matrix) -> go.Figure:
+def links(rows: pd.DataFrame, tenders: pd.DataFrame) -> go.Figure:
+    """`rows` are some of `Links.rows`. Of many firms and values, the commonest are drawn."""
+    ends = rows.melt(
+        ["tender", "kind", "value", "through"], ["firm_a", "firm_b"], value_name="firm"
+    )
+    names = ends["firm"].value_counts().index[:_MOST_LINKED].sort_values()
+    ends = ends[ends["firm"].isin(names)].assign(y=lambda one: names.get_indexer(one["firm"]))
+    shared = ends.groupby(["kind", "value"]).agg(
+        y=("y", "mean"), n=("y", "size"), through=("through", "max")
+    )
+    shared = shared.nlargest(_MOST_LINKED, "n").sort_values("y", kind="stable")
+    shared["height"] = (np.arange(len(shared)) + 0.5) * len(names) / len(shared) - 0.5
+    joins = ends.drop_duplicates(["kind", "value", "y"]).join(
+        shared["height"], ["kind", "value"], "inner"
+    )
+    labels = [
+        f"<b>{wording.sentence(KINDS[kind].words)[:-1]}</b><br>{short_label(value, 40)}"
+        + "".join(f"<br><i>through {short_label(n, 32)}</i>" for n in through.split(" | ") if n)
+        for (kind, value), through in shared["through"].items()
+    ]
+    bids = ends.drop_duplicates(["tender", "firm"]).sort_values(["tender", "y"]).tail(_MOST_MARKS)
+    bids = bids.join(tenders[["tender_id", "lot", "date", "winner"]], "tender")
+    dated = bids["date"].notna().all()
+    bids["x"] = bids["date"] if dated else pd.factorize(bids["tender"])[0] + 1
+    room = pd.Timedelta(days=60) if dated else 1
+    spans = bids.groupby("tender").agg(x=("x", "first"), low=("y", "min"), high=("y", "max"))
+    dots = {"mode": "markers+text", "hoverinfo": "skip", "unselected": {"marker": {"opacity": 1}}}
+    line = {"mode": "lines", "hoverinfo": "skip"}
+    hidden = {"visible": False, "fixedrange": True}
+    return theme.figure(
+        go.Scatter(
+            x=[0, 1, None] * len(joins),
+            y=[y for two in joins[["height", "y"]].to_numpy() for y in (*two, None)],
+            line={"color": theme.AMBER, "width": 2},
+            **line,
+        ),
+        go.Scatter(
+            x=[0] * len(shared), y=shared["height"], text=labels, textposition="middle left",
+            marker={"symbol": "diamond", "size": 15, "color": theme.AMBER}, **dots,
+        ),
+        go.Scatter(
+            x=[1] * len(names), y=list(range(len(names))), textposition="middle right",
+            text=[short_label(name, 28) for name in names], customdata=[[name] for name in names],
+            marker={"size": 15, "color": theme.INK}, **dots | {"hoverinfo": "text"},
+        ),
+        go.Scatter(
+            x=spans["x"].repeat(3), xaxis="x2", line={"color": _FAINT, "width": 1},
+            y=spans[["low", "high"]].assign(gap=np.nan).to_numpy().ravel(), **line,
+        ),
+        go.Scatter(
+            x=bids["x"], y=bids["y"], xaxis="x2",
+            customdata=bids[["tender_id", "lot"]].to_numpy().tolist(),
+            hovertext=bids["tender_id"].map(theme.literal), **dots | {"hoverinfo": "text"},
+            marker={
+                "size": 8, "line": {"color": theme.RED, "width": 1},
+                "color": np.where(bids["firm"] == bids["winner"], theme.RED, "white"),
+            },
+        ),
+        height=70 + 62 * max(len(names), len(shared)),
+        showlegend=False,
+        margin={"t": 10},
+        xaxis=hidden | {"domain": [0, 0.6], "range": [-2.6, 2.4]},
+        xaxis2={"domain": [0.61, 1], "anchor": "y", "fixedrange": True, "visible": bool(dated)}
+        | {"range": [bids["x"].min() - room, bids["x"].max() + room]},
+        yaxis=hidden | {"range": [len(names) - 0.5, -0.5]},
+    )  # fmt: skip
+
+
+def interaction_matrix(matrix: Matrix, linked: pd.DataFrame) -> go.Figure:
+    """`linked` has the `firm_a` and `firm_b` of its firms that are."""
     size = len(matrix.names)
     # As if each cell had three more unflagged tenders, so that one flag in one tender is not dark.
     shade = matrix.flagged / np.where(matrix.tenders, matrix.tenders + 3, np.nan)
@@ -102,11 +177,18 @@ def interaction_matrix(matrix: Matrix) -> go.Figure:
     labels = [short_label(name, 24) for name in matrix.names]
     axis = {"tickvals": np.arange(size), "ticktext": labels, "showgrid": False, "zeroline": False}
     axis |= {"fixedrange": True}
+    places = {tuple(matrix.names.get_indexer(two)) for two in linked.drop_duplicates().to_numpy()}
+    frames = [
+        {"type": "rect", "x0": x - 0.47, "x1": x + 0.47, "y0": y - 0.47, "y1": y + 0.47}
+        for two in sorted(places)
+        for x, y in (two, two[::-1])
+    ]
     return theme.figure(
         heat,
         _cells(matrix, shade, cell),
         height=170 + cell * size,
         showlegend=False,
+        shapes=[frame | {"line": {"color": theme.BLUE, "width": 3}} for frame in frames],
         margin={"r": 70},
         xaxis=axis | {"side": "top", "tickangle": -40, "range": [-0.5, size - 0.5]},
         yaxis=axis | {"range": [size - 0.5, -0.5]},

@@ -3,6 +3,7 @@
 from bidscreen.indicators.copied_prices import COPIED_PRICES
 from bidscreen.indicators.interface import Indicator, Outcome, Screening
 from bidscreen.indicators.leakage import LEAKAGE
+from bidscreen.indicators.linked_bidders import LINKED_BIDDERS
 from bidscreen.indicators.prices import PRICES
 from bidscreen.indicators.red_flags.above_estimate import ABOVE_ESTIMATE
 from bidscreen.indicators.red_flags.at_estimate import AT_ESTIMATE
@@ -36,6 +37,7 @@ ALL: list[Indicator] = [
     TWO_BIDS,
     COPIED_PRICES,
     SHARED_DOCUMENTS,
+    LINKED_BIDDERS,
 ]
 
 __all__ = [
@@ -43,6 +45,7 @@ __all__ = [
     "COPIED_PRICES",
     "IDENTICAL_BIDS",
     "LEAKAGE",
+    "LINKED_BIDDERS",
     "PRICES",
     "SHARED_DOCUMENTS",
     "TWO_BIDS",

@@ -40,6 +40,7 @@ class Indicator(Generic[Settings, Result]):
     score: what the value is called, if it ranks tenders: the higher, the more suspicious.
     extra: it needs more than a file of bids holds, so a tender is fully tested without it.
     slow: whether a page leaves it to a background job.
+    for_managers: whether a manager's check shows its words even where they rest on the dataset.
     """
 
     name: str
@@ -54,6 +55,7 @@ class Indicator(Generic[Settings, Result]):
     score: str = ""
     extra: bool = False
     slow: bool = False
+    for_managers: bool = False
 
     @property
     def cut_off(self) -> str:
@@ -79,6 +81,10 @@ class Indicator(Generic[Settings, Result]):
         flagged `tender`, `firm_a` and `firm_b`, with a `reason` that names both and does not begin
         with a name."""
         return None
+
+    def causes_for(self, result: Any, firms: tuple[str, ...], tenders: np.ndarray) -> Explanations:
+        """Those of its causes that would account for what it says of these firms."""
+        return self.causes
 
     def of_market(self, screening: "Screening[Result]", selected: np.ndarray) -> Finding:
         flagged, tested = screening.flagged[selected].sum(), screening.tested[selected].sum()

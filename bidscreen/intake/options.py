@@ -5,11 +5,15 @@ import zoneinfo
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any, Literal, Self, TypedDict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict
 
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.text import wording
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Columns that help to read a file, and are not kept as fields.
 HELPERS = {
@@ -92,6 +96,8 @@ class ReadKeywords(TypedDict, total=False):
     renumbered: Literal["same", "different"] | None
     accents: Literal["same", "different"] | None
     code_page: str | None
+    register: "str | Path | pd.DataFrame | None"
+    register_columns: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -110,6 +116,7 @@ class ReadOptions:
     renumbered, accents: for an import, whether a new tender with a stored one's bids, or a new name
         that differs from a stored one only in its accents, is the "same" or "different".
     code_page: for files that are not Unicode, in place of a guess. A dataset remembers its own.
+    register: a register of firms to go with the bids. `register_columns` is like `columns`.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -136,6 +143,8 @@ class ReadOptions:
     renumbered: str | None = None
     accents: str | None = None
     code_page: str | None = None
+    register: "str | Path | pd.DataFrame | None" = field(default=None, compare=False)
+    register_columns: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
@@ -155,7 +164,7 @@ class ReadOptions:
             several = isinstance(given, Collection) and not isinstance(given, str)
             names = given if several else [] if given is None else [given]
             object.__setattr__(self, name, tuple(map(str, names)))
-        for name in ("columns", "statuses", "rules", "bidders"):
+        for name in ("columns", "statuses", "rules", "bidders", "register_columns"):
             if not isinstance(given := getattr(self, name), Mapping):
                 raise _refusal(name, given, "Give it as a dictionary.")
             # A DataFrame's column names and a file's status codes may be numbers.

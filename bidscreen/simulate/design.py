@@ -40,7 +40,8 @@ LOOK_ALIKES: dict[str, dict[str, Any]] = {
 }
 # The samples that a newcomer opens, as changes to each style's design.
 SAMPLES: dict[str, dict[str, Any]] = {
-    "railway": {"cartel_share": 0.9, "cartel_until": 0.3, "ring_tenders": 50, "unit_prices": True},
+    "railway": {"cartel_share": 0.9, "cartel_until": 0.3, "ring_tenders": 50}
+    | {"unit_prices": True, "links": True},
     "quotations": {},
 }
 
@@ -79,6 +80,7 @@ class Design:
     unit_prices: bids have pay items, and many rivals pass on one subcontractor's quote.
     ring_copies: share of the ring's tenders in which a cover copies the chosen winner's bill.
     estimator_clients: one estimator prices the bills of so many busy firms of one region.
+    links: firms have a register and bids an IP address. They link a ring, and some honest firms.
     """
 
     style: Literal["quotations", "railway"] = "quotations"
@@ -119,6 +121,7 @@ class Design:
     unit_prices: bool = False
     ring_copies: float = 0.4
     estimator_clients: int = 0
+    links: bool = False
 
     def __post_init__(self) -> None:
         limits = dict.fromkeys(_SHARES, (0, 1)) | {

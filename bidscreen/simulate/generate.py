@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 from bidscreen.bids import bills
 from bidscreen.bids.schema import SIMULATED_FIRM, conform
-from bidscreen.simulate import nuisances, planting, unit_prices
+from bidscreen.simulate import links, nuisances, planting, unit_prices
 from bidscreen.simulate.design import Design, design_for
 from bidscreen.simulate.styles import STYLES, draw_terms
 
@@ -29,6 +29,7 @@ class Simulation:
     truth: pd.DataFrame
     ring: tuple[str, ...]
     design: Design
+    register: pd.DataFrame | None = None
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -74,7 +75,14 @@ def simulate_market(style: str = "quotations", **changes: Any) -> Simulation:
     truth = tenders[["tender_id", "leaked", "collusive"]].assign(
         fair_price=nuisances.quoted(design, fair_price, tenders)
     )
-    return Simulation(_as_table(design, bids, tenders, firms), truth, tuple(firms[ring]), design)
+    table, register = _as_table(design, bids, tenders, firms), None
+    if design.links:
+        rng, clients = np.random.default_rng([design.seed, 2]), busiest[: design.agent_clients]
+        rigged = tenders["tender_id"][tenders["ring_bids"] > 0]
+        table["ip_address"] = links.ip_addresses(table, firms, rigged, ring, clients, rng)
+        table["bidder_id"] = links.ids_of(table["bidder"])
+        register = links.register_of(firms, ring, np.argsort(-activity), rng)
+    return Simulation(table, truth, tuple(firms[ring]), design, register)
 
 
 def _draw_regions(design: Design, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -21,8 +21,6 @@ from bidscreen.store.datasets import Dataset
 from bidscreen.store.tables import AS_READ, FORMAT_VERSION
 
 OnChange = Literal["ask", Choice]
-# The size of DuckDB's row groups.
-_ROW_GROUP = 122_880
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,9 +200,7 @@ def _record(
 
 
 def _as_arrow(rows: pd.DataFrame, number: int) -> pa.Table:
-    """In record batches, each of which DuckDB can read on a thread of its own."""
-    table = pa.Table.from_pandas(rows.assign(batch=np.int32(number)), preserve_index=False)
-    return pa.Table.from_batches(table.to_batches(_ROW_GROUP), table.schema)
+    return replay.as_arrow(rows.assign(batch=np.int32(number)))
 
 
 def undo(dataset: Dataset, number: int) -> Reversal:

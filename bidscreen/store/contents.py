@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -11,7 +11,8 @@ from typing import TypeVar
 import pandas as pd
 
 from bidscreen.bids.market import Market, prepare
-from bidscreen.store import clocks, codec, replay, settings
+from bidscreen.bids.register import Register, resolve
+from bidscreen.store import clocks, codec, registers, replay, settings
 from bidscreen.store.database import private_folder
 from bidscreen.store.datasets import Dataset
 from bidscreen.store.tables import AS_READ, SOURCES
@@ -20,7 +21,7 @@ Value = TypeVar("Value")
 
 
 def revision(dataset: Dataset) -> str:
-    """Changes whenever the bids or the merged spellings do."""
+    """Changes whenever the bids, the merged spellings or the register do."""
     with dataset.connect() as database:
         return database.execute("SELECT revision FROM state").fetchall()[0][0]
 
@@ -47,6 +48,7 @@ class MarketInputs:
     added_at: list[datetime]
     merged: dict[str, str]
     time_zone: str | None
+    register: list[str]
 
 
 def market_inputs(dataset: Dataset, without_batch: int | None = None) -> MarketInputs:
@@ -54,7 +56,9 @@ def market_inputs(dataset: Dataset, without_batch: int | None = None) -> MarketI
     with dataset.connect() as database:
         added = {n: at for n, at in database.execute(standing).fetchall() if n != without_batch}
         merged, zone = settings.read_merges(database), clocks.stored_zone(database)
-    return MarketInputs(list(added), list(added.values()), merged, zone)
+        return MarketInputs(
+            list(added), list(added.values()), merged, zone, registers.source(database)
+        )
 
 
 def market(dataset: Dataset, without_batch: int | None = None) -> Market:
@@ -62,15 +66,32 @@ def market(dataset: Dataset, without_batch: int | None = None) -> Market:
     with dataset.connect() as database:
         made_from = market_inputs(dataset, without_batch)
         path = result_folder(dataset, made_from) / "market"
+        known = register_of(
+            dataset,
+            made_from.register,
+            lambda: resolve(registers.rows(database), made_from.register[0]),
+        )
         if codec.intact(path):
-            return codec.load(path)
+            return replace(codec.load(path), register=known)
         if without_batch is not None:
             earlier = replay.rebuild(database, without_batch, leave_out=True)
             database.execute(f"CREATE TEMP TABLE earlier AS {earlier}")
         table = replay.read_compact(database, "bids" if without_batch is None else "earlier")
-    prepared = prepare(table, made_from.merged)
-    store_result(dataset, path, prepared)
+    prepared = prepare(table, made_from.merged, register=known)
+    store_result(dataset, path, replace(prepared, register=None))
     return prepared
+
+
+def register_of(
+    dataset: Dataset, source: list[str], work_out: Callable[[], Register]
+) -> Register | None:
+    """It is stored under the dataset's lock, and so never after the register was removed."""
+    if not source:
+        return None
+    with dataset.connect() as database:
+        if source != registers.source(database):
+            return None
+        return stored_result(dataset, result_folder(dataset, source) / "register", work_out)
 
 
 def history(dataset: Dataset) -> pd.DataFrame:

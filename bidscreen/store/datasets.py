@@ -34,13 +34,13 @@ class Dataset:
     def connect(self) -> Iterator[Connection]:
         access.require("open a dataset")
         with (
-            self._locked(),
+            self.locked(),
             database.connect(self.file, tables.DATASET, self._is("damaged")) as connection,
         ):
             yield connection
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """DuckDB would make an empty file in the place of a missing one."""
         if self.folder.exists():
             with database.lock(self.file):

@@ -16,6 +16,8 @@ from bidscreen.store.database import Connection
 from bidscreen.store.tables import AS_READ
 
 _KEY = "USING (tender_id, lot)"
+# The size of DuckDB's row groups.
+_ROW_GROUP = 122_880
 _NULLABLE = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype()}
 
 
@@ -41,6 +43,12 @@ def read_compact(database: Connection, table: str) -> pd.DataFrame:
 
 def fetch(database: Connection, query: str) -> pd.DataFrame:
     return database.sql(query).to_arrow_table().to_pandas(types_mapper=_NULLABLE.get)
+
+
+def as_arrow(rows: pd.DataFrame) -> pa.Table:
+    """In record batches, each of which DuckDB can read on a thread of its own."""
+    table = pa.Table.from_pandas(rows, preserve_index=False)
+    return pa.Table.from_batches(table.to_batches(_ROW_GROUP), table.schema)
 
 
 def _hash(fields: Collection[str] = tuple(schema.KEPT)) -> str:

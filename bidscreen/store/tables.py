@@ -170,6 +170,10 @@ DATASET = FileKind(
             },
             key=("batch",),
         ),
+        "register": TableSchema(
+            {name: "TEXT" if one == "str" else "TIMESTAMP" for name, one in schema.REGISTER.items()}
+        ),
+        "register_source": TableSchema({"file": "TEXT", "id": "TEXT"}),
         "merges": TableSchema({"spelling": "TEXT", "firm": "TEXT NOT NULL"}, key=("spelling",)),
         "review_log": TableSchema(
             dict.fromkeys(["tender_id", "lot", "status", "note", "author"], "TEXT")

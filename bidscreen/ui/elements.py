@@ -1,14 +1,16 @@
-"""What several pages draw: a chart, a lead's card, and the button for a report."""
+"""What several pages draw: a chart, linked firms, a lead's card, and the button for a report."""
 
 import re
 from collections.abc import Callable
 from html import escape
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from bidscreen.bids.filters import Filters
+from bidscreen.figures import firms as firm_figures
 from bidscreen.figures import sketches
 from bidscreen.figures.theme import CONFIG
 from bidscreen.triage.leads import Lead
@@ -42,6 +44,18 @@ def clickable_chart(
     key = f"{key}_{turns.get(key, 0)}"
     chart(figure, key, title, how_to_read, on_select="rerun", selection_mode="points")
     return points[0].get("customdata") if points else None
+
+
+def linked_firms(view: ScreenedDataset, rows: pd.DataFrame, title: str = "What links them") -> None:
+    """The picture of these rows of `view.links`, if there are any."""
+    if rows.empty:
+        return
+    figure = firm_figures.links(rows, view.market.tenders)
+    match clickable_chart(figure, "links", title, firm_figures.READING_LINKS):
+        case [firm]:
+            links.go("firm", name=firm)
+        case [tender, lot]:
+            links.go("tender", tender=tender, lot=lot)
 
 
 def lead_card(view: ScreenedDataset, lead: Lead, number: int, opened: bool = False) -> None:

@@ -33,6 +33,7 @@ _MENU = {
     "Investigate": [
         ("regions", "Map", "map"),
         ("firms", "Firms", "hub"),
+        ("links", "Links", "link"),
         ("buyer", "Buyers", "account_balance"),
         ("review", "Review list", "checklist"),
         ("cases", "Cases", "folder_open"),

@@ -3,8 +3,10 @@
 import streamlit as st
 
 from bidscreen.errors import InputError
+from bidscreen.intake import ReadOptions
+from bidscreen.intake.registers import read as read_register
 from bidscreen.simulate import SAMPLES, simulate_market
-from bidscreen.store import batches, datasets
+from bidscreen.store import batches, datasets, registers
 from bidscreen.store.datasets import Dataset
 from bidscreen.ui import links, text
 
@@ -12,7 +14,7 @@ _SAMPLES = {
     "railway": (
         "Simulated railway works",
         "1,200 Swiss-style tenders with cantons, procedures and 150 firms. "
-        "A cartel of all of them ends in late 2017, and a ring of four rigs 50 tenders.",
+        "A cartel of all of them ends in late 2017, and a linked ring of four rigs 50 tenders.",
     ),
     "quotations": (
         "Simulated requests for quotation",
@@ -57,8 +59,11 @@ def offer_samples() -> None:
 def _open(style: str, name: str) -> None:
     try:
         if datasets.named(name) is None:
-            batch = batches.Batch.of(simulate_market(style, **SAMPLES[style]).bids, "the simulator")
-            batches.add(name, batch, simulated=True)
+            made = simulate_market(style, **SAMPLES[style])
+            added = batches.add(name, batches.Batch.of(made.bids, "the simulator"), simulated=True)
+            if made.register is not None:
+                rows = read_register(made.register, ReadOptions()).rows
+                registers.put(added.dataset, rows, "the simulator")
     except (InputError, OSError) as error:
         text.problem(error)
     else:

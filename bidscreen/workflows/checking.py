@@ -149,6 +149,7 @@ def _judged(
     simulated = bool(view and view.market.simulated and (secret or meetings or not rule))
     stored = view is not None and view.market.number_of(*tender.key) is not None
     secret |= set(outcomes) if stored else set()
+    secret -= {name for name, outcome in outcomes.items() if outcome.indicator.for_managers}
     secret |= {PRICES.name} if not rule and (stored or "bidder" in one.fields) else set()
     judgement = judge.judge(one, tender.given.buying)
     if len(one.bids) < screens.FEWEST_BIDS:

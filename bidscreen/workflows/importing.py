@@ -13,14 +13,16 @@ import pandas as pd
 from bidscreen import intake, parallel
 from bidscreen.bids import schema
 from bidscreen.bids.market import prepare
+from bidscreen.bids.register import resolve
 from bidscreen.bids.rejections import HARMLESS
 from bidscreen.errors import InputError
-from bidscreen.intake import OpenQuestions, RawTable, Reading, ReadOptions
+from bidscreen.intake import OpenQuestions, RawTable, Reading, ReadOptions, registers
 from bidscreen.intake.shapes import layout
 from bidscreen.intake.table import files_of
 from bidscreen.intake.values import cells, times
 from bidscreen.progress import Progress, part, silent
 from bidscreen.store import batches, cases, contents, datasets
+from bidscreen.store import registers as stored_registers
 from bidscreen.store.database import Damaged
 from bidscreen.store.datasets import Dataset
 from bidscreen.text import wording
@@ -65,15 +67,41 @@ def open_with_notes(
     source: Origin, options: ReadOptions, progress: Progress = silent
 ) -> tuple[ScreenedMarket, list[str]]:
     """Also says how a file was read. Nothing is stored, and no remembered choice is used."""
-    found = locate(source)
-    if isinstance(found, Dataset):
+    found, register, notes = locate(source), None, list[str]()
+    if options.register is not None:
+        read = registers.read(options.register, options)
+        register, notes = resolve(read.rows, read.name), read.notes
+    if not isinstance(found, Dataset):
+        reading = intake.read(found, options, part(progress, 0, 0.8))
+        progress(0.8, "Arranging the bids")
+        name = found[0].name if isinstance(found, list) and reading.files[1:] else reading.files[0]
+        opened = screened_dataset.of_market(name, prepare(reading.bids, register=register))
+        notes = reading.remarks + notes
+    elif register:
+        opened = screened_dataset.with_register(found, register)
+    else:
+        opened = screened_dataset.of_dataset(found)
         ignored = ["The dataset is stored already, so the options for reading a file do not apply."]
         notes = ignored if options != ReadOptions() else []
-        return screened_dataset.of_dataset(found), notes
-    reading = intake.read(found, options, part(progress, 0, 0.8))
-    progress(0.8, "Arranging the bids")
-    name = found[0].name if isinstance(found, list) and reading.files[1:] else reading.files[0]
-    return screened_dataset.of_market(name, prepare(reading.bids)), reading.remarks
+    return opened, notes + (opened.links.notes if register else [])
+
+
+def store_register(read: registers.RegisterFile, dataset: Dataset) -> str:
+    """In the place of any earlier one. Says what it matched."""
+    with parallel.in_thread(resolve, read.rows, read.name) as resolved:
+        source = stored_registers.put(dataset, read.rows, read.name)
+    contents.register_of(dataset, source, resolved.result)
+    told = screened_dataset.of_dataset(dataset).links.notes
+    return " ".join([f"{read.name} is now the register of “{dataset.name}”.", *told])
+
+
+def remove_register(dataset: Dataset) -> str:
+    if not stored_registers.remove(dataset):
+        return f"“{dataset.name}” has no register."
+    return (
+        f"The register of “{dataset.name}” is removed, with all results. Links that a case has "
+        "kept stay in that case, and earlier backups still hold the register."
+    )
 
 
 def bids_of(source: Origin, options: ReadOptions = ReadOptions()) -> pd.DataFrame:
@@ -121,9 +149,13 @@ def import_files(
 
     Without a `dataset`, they go where the last such file went.
     """
+    # First, so that a register that cannot be read stops the batch too.
+    register = None if options.register is None else registers.read(options.register, options)
     loading = part(progress, 0, 0.25)
     stored = datasets.named(dataset) if dataset else None
     tables = load(source, options, stored, loading, forget=forget)
+    if misplaced := next(filter(registers.is_register, tables), None):
+        raise InputError(f"{misplaced.name} is a register of firms.", "Name it.", "--register FILE")
     if dataset is None:
         if not (stored := next(iter(remembered.datasets_of(tables)), None)):
             raise InputError(
@@ -140,7 +172,19 @@ def import_files(
     del tables
     tell(pending.reading.remarks)
     progress(0.6, "Storing the bids")
-    return store(pending, stored or dataset or "", on_change)
+    outcome = store(pending, stored or dataset or "", on_change)
+    del pending
+    if register and outcome.state != "needs_decision":
+        tell([*register.notes, store_register(register, outcome.dataset)])
+    return outcome
+
+
+def import_register(
+    dataset: str, options: ReadOptions, tell: Callable[[list[str]], None] = log
+) -> str:
+    stored = datasets.get(dataset)
+    tell((read := registers.read(options.register, options)).notes)
+    return store_register(read, stored)
 
 
 def load(

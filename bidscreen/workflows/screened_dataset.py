@@ -4,7 +4,7 @@ import gc
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -14,7 +14,8 @@ from bidscreen import indicators
 from bidscreen.analyses.cartels.learning.training import Training, TrainSettings
 from bidscreen.analyses.regions.placing import MapChoice, fitting_maps
 from bidscreen.bids.filters import Filters
-from bidscreen.bids.market import Market
+from bidscreen.bids.market import Market, prepare
+from bidscreen.bids.register import Register
 from bidscreen.errors import InputError
 from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.jobs import Job
@@ -64,9 +65,11 @@ class ScreenedDataset(ScreenedMarket):
 
     def _computed(self, analysis: Analysis[Settings, Result], settings: Settings) -> Result:
         job, _ = self.job(analysis, settings)
-        return contents.stored_result(
-            self.dataset, job.result_file, partial(super()._computed, analysis, settings)
-        )
+        compute = partial(super()._computed, analysis, settings)
+        # It holds the register's values, and could be stored just after the register was removed.
+        if analysis is indicators.LINKED_BIDDERS.analysis:
+            return compute()
+        return contents.stored_result(self.dataset, job.result_file, compute)
 
     def _reviews(self) -> pd.DataFrame:
         return reviews.of(self.dataset)
@@ -107,6 +110,15 @@ def of_dataset(dataset: Dataset, without_batch: int | None = None) -> ScreenedDa
         without_batch=without_batch,
         merged=merged,
     )
+
+
+def with_register(dataset: Dataset, register: Register) -> ScreenedMarket:
+    """In the place of the dataset's own. Nothing that follows from it is stored."""
+    own = of_dataset(dataset)
+    market = prepare(contents.bids(dataset), own.merged, register=register)
+    market = offers.joined(dataset, own.placement.joined(market), own.merged)
+    chosen = {one.name: getattr(own, one.name) for one in fields(ScreenedMarket)}
+    return ScreenedMarket(**chosen | {"market": market})
 
 
 def analyse(

@@ -11,6 +11,7 @@ import pandas as pd
 from bidscreen import __version__, parallel
 from bidscreen.analyses.cartels import CartelResult
 from bidscreen.analyses.firms import GroupResult, GroupSettings, Scores, find_groups, score_firms
+from bidscreen.analyses.firms.links import Links
 from bidscreen.analyses.firms.participation import Participation, participation_of
 from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.analyses.market import MarketResult, MarketSettings, among, screen_market
@@ -21,7 +22,7 @@ from bidscreen.bids import award_notes
 from bidscreen.bids.filters import BY_VALUE, Filters, entered
 from bidscreen.bids.market import Market
 from bidscreen.errors import InputError
-from bidscreen.indicators import LEAKAGE, PRICES, Indicator, RedFlag, Screening
+from bidscreen.indicators import LEAKAGE, LINKED_BIDDERS, PRICES, Indicator, RedFlag, Screening
 from bidscreen.indicators.interface import Analysis, Result, Settings
 from bidscreen.progress import Progress, silent
 from bidscreen.store import codec
@@ -168,6 +169,14 @@ class ScreenedMarket:
     def leakage(self) -> LeakageResult:
         return self.screening(LEAKAGE.name).result
 
+    @property
+    def links(self) -> Links:
+        return self.screening(LINKED_BIDDERS.name).result
+
+    @property
+    def links_finding(self) -> Finding:
+        return self.screening(LINKED_BIDDERS.name).finding(self.selected)
+
     @cached_property
     def prices(self) -> Screening[CartelResult]:
         return self.screening(PRICES.name)
@@ -295,6 +304,7 @@ class ScreenedMarket:
             "bidscreen version": __version__,
             **{one.label: one.cut_off for one in self.indicators.values()},
             "Groups": f"Level {search.level:g}, {search.minutes:g} minutes, seed {search.seed}",
+            **({"Register": self.market.register.name} if self.market.register else {}),
             **({"Map": map.title} if map else {}),
         }
 

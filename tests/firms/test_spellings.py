@@ -7,7 +7,7 @@ from tests.support import market_of
 
 def suggested(*names, tenders=None):
     market = market_of(tender_id=tenders or range(len(names)), price=100.0, bidder=names)
-    return spellings.suggest_merges(participation_of(market))
+    return spellings.suggest_merges(participation_of(market), market)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def flags_of(bids):
     """Beside a tender that shows that disqualifications are recorded."""
     other = tender("U", status=["valid", "valid", OUT])
     table = bidscreen.flag_tenders(pd.concat([bids, other]).dropna(axis="columns", how="all"))
-    others = ["lot", "cartels", "leakage", "copied_prices", "shared_documents"]
+    others = ["lot", "cartels", "leakage", "copied_prices", "shared_documents", "linked_bidders"]
     return table.set_index("tender_id").loc["T"].drop(others)
 
 

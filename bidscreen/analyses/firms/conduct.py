@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import log
+from math import inf, log
 from typing import TypeVar, cast
 
 import numpy as np
 
 from bidscreen.analyses.causes import Cause, Explanations
+from bidscreen.analyses.firms.links import Links, causes_of, find_links
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS
 from bidscreen.analyses.firms.participation import MOST_COLUMNS, Meetings, Participation
 from bidscreen.analyses.firms.result import GroupSettings
@@ -55,12 +56,14 @@ class Conduct:
     """What a group did in the most telling of the scopes `tried`. Surprises are minus log p.
 
     ruled_out: per sign, the causes that the data contradict.
+    linked: the causes that would account for links in most of its tenders, if it has those.
     """
 
     scope: Scope = Scope()
     measured: dict[str, Measurement] = field(default_factory=dict)
     tried: int = 1
     ruled_out: dict[str, Explanations] = field(default_factory=dict)
+    linked: Explanations = field(default_factory=dict)
 
     @cached_property
     def surprise(self) -> float:
@@ -90,6 +93,8 @@ class Conduct:
 
         Beside a rare cause they need no allowance for a common one, which would be a second.
         """
+        if self.linked and cause not in self.linked:
+            return inf
         rest = {n: one for n, one in self.measured.items() if cause not in self.open_causes(n)}
         each = [
             one.surprise if cause in _COMMON_CAUSES else one.notability for one in rest.values()
@@ -120,6 +125,7 @@ class ConductTest:
     norms: Norms
     signs: dict[str, ConductSign]
     dated: bool
+    links: Links
 
     def sign(self, kind: type[_Sign]) -> _Sign:
         return cast(_Sign, self.signs[kind.name])
@@ -141,7 +147,9 @@ class ConductTest:
                 else one
                 for name, one in measured.items()
             }
-        return replace(conduct, measured=measured, ruled_out=ruled_out)
+        links = self.links.among(self.participation.names[list(members)], own.tenders)
+        linked = causes_of(links, len(own)) if 2 * links["tender"].nunique() > len(own) else {}
+        return replace(conduct, measured=measured, ruled_out=ruled_out, linked=linked)
 
     def in_all(
         self, conduct: Conduct, own: Meetings, everywhere: Meetings
@@ -253,4 +261,5 @@ def conduct_test(
         name: sign(market, participation, norms, log_price, settings.minutes)
         for name, sign in CONDUCT_SIGNS.items()
     }
-    return ConductTest(participation, log_price, norms, signs, "date" in market.fields)
+    links = find_links(market, participation)
+    return ConductTest(participation, log_price, norms, signs, "date" in market.fields, links)

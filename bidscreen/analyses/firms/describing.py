@@ -7,12 +7,14 @@ import pandas as pd
 
 from bidscreen.analyses.causes import OPENLY_TOGETHER, likeliest
 from bidscreen.analyses.firms.conduct import ConductTest, Scope
+from bidscreen.analyses.firms.links import in_words
 from bidscreen.analyses.firms.pairs import FirmPairs
 from bidscreen.analyses.firms.participation import Meetings, Participation
 from bidscreen.analyses.firms.result import Grade, Group, some_of
 from bidscreen.analyses.firms.selection import Tested
-from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, Exclusive, Frequent
+from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, Exclusive, Frequent, Linked
 from bidscreen.text import wording
+from bidscreen.text.exhibits import Tally
 
 _UNTIMED = "Timing could not be tested: too few of their bids have a usable time."
 _FEWEST_LOSSES = 5
@@ -22,6 +24,8 @@ _FREQUENT = 15
 # Of the tenders that any member entered, the share that members had to themselves.
 _EXCLUSIVE = 0.5
 _CLEARLY_MORE = 1.5
+# A link has no p-value. In the order of leads it weighs as a sign at one in a thousand.
+_FOR_A_LINK = 7.0
 
 
 def attendance_strength(cohesion: float) -> float:
@@ -29,7 +33,9 @@ def attendance_strength(cohesion: float) -> float:
     return float(3 * np.log1p(max(cohesion, 0)))
 
 
-def describe(tested: Tested, test: ConductTest, pairs: FirmPairs, level: float) -> Group:
+def describe(
+    tested: Tested, test: ConductTest, pairs: FirmPairs, level: float, named: bool = False
+) -> Group:
     members, conduct, cohesion = tested.members, tested.conduct, tested.candidate.cohesion
     participation, signs = test.participation, tested.signs
     everywhere = participation.meetings(members)
@@ -49,6 +55,12 @@ def describe(tested: Tested, test: ConductTest, pairs: FirmPairs, level: float) 
         # The first sign pays for the group's place in the search.
         surprises[signs[0]] = max(surprises[signs[0]] - np.log(tested.place), 0)
     causes = (tested.explained_by or conduct.open_causes(signs[0])) if signs else Frequent.causes
+    shared = test.links.among(firms["firm"], meetings.tenders)
+    linked = [in_words(shared, len(meetings))] if len(shared) else []
+    with_link = np.isin(meetings.tenders, shared["tender"])
+    if conduct.linked or (linked and named):
+        surprises = dict.fromkeys([*signs[:1], Linked.name], _FOR_A_LINK) | surprises
+        facts[1:1], causes = linked, causes if signs else Linked.causes
     exclusive, to_themselves = _to_themselves(members, meetings, everywhere, participation)
     often = _against_expected(links, len(members))
     if not tested.candidate.loose and cohesion >= _FREQUENT:
@@ -69,7 +81,15 @@ def describe(tested: Tested, test: ConductTest, pairs: FirmPairs, level: float) 
         tenders=meetings.tenders,
         surprises=surprises,
         facts=tuple([*facts, met, wins[0]][:3]),
-        evidence=(" ".join([met, *often]), *tests, *ruled_out, *to_themselves, *wins, *untimed),
+        evidence=(
+            " ".join([met, *often]),
+            *tests,
+            *linked,
+            *ruled_out,
+            *to_themselves,
+            *wins,
+            *untimed,
+        ),
         explained_by=tested.explained_by if signs else causes,
         innocent=likeliest(causes or OPENLY_TOGETHER),
         firms=firms,
@@ -77,7 +97,10 @@ def describe(tested: Tested, test: ConductTest, pairs: FirmPairs, level: float) 
         tallies={
             wording.sentence(clauses[name]): test.signs[name].tally(seen[name], meetings)
             for name in signs
-        },
+        }
+        | dict.fromkeys(
+            linked, Tally("marks those with any such link.", meetings.tenders, with_link)
+        ),
         ordinary=tuple(CONDUCT_SIGNS[name].label for name in seen if name not in signs),
     )
 

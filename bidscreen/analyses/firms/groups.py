@@ -6,7 +6,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from bidscreen import parallel
-from bidscreen.analyses.firms import communities, describing, search, selection, sharing
+from bidscreen.analyses.firms import communities, describing, links, search, selection, sharing
 from bidscreen.analyses.firms.conduct import ConductTest, conduct_test
 from bidscreen.analyses.firms.pairs import (
     FEWEST_MEETINGS,
@@ -30,8 +30,8 @@ from bidscreen.text import wording
 # Small markets have few groups worth testing, and should not wait for the rest.
 _FEWEST_TESTED, _MOST_TESTED = 600, 4_000
 _TENDERS_PER_TEST = 25
-# Of the level, the share that goes to communities.
-_FOR_COMMUNITIES = 0.2
+# Of the level, the shares that go to communities, and to linked firms if there are any.
+_FOR_COMMUNITIES, _FOR_LINKED = 0.2, 0.2
 # Beside the significant groups, one in so many of those tested is listed.
 _TESTED_PER_LISTED = 30
 # So many more are described, since the full strength and the grade can still lift them.
@@ -59,7 +59,13 @@ def find_groups(
     with parallel.in_thread(find_sharing, market, test) as sharing:
         small = search.candidates(co_bidders, settings.largest, most, part(progress, 0.3, 0.4))
         large = communities.candidates(encounters, participation, settings.seed)
-        tested = selection.judge(small, test, 1 - _FOR_COMMUNITIES, part(progress, 0.65, 0.85))
+        linked = _linked(test, pairs, settings.largest)[:most]
+        share = 1 - _FOR_COMMUNITIES - _FOR_LINKED * bool(linked)
+        tested = selection.judge(small, test, share, part(progress, 0.65, 0.85))
+        tested += selection.judge(linked, test, _FOR_LINKED, silent)
+        # Firms that are on both lists keep the better place.
+        best = {one.members: one for one in sorted(tested, key=lambda one: -one.factor)}
+        tested = [one for one in tested if best[one.members] is one]
         tested += selection.judge(large, test, _FOR_COMMUNITIES, part(progress, 0.85, 0.9))
     listed = max(len(small), _FEWEST_TESTED) // _TESTED_PER_LISTED
     distinct = selection.without_overlaps(tested, test, co_bidders, settings)
@@ -96,6 +102,22 @@ def survey(
         encounters = encounters_of(participation)
         pairs = frequent_pairs(participation, market.tenders, encounters)
     return encounters, pairs, test.result()
+
+
+def _linked(test: ConductTest, pairs: FirmPairs, largest: int) -> list[Candidate]:
+    """Links say nothing of prices or times either, so they may choose whose conduct is tested."""
+    rows, numbers_of = test.links.rows, test.participation.numbers_of
+    return [
+        _candidate(tuple(sorted(numbers_of(firms).tolist())), pairs, pairs.choice)
+        for firms, tenders in links.circles(rows).items()
+        if tenders >= FEWEST_MEETINGS and len(firms) <= largest
+    ]
+
+
+def _candidate(members: tuple[int, ...], pairs: FirmPairs, choice: float = 0) -> Candidate:
+    """As in the search, each member but one brings its tie to the others."""
+    ties = np.sort(pairs.surprise[pairs.among(members)])[::-1][: len(members) - 1]
+    return Candidate(members, tuple((ties - choice).tolist()))
 
 
 def _why_untested(candidates: int, test: ConductTest) -> str:
@@ -147,11 +169,9 @@ def known_firms(names: tuple[str, ...], participation: Participation) -> tuple[i
 def _test_named(
     members: tuple[int, ...], market: Market, test: ConductTest, pairs: FirmPairs, level: float
 ) -> GroupResult:
-    # As in the search, each member but one brings its tie to the others.
-    ties = np.sort(pairs.surprise[pairs.among(members)])[::-1][: len(members) - 1]
-    judged = selection.judge([Candidate(members, tuple(ties.tolist()))], test, 1, silent)
+    judged = selection.judge([_candidate(members, pairs)], test, 1, silent)
     (tested,) = selection.graded(judged, test, level)
-    group = describing.describe(tested, test, pairs, level)
+    group = describing.describe(tested, test, pairs, level, named=True)
     result = GroupResult((group,), 1, has_times=bool(test.sign(SentTogether).rates), named=True)
     table = sharing.avoidance(market, test.participation, np.array(members))
     odds = table.ties[np.triu_indices(len(members), 1)].sum()

@@ -56,7 +56,7 @@ class Participation:
     def tenders_of(self, firm: int) -> np.ndarray:
         return self.tender_by_firm[self.firm_start[firm] : self.firm_start[firm + 1]]
 
-    def _sides_with(self, entrants: np.ndarray | slice) -> np.ndarray:
+    def sides_with(self, entrants: np.ndarray | slice) -> np.ndarray:
         """Per tender, how many sides hold one of these entrants."""
         of_side = np.full(self.side.max(initial=0) + 1, -1)
         of_side[self.side[entrants]] = self.tender[entrants]
@@ -65,12 +65,12 @@ class Participation:
     @cached_property
     def bidders(self) -> np.ndarray:
         """Per tender, how many rival sides took part."""
-        return self._sides_with(slice(None))
+        return self.sides_with(slice(None))
 
     @cached_property
     def chance_in_draw(self) -> np.ndarray:
         """Per entrant, its chance if lots were drawn. It is 0 unless one of tied rivals won."""
-        tied, winners = self._sides_with(self.tied), self._sides_with(self.tied & self.won)
+        tied, winners = self.sides_with(self.tied), self.sides_with(self.tied & self.won)
         return (
             self.tied
             * np.where((winners == 1) & (tied > 1), 1 / np.maximum(tied, 1), 0)[self.tender]
@@ -79,7 +79,7 @@ class Participation:
     @cached_property
     def fair_wins(self) -> np.ndarray:
         """Per entrant, its chance if all sides had the same, or in a tie that of a draw."""
-        share = self._sides_with(self.won) / np.maximum(self.bidders, 1)
+        share = self.sides_with(self.won) / np.maximum(self.bidders, 1)
         # At a floor, a winner that is not stated is only the first row.
         even = np.where(self.by_lot[self.tender], self.won, share[self.tender])
         drawn = np.bincount(self.tender, self.chance_in_draw, len(self.occasion)) > 0

@@ -32,6 +32,8 @@ _MOST_STAYING_AWAY = 12
 _VERY_LARGE, _DEAR = 10, 1.1
 # A wider web of flagged pairs is no one group, and is listed pair by pair.
 _LARGEST_WEB = 12
+# A national register has thousands of sister firms. Those with the most money become leads.
+_MOST_WEBS = 200
 
 
 def of_parties(party: str, screenings: Mapping[str, Screening]) -> list[Lead]:
@@ -164,10 +166,15 @@ def of_pairs(screening: Screening) -> Iterator[Lead]:
     graph = nx.Graph()
     for row, edge in enumerate(zip(pairs["firm_a"], pairs["firm_b"], strict=True)):
         graph.add_edge(*edge, rows=[*graph.get_edge_data(*edge, {"rows": []})["rows"], row])
-    for web in nx.biconnected_component_edges(graph):
-        for edges in [web] if len(set(chain(*web))) <= _LARGEST_WEB else zip(web):
-            rows = sorted(row for edge in edges for row in graph.edges[edge]["rows"])
-            yield _of_web(tuple(sorted(set(chain(*edges)))), pairs.take(rows), screening)
+    webs = {
+        tuple(sorted(set(chain(*edges)))): sorted(r for e in edges for r in graph.edges[e]["rows"])
+        for web in nx.biconnected_component_edges(graph)
+        for edges in ([web] if len(set(chain(*web))) <= _LARGEST_WEB else zip(web))
+    }
+    # Without any amounts, the number of tenders decides.
+    money = screening.market.money_awarded.fillna(1).to_numpy()[pairs["tender"]]
+    for firms in sorted(webs, key=lambda firms: -money[webs[firms]].sum())[:_MOST_WEBS]:
+        yield _of_web(firms, pairs.take(webs[firms]), screening)
 
 
 def _of_web(firms: tuple[str, ...], pairs: pd.DataFrame, screening: Screening) -> Lead:
@@ -175,14 +182,15 @@ def _of_web(firms: tuple[str, ...], pairs: pd.DataFrame, screening: Screening) -
     tenders = np.unique(pairs["tender"])
     largest = pairs.iloc[market.money_awarded.take(pairs["tender"]).fillna(0).argmax()]
     surprise = screening.surprise[tenders].mean() * len(set(market.occasions[tenders]))
+    causes = indicator.causes_for(screening.result, firms, tenders)
     return Lead(
         kind="group",
         who=some_of(firms),
         p_value=np.clip(np.exp(-surprise) * screening.tested.sum(), 1e-300, 1),
         level=0,
         grounds=(Ground(indicator.name, indicator.kind or indicator.name, surprise),),
-        explained_by=indicator.causes,
-        otherwise=likeliest(indicator.causes),
+        explained_by=causes,
+        otherwise=likeliest(causes),
         tenders=tenders,
         facts=(_with_example(screening, tenders, largest["tender"], largest["reason"]),),
         firms=firms,

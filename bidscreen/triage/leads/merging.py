@@ -93,7 +93,8 @@ def _joined(first: Lead, later: Lead) -> Lead:
     elif told and (new or more_firms or another_office):
         at = MOST_FACTS - 1
         first = replace(first, facts=(*first.facts[:at], told[0], *first.facts[at:], *told[1:]))
-    if _one_party(first, later):
+    # A group's facts count in the tenders of its test, so a flag on its firms adds none.
+    if _one_party(first, later) and first.of_pairs == later.of_pairs:
         first = _widened(first, later)
     # What a small part shows is no sign of the whole lead.
     if np.isin(first.tenders, later.tenders).mean() <= _MOST and first.key != later.key:

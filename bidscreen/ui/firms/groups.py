@@ -122,6 +122,7 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
         )
         case_parts.offer_adding(view, subject, group.members)
         elements.report_button("group-report", lambda: documents.on_group(view, group))
+    elements.linked_firms(view, view.links.among(group.members, group.tenders))
     network = memory.remember(
         view,
         ("network", group.members),

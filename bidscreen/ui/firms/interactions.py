@@ -69,7 +69,8 @@ def show_matrix(view: ScreenedDataset) -> None:
     )
     some = f"{most} most closely tied of " if len(firms) > most else ""
     title = f"The {some}{len(firms):,} firms with repeated flags for cartel prices"
-    figure, key = figures.interaction_matrix(table), memory.key(view, shown)
+    linked = view.links.among(table.names, np.flatnonzero(view.selected))[["firm_a", "firm_b"]]
+    figure, key = figures.interaction_matrix(table, linked), memory.key(view, shown)
     with picture:
         cell = elements.clickable_chart(figure, f"matrix_{key}", title, figures.READING_MATRIX)
         text.hint(_NO_TEST)

@@ -21,6 +21,7 @@ _LABELS = {
     "firm_tenders": "The other's tenders",
     "meetings": "Tenders as rivals",
     "reason": "Why",
+    "shared": "In the register they share",
 }
 _AT_ONCE = 6
 
@@ -37,7 +38,7 @@ def show(view: ScreenedDataset) -> None:
 
 @st.cache_resource(max_entries=2, show_spinner="Comparing the names")
 def _suggested(fingerprint: str, _view: ScreenedDataset) -> pd.DataFrame:
-    return suggest_merges(_view.participation)
+    return suggest_merges(_view.participation, _view.market)
 
 
 def _suggestions(view: ScreenedDataset) -> None:
@@ -78,6 +79,7 @@ def _grounds(row: Any) -> str:
     grounds = (
         f"{row.reason}. They bid in {row.spelling_tenders:,} and {row.firm_tenders:,} tenders."
     )
+    grounds += f" In the register they share {row.shared}." * bool(row.shared)
     if row.meetings:
         met = wording.count(row.meetings, "tender")
         return f"{grounds} They were rivals in {met}, so they may well be two firms. {_LOSS}"

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from bidscreen.bids.schema import FIELDS, REQUIRED
+from bidscreen.bids.schema import FIELDS, REQUIRED, SENDER
 from bidscreen.intake import Question, RawTable
 from bidscreen.intake.options import CHOICES, HELPERS, LABELS
 from bidscreen.intake.sample import Columns
@@ -70,7 +70,7 @@ _WORDS = {"statuses": "Status word", "rules": "Rule word", "bidders": "Name"}
 _NO_COLUMN = " "
 
 _SELDOM = ("members", "floor_price", "award_rule", "cancelled", "latitude", "longitude")
-USUAL = [name for name in FIELDS if name not in _SELDOM]
+USUAL = [name for name in FIELDS if name not in (*_SELDOM, *SENDER[2:])]
 
 
 def bound(

@@ -6,7 +6,7 @@ from typing import NoReturn
 import pandas as pd
 import streamlit as st
 
-from bidscreen.bids.schema import FIELDS, REQUIRED
+from bidscreen.bids.schema import FIELDS, REQUIRED, SENDER
 from bidscreen.errors import InputError, for_a_page
 from bidscreen.intake import listings
 from bidscreen.store import datasets
@@ -56,6 +56,7 @@ def first_step() -> None:
     uploader(None, "CSV, Excel, Parquet, Stata, HTML, JSON, eForms XML, or a zip of them")
     text.hint(
         "Several files make one batch: more bids, or times and tender details to join to them. "
+        "A register of firms' owners and contacts comes by itself, after the bids. "
         "For a file over 1 GB, use the command “bidscreen import”."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -113,6 +114,7 @@ def _fields() -> None:
         "bidder": "Groups of firms",
         "submitted_at": "Bid leakage",
         "region": "The map",
+        **dict.fromkeys(SENDER, "Links between firms"),
         "collusive": "Training a model",
     }
     listed = pd.DataFrame(

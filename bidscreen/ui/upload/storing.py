@@ -1,19 +1,24 @@
-"""Naming the dataset, running the import, and deciding about tenders that are stored already."""
+"""Naming the dataset, running the import, and deciding about tenders that are stored already.
+
+A register of firms takes a shorter way."""
 
 import itertools
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from bidscreen.errors import InputError
+from bidscreen.intake import OpenQuestions, RawTable, registers
 from bidscreen.store import corrections, datasets
 from bidscreen.store.batches import ImportResult
 from bidscreen.store.datasets import Dataset
 from bidscreen.text.wording import Finding
-from bidscreen.ui import actions, background, links, text
+from bidscreen.ui import actions, background, elements, links, tables, text
 from bidscreen.ui.datasets import history
-from bidscreen.ui.upload import picking
+from bidscreen.ui.upload import choosing, picking
 from bidscreen.ui.upload.choosing import bound
-from bidscreen.workflows import uploads
+from bidscreen.workflows import importing, uploads
 from bidscreen.workflows.uploads import Draft
 
 _BUTTONS = {
@@ -136,3 +141,48 @@ def _decide(draft: Draft, outcome: ImportResult) -> None:
             )
     text.hint("The batch's new tenders are added either way, and it can be undone later.")
     _ways_back(draft)
+
+
+def register(draft: Draft, table: RawTable, opened: Dataset | None) -> None:
+    """`table` has the first rows of the file."""
+    real = {one.id: one for one in datasets.list_all() if not one.simulated}
+    if not real or draft.files[1:]:
+        order = "Import the bids into a dataset first, and then the register by itself."
+        picking.end(draft, Finding(f"{table.name} is a register of firms.", order, "caution"))
+    options, rows = draft.choices.options, None
+    try:
+        rows = registers.understand(table, options).rows
+        text.answer(f"{table.name} is read as a register of firms.", registers.ABOUT)
+    except OpenQuestions as asked:
+        draft.remember(asked.questions)
+    except InputError as error:
+        text.problem(error, "This cannot be read as a register yet.")
+    choosing.questions(draft, [q for q in draft.choices.asked if q.option == "date_order"], [table])
+    found = registers.columns_of(table, options.register_columns)
+
+    def keep(field: str, column: str) -> None:
+        draft.state(register_columns={**draft.choices.options.register_columns, field: column})
+
+    for field, place in zip(
+        registers.FIELDS, elements.grid(len(registers.FIELDS), 5), strict=False
+    ):
+        with place:
+            now, choose = found.get(field, [""])[0], partial(keep, field)
+            bound(st.selectbox, field, now, choose, options=["", *table.header])
+    if rows is not None:
+        columns = {n: tables.day(n) if n in ("from", "until") else tables.name(n) for n in rows}
+        tables.show(rows.head(8), columns, "register")
+    wanted = draft.choices.dataset_id, opened.id if opened else None, *real
+    dataset = next(real[one] for one in wanted if one and one in real)
+
+    def store() -> actions.Done:
+        told = importing.store_register(read := registers.read(draft.files[0], options), dataset)
+        draft.discard()
+        return actions.Done(Finding(told, " ".join(read.notes)), "links", dataset.name)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        looks = {"options": list(real), "format_func": lambda one: real[one].name, "width": 320}
+        bound(st.selectbox, "For the dataset", dataset.id, draft.send_to, **looks)
+        confirm = partial(st.button, type="primary", disabled=rows is None, on_click=actions.once)
+        confirm("Confirm, and replace any earlier register", args=(draft.folder, store))
+        st.button("Start over", on_click=picking.close, args=[draft])

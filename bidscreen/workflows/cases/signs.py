@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.firms import links
 from bidscreen.analyses.firms.records import win_record
 from bidscreen.documents import KINDS
 from bidscreen.indicators import COPIED_PRICES
@@ -88,12 +89,27 @@ def _offers(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> 
                 yield Exhibit(title, reading, ["They share", "One offer", "The other"], rows)
 
 
+def _links(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> Iterator[Exhibit]:
+    rows = view.links.among(firms if len(firms) > 1 else None, tenders)
+    if len(rows := rows[rows[["firm_a", "firm_b"]].isin(firms).any(axis=1)] if firms else rows):
+        named = f"the register {view.market.register.name} and " if view.market.register else ""
+        reading = (
+            f"From {named}what came with the bids. It counts those of these tenders in which the "
+            "two were rivals while they shared it. This table holds personal data."
+        )
+        cells = links.by_pair(rows)[list(links.LABELS)].rename(columns=links.LABELS)
+        yield Exhibit.of(
+            "Links between the rivals", reading, cells.replace("", None).dropna(axis=1, how="all")
+        )
+
+
 # Each is asked whenever evidence is kept, with the numbers of its tenders and the firms that it is
 # about. One that has nothing to show on them yields nothing.
 EXHIBITS: list[Callable[[ScreenedMarket, np.ndarray, Sequence[str]], Iterable[Exhibit]]] = [
     _record,
     _bills,
     _offers,
+    _links,
 ]
 
 

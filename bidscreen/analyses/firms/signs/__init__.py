@@ -3,6 +3,7 @@
 A sign of conduct is a file here. Who meets whom chooses the groups, so those signs have no test.
 """
 
+from bidscreen.analyses.firms import links
 from bidscreen.analyses.firms.signs.close_prices import ClosePrices
 from bidscreen.analyses.firms.signs.copied_prices import CopiedPrices
 from bidscreen.analyses.firms.signs.cover_prices import CoverPrices
@@ -37,6 +38,12 @@ class Sharing(Sign):
     }
 
 
+class Linked(Sign):
+    """It chooses groups to test, and rules out causes of their conduct. It adds to no p-value."""
+
+    name, label, kind, causes = "linked_bidders", "linked firms", "links", links.CAUSES
+
+
 _OF_CONDUCT = (
     IdenticalPrices,
     ClosePrices,
@@ -50,5 +57,5 @@ _OF_CONDUCT = (
 )
 CONDUCT_SIGNS: dict[str, type[ConductSign]] = {sign.name: sign for sign in _OF_CONDUCT}
 SIGNS: dict[str, type[Sign]] = {
-    sign.name: sign for sign in (*_OF_CONDUCT, Exclusive, Frequent, Sharing)
+    sign.name: sign for sign in (*_OF_CONDUCT, Exclusive, Frequent, Sharing, Linked)
 }

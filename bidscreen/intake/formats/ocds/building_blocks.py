@@ -145,6 +145,7 @@ class Parties:
         self._ocid = process["ocid"]
         self._listed = listed(process, "parties")
         self._by_id = by_id(self._listed)
+        self._described: dict[Party, Json] = {}
 
     def of(self, reference: Json) -> Party:
         local_id = text(reference.get("id"))
@@ -155,7 +156,16 @@ class Parties:
         if not (name := name or registration):
             # The first party of one process is not the first of the next.
             name = f"{local_id} ({self._ocid})" if _SERIAL_ID.fullmatch(local_id) else local_id
-        return Party(name, registration, local_id)
+        self._described[found := Party(name, registration, local_id)] = party
+        return found
+
+    def contacts(self, firms: Sequence[Party]) -> tuple[str | None, ...]:
+        """The addresses, phone numbers and e-mail addresses that these firms gave."""
+        described = (self._described[firm] for firm in firms)
+        each = [_contacts(one) for one in described if "address" in one or "contactPoint" in one]
+        if not each:
+            return None, None, None
+        return tuple("|".join(filter(None, kind)) or None for kind in zip(*each, strict=True))
 
     def under(self, node: Json, key: str) -> tuple[Party, ...]:
         """Each firm once, in order of name."""
@@ -172,6 +182,17 @@ class Parties:
     def region(self, reference: Json) -> object:
         party = self._by_id.get(text(reference.get("id")))
         return at(party, "address", "region") or at(reference, "address", "region")
+
+
+def _contacts(party: Json) -> tuple[str, str, str]:
+    """A town without a street is no address."""
+    place, point = (
+        one if isinstance(one := party.get(key), dict) else {}
+        for key in ("address", "contactPoint")
+    )
+    street = text(place.get("streetAddress"))
+    address = street and f"{street}, {text(place.get('locality'))}".strip(", ")
+    return address, text(point.get("telephone")), text(point.get("email"))
 
 
 @functools.lru_cache(maxsize=100_000)

@@ -29,6 +29,7 @@ _KEPT = """
     submissionMethod procurementMethodModalities techniques hasElectronicAuction auctions url
     data config hasAuction tenderID dateModified lotValues lotID bid_id auctionPeriod auctionUrl
     deliveryLocation deliveryLocations geometry coordinates latitude longitude
+    streetAddress locality contactPoint telephone email
 """
 _Scalar = str | int | float | bool | None
 _Value = Any

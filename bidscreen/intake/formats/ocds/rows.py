@@ -156,6 +156,7 @@ def _reserve(tender: Json, lots: list[Json]) -> Json:
 COLUMNS = (
     *("tender_id", "lot", "price", "vat_included", "reserve_price", "reserve_vat_included"),
     *("currency", "bidder", "bidder_id", "members", "submitted_at", "status", "won"),
+    *("bidder_address", "bidder_phone", "bidder_email"),
     *Terms._fields,
 )
 Row = tuple[object, ...]
@@ -212,6 +213,7 @@ def _of_lot(
             offer.date,
             offer.status or None,
             bool(offer.won) if unawarded else offer.won,
+            *parties.contacts(offer.firms),
             *shared,
         )
 
