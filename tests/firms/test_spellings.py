@@ -21,7 +21,8 @@ def suggested(*names, tenders=None):
     ],
 )
 def test_a_spelling_points_to_the_busier_name(usual, other, reason):
-    assert suggested(usual, usual, other).to_numpy().tolist() == [[other, usual, reason, 1, 2, 0]]
+    (row,) = suggested(usual, usual, other).to_numpy().tolist()
+    assert row == [other, usual, reason, 1, 2, 0, ""]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
 import io
 import json
+from collections import Counter
+from itertools import combinations
 
+import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -308,3 +312,24 @@ def test_the_command_and_its_errors(tmp_path):
     assert pd.read_csv(out)["firms"].tolist() == ["Alder AG | Birch Ltd"]
     assert run("links", bids, *given, "--out", register).exit_code == 2
     assert run("leads", bids, "--register", tmp_path / "none.csv").exit_code == 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_holdings_give_what_a_search_of_each_day_s_graph_does(seed):
+    rng, firms = np.random.default_rng(seed), [f"Firm {letter}" for letter in "ABCDEFGHIJKL"]
+    register = pd.DataFrame({name: rng.choice(firms, 16) for name in ("bidder", "owner")})
+    register["from"] = rng.integers(2010, 2016, len(register))
+    register["until"] = register["from"] + rng.integers(0, 6, len(register))
+    rows = [
+        (year, f"{year}-06-01", f, 100 + n)
+        for year in range(2010, 2020)
+        for n, f in enumerate(firms[:6])
+    ]
+    bids, expected = pd.DataFrame(rows, columns=["tender_id", "date", "bidder", "price"]), Counter()
+    for year in range(2010, 2020):
+        graph = nx.DiGraph([(firm, firm) for firm in firms])
+        held = register[(register["from"] <= year) & (register["until"] >= year)]
+        graph.add_edges_from(held[["bidder", "owner"]].to_numpy())
+        above = {firm: nx.descendants(graph, firm) | {firm} for firm in firms}
+        expected.update((a, b) for a, b in combinations(firms[:6], 2) if above[a] & above[b])
+    assert links(register, bids) == sorted((*pair, "owner", n) for pair, n in expected.items())
