@@ -89,7 +89,7 @@ def test_news_covers_only_the_new_tenders():
     batches.add("bids", batches.Batch.of(bids[old], "January"))
     lines = whats_new.after_import(
         batches.add("bids", batches.Batch.of(bids, "February")).dataset
-    ).lines
+    ).lines(leads=False)
     flagged = screen(prepare(bids), CartelSettings()).tenders["flagged"]
     any_flag = np.any([one.flagged for one in of(prepare(bids)).screenings if not one.common], 0)
     assert lines[0].endswith(f"300 new tenders, with {any_flag[900:].sum()} flagged.")
@@ -106,7 +106,7 @@ def test_a_batch_is_compared_with_what_was_stored_of_the_last_unless_a_setting_c
 
     def news(last):
         batch = batches.Batch.of(bids[bids["tender_id"] <= last], last)
-        lines = whats_new.after_import(batches.add("bids", batch).dataset).lines
+        lines = whats_new.after_import(batches.add("bids", batch).dataset).lines(leads=False)
         return next(line for line in lines if "for cartel prices:" in line)
 
     assert news("SIM-100").endswith(": 5.")
