@@ -101,7 +101,9 @@ def number_keys(text: pd.Series) -> np.ndarray:
 def _address_keys(text: pd.Series) -> np.ndarray:
     """Words may come in any order, but “Flat 3, 12 Mill Lane” is not “Flat 12, 3 Mill Lane”."""
     ending = rf"({any_of('registers.address.endings')})(?:\PL|$)"
-    words = _bag("address", text, (r"['’]", ""), (r"\d+", r" \0 "), (ending, r" \1 "))[:, 0]
+    words = _bag(
+        "address", text, (r"^(p)\.(o)\.?|['’]", r"\1\2"), (r"\d+", r" \0 "), (ending, r" \1 ")
+    )[:, 0]
     return words + _hashed(_replaced(text, (r"(?:\D|\d{4,})+", " ")).str.strip())
 
 

@@ -151,21 +151,26 @@ def _identified(asked: pd.DataFrame, parties: pd.DataFrame) -> pd.DataFrame:
 def _with_inherited(ties: pd.DataFrame) -> pd.DataFrame:
     """What a company has, the firms that it owns have too, for as long as both hold."""
     owned = (ties["kind"] == "owner") & ties["aside"].isna() & ties["key"].isin(ties["party"])
-    of_companies = ties[ties["party"].isin(ties["key"][owned])]
-    same = ["party", "key", "start", "end"]
-    chains = step = ties[owned]
+    same = ["party", "key", "kind", "start", "end"]
+    of_companies = ties[ties["party"].isin(ties["key"][owned])].drop_duplicates(same)
+    chains = step = _capped(ties[owned].drop_duplicates(same, ignore_index=True))
     for _ in range(_LONGEST_CHAIN):
-        step = _passed_down(step, of_companies[owned[of_companies.index]]).drop_duplicates(same)
-        longer = pd.concat([chains, step], ignore_index=True)
-        step = longer[~longer.duplicated(same) & (longer.index >= len(chains))]
-        if step.empty:
+        step = _passed_down(step, of_companies[owned[of_companies.index]])
+        known = len(chains)
+        chains = _capped(pd.concat([chains, step], ignore_index=True).drop_duplicates(same))
+        if (step := chains.iloc[known:]).empty:
             break
-        chains = pd.concat([chains, step], ignore_index=True)
     return pd.concat([ties, _passed_down(chains, of_companies)], ignore_index=True)
 
 
+def _capped(chains: pd.DataFrame) -> pd.DataFrame:
+    """The first firms below each company, and the first periods of each."""
+    pair = chains["key"] * 3 + chains["party"]
+    place = (~pair.duplicated()).groupby(chains["key"]).cumsum().groupby(pair).transform("first")
+    return chains[(place <= _MOST_BELOW) & (pair.groupby(pair).cumcount() < _MOST_BELOW)]
+
+
 def _passed_down(owners: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    owners = owners[owners.groupby("key").cumcount() < _MOST_BELOW]
     both = owners.merge(theirs, left_on="key", right_on="party", suffixes=("_below", ""))
     both = both.assign(
         party=both["party_below"],

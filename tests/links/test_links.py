@@ -44,6 +44,7 @@ def of_two(column, one, other):
         ("address", "12 High Street, London SW1A 1AA", "12, high st.  london sw1a1aa, UK"),
         ("address", "г. Тверь, улица Мира, дом 7", "Тверь, ул. Мира, 7"),
         ("address", "Via XX Settembre 4, Roma", "V. XX Settembre, 4 - ROMA"),
+        ("address", "PO Box 1234, Bern", "P.O. Box 1234 Bern"),
         ("address", "1234 Main Street", "1234 main st"),
         ("phone", "+41 (0)44 668 18 00", "044/668.18.00"),
         ("phone", "0044 20 7946 0958", "(020) 7946-0958 ext. 12"),
@@ -333,3 +334,14 @@ def test_random_holdings_give_what_a_search_of_each_day_s_graph_does(seed):
         above = {firm: nx.descendants(graph, firm) | {firm} for firm in firms}
         expected.update((a, b) for a, b in combinations(firms[:6], 2) if above[a] & above[b])
     assert links(register, bids) == sorted((*pair, "owner", n) for pair, n in expected.items())
+
+
+def test_a_firm_with_very_many_rows_does_not_crowd_out_its_sister():
+    rows = [("Alder AG", "North", f"Director {n}") for n in range(100)]
+    rows += [
+        ("Cedar", "North", ""),
+        ("Birch Ltd", "South", ""),
+        ("North", "Top", ""),
+        ("South", "Top", ""),
+    ]
+    assert len(links(pd.DataFrame(rows, columns=["bidder", "owner", "director"]))) == 3

@@ -33,7 +33,7 @@ LABELS = {
 # Even few firms are many if they are this share of all bidders.
 _FEW, _NEARLY_ALL = 5, 0.8
 # Many firms are a ring, and no crowd, if on average this share of them bid in the same tender.
-_TOGETHER = 2 / 3
+_TOGETHER, _LARGEST_RING = 2 / 3, 50
 _OPEN = np.datetime64("NaT", "us")
 _ROWS = ["tender", "firm_a", "firm_b", "kind", "value", "through", "by_name"]
 
@@ -149,7 +149,7 @@ def _registered(
     own = firms.assign(key=firms["party"], holder=firms["firm"], value=entrants.names, through="")
     own = own[own["key"].isin(ties["key"]) | (listed & own["key"].duplicated(keep=False))]
     own = own.assign(kind=pd.Series("owner", own.index, KIND), firms=1)
-    ties = pd.concat([ties, own], ignore_index=True)
+    ties = pd.concat([ties, own]).drop_duplicates(["firm", "kind", "key", "holder", "start", "end"])
     ties = ties[ties.groupby("key")["firm"].transform("nunique") > 1]
     starts, ends = (entrants.firm_start[ties["firm"] + step] for step in (0, 1))
     held = ties.take(np.repeat(np.arange(len(ties)), ends - starts))
@@ -191,7 +191,7 @@ def _doubted(held: pd.DataFrame, bidders: int) -> pd.DataFrame:
     usual = present[present > 1].groupby(level=0).mean()
     values = doubted.sort_values(["firms", "value"]).drop_duplicates(["kind", "key"], keep="last")
     ring = _numbered(values).map(usual) >= _TOGETHER * values["firms"]
-    ring &= (values["aside"] == Aside.MANY) & (2 * values["firms"] < bidders)
+    ring &= (values["aside"] == Aside.MANY) & (values["firms"] < min(bidders / 2, _LARGEST_RING))
     return values[["kind", "key", "value", "firms"]].assign(aside=values["aside"].mask(ring))
 
 
