@@ -118,7 +118,7 @@ def with_register(dataset: Dataset, register: Register) -> ScreenedMarket:
     market = prepare(contents.bids(dataset), own.merged, register=register)
     market = offers.joined(dataset, own.placement.joined(market), own.merged)
     chosen = {one.name: getattr(own, one.name) for one in fields(ScreenedMarket)}
-    return ScreenedMarket(**chosen | {"market": market})
+    return replace(ScreenedMarket(**chosen), market=market)
 
 
 def analyse(
