@@ -191,7 +191,7 @@ def honest():
         )
 
 
-def write(folder, file, size):
+def write(folder, file, size, columns):
     """Indiana's rows again and again, under other tender ids and with prices moved by up to 1%."""
     source = Path(folder) / "tabulations" / "indiana_2022-2026.parquet"
     moved = 'round("Unit Price" * (1 + (hash(copy, "Pay Item") % 100) / 1e4), 2)'
@@ -202,22 +202,24 @@ def write(folder, file, size):
         ORDER BY copy, file_row_number LIMIT {size}
     """
     duckdb.execute("SET enable_progress_bar = false")
-    duckdb.sql(query, params=[str(source)]).write_csv(file)
+    duckdb.sql(query, params=[str(source)]).select(columns).write_csv(file)
 
 
 def speed(folder):
-    print("| Pay items | DuckDB's load | Import, `flags` and `leads` | Memory | Loads |")
-    for size in (250_000, 2_500_000):
+    print("| Pay items | DuckDB's load | Import and `flags` | Memory | Loads | Then `leads` |")
+    five = 'ProjectID, "Bidder Name", "Pay Item", Quantity, "Unit Price"'
+    for size, columns in ((250_000, "*"), (2_500_000, "*"), (2_500_000, five)):
         with tempfile.TemporaryDirectory() as scratch:
             file = scale.use(Path(scratch) / "workspace").with_name("items.csv")
-            scale.made("unit_prices", "write", str(folder), str(file), size)
+            scale.made("unit_prices", "write", str(folder), str(file), size, columns)
             load = scale.loaded(file)[0]
             work = scale.commands(
                 ("import", file, "--dataset", "items", "--shape", "items"),
                 ("flags", "items", "--out", file.with_name("flags.csv")),
-                ("leads", "items"),
             )
-            print(f"| {size:,} | {load:.1f} s | {' | '.join(scale.cells(work, load))} |")
+            cells = [*scale.cells(work, load), f"{scale.commands(('leads', 'items'))[0]:.1f} s"]
+            name = f"{size:,}, in {14 if columns == '*' else 5} columns"
+            print(f"| {name} | {load:.1f} s | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

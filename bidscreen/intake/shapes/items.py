@@ -105,9 +105,12 @@ def with_one_spelling(bids: pd.DataFrame) -> pd.DataFrame:
     names = bids["bidder"].dropna().drop_duplicates()
     if names.map(languages.plain).is_unique:
         return bids
-    folded = cells.mapped(bids["bidder"], lambda name: languages.plain(name) or name)
-    first = bids["bidder"].groupby([bids["contest"], folded]).transform("first")
-    return contests.numbered(bids.assign(bidder=first))
+    firms = bids[["contest", "bid", "bidder"]].drop_duplicates("bid")
+    folded = cells.mapped(firms["bidder"], lambda name: languages.plain(name) or name)
+    first = firms["bidder"].groupby([firms["contest"], folded]).transform("first")
+    if first.equals(firms["bidder"]):
+        return bids
+    return contests.numbered(bids.assign(bidder=bids["bid"].map(first.set_axis(firms["bid"]))))
 
 
 def summed(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:

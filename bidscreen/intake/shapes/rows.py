@@ -110,7 +110,7 @@ def _repeats_header(rows: pd.DataFrame, layout: Layout) -> np.ndarray:
     repeats = np.full(len(rows), len(layout.columns) > 1 or layout.wide is not None)
     for field, name in list(layout.columns.items())[:3]:
         among = rows[field] if repeats.all() else rows[field][repeats]
-        repeats[repeats.copy()] = cells.as_text(among).str.lstrip("\ufeff") == name
+        repeats[repeats.copy()] = cells.as_text(among) == name
     return repeats
 
 
@@ -118,8 +118,11 @@ def _lone_cell(rows: pd.DataFrame) -> np.ndarray:
     """Rows with one cell and no price. In a table of only ids and prices, a known id is a bid."""
     fields = [name for name in rows if name not in ("row", "price")]
     lone = ~cells.filled(rows["price"]) if "price" in rows else np.ones(len(rows), dtype=bool)
-    if lone.any():
-        lone[lone.copy()] = sum(cells.filled(rows[name][lone]).astype(int) for name in fields) <= 1
+    seen = np.zeros(len(rows), dtype=int)
+    for name in fields:
+        # Pay items may have no price, but nearly all are settled by their first two cells.
+        seen[lone] += cells.filled(rows[name][lone])
+        lone &= seen <= 1
     if lone.any() and fields == ["tender_id"]:
         lone &= ~rows["tender_id"].isin(rows["tender_id"][~lone].unique()).to_numpy()
     return lone
