@@ -81,31 +81,20 @@ def money_and_leads(
     def told(amount: float) -> str:
         return wording.count(int(amount), "tender") if counted else wording.sums({currency: amount})
 
-    along = {"x": periods, "xperiod": f"M{step}", "hovertemplate": "%{hovertext}<extra></extra>"}
+    along = {"xperiod": f"M{step}", "hovertemplate": "%{hovertext}<extra></extra>"}
     traces, totals = [], []
     for level, (name, colour, pattern) in _GRADES.items():
         if (sums := np.bincount(position, weight * (grade == level))).any():
             marker = {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}}
             hover = [f"{name}: {theme.literal(told(one))}" for one in sums]
-            traces.append(go.Bar(y=sums, name=name, marker=marker, hovertext=hover, **along))
+            traces.append(
+                go.Bar(x=periods, y=sums, name=name, marker=marker, hovertext=hover, **along)
+            )
             totals.append(f"{name}: {told(sums.sum())}.")
     first = leads[:FIRST_LEADS]
-    for row, lead in enumerate(first):
-        counts = np.bincount(position, np.isin(dated, lead.tenders, kind="table"))
-        size = np.where(counts > 0, 5 + 10 * np.sqrt(counts / max(counts.max(), 1)), 0)
-        traces.append(
-            go.Scatter(
-                y=[row] * len(periods),
-                yaxis="y2",
-                mode="markers",
-                marker={"size": size, "color": _GRADES[1 + lead.strong][1], "opacity": 1},
-                marker_symbol="diamond" if lead.strong else "circle",
-                hovertext=[f"Lead {row + 1}: {wording.count(int(n), 'tender')}" for n in counts],
-                customdata=[[lead.key]] * len(periods),
-                showlegend=False,
-                **along,
-            )
-        )
+    inside = (np.isin(dated, lead.tenders, kind="table") for lead in first)
+    counts = np.reshape([np.bincount(position, own) for own in inside], (-1, len(periods)))
+    traces.append(_lead_marks(first, counts, periods).update(along))
     height = 170 + 20 * len(first)
     split = 20 * len(first) / height
     names = [f"{row}. {theme.short_label(lead.who, 36)}" for row, lead in enumerate(first, 1)]
@@ -128,6 +117,24 @@ def money_and_leads(
     if len(market.value_of(dated)) > 1:
         totals.append("Other currencies are left out.")
     return figure, " ".join([*totals, *["Click a lead's row to open it."] * bool(first)])
+
+
+def _lead_marks(leads: Sequence[Lead], counts: np.ndarray, periods: np.ndarray) -> go.Scatter:
+    """From each lead's tenders per period. One trace is drawn faster than one for each."""
+    rows, columns = np.nonzero(counts)
+    own, strong = counts[rows, columns], [leads[row].strong for row in rows.tolist()]
+    return go.Scatter(
+        x=periods[columns],
+        y=rows,
+        yaxis="y2",
+        mode="markers",
+        marker={"size": 5 + 10 * np.sqrt(own / counts.max(axis=1)[rows]), "opacity": 1},
+        marker_color=np.where(strong, theme.RED, theme.AMBER).tolist(),
+        marker_symbol=np.where(strong, "diamond", "circle").tolist(),
+        hovertext=[wording.count(int(tenders), "tender") for tenders in own],
+        customdata=[[leads[row].key] for row in rows.tolist()],
+        showlegend=False,
+    )
 
 
 def over_time(queue: Queue) -> go.Figure | None:

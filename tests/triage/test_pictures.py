@@ -61,6 +61,8 @@ def test_money_in_two_leads_counts_once_and_follows_the_filter(market):
     figure, reading = overview.money_and_leads(market, np.ones(4, bool), leads)
     bars = {bar.name: bar.y.tolist() for bar in figure.select_traces({"type": "bar"})}
     assert list(bars.values()) == [[100, 0], [200, 0], [0, 400]]
+    assert figure.data[-1].hovertext == ("1 tender", "2 tenders")
+    assert overview.money_and_leads(market, np.ones(4, bool), [])[1].startswith("In no lead: 700")
     assert "In strong leads: 100" in reading and "1 tender without a date" in reading
     _, reading = overview.money_and_leads(market, np.array([False, True, True, False]), leads[1:])
     assert reading.startswith("In leads worth a look: 200") and "without" not in reading
