@@ -38,7 +38,7 @@ if seen.tables:
     table = seen.tables[0]
     if len(by_name) > 1:
         table = by_name[kept.choice(st.selectbox, "Of the file", "file", by_name, width=480)]
-    found = deduction.columns_of(table, draft.choices.options)
+    found = deduction.sampled(table, draft.choices.options).found
     choosing.columns(draft, table, found, choosing.USUAL)
     with st.expander("More columns, formats and files", key="upload_expander"):
         choosing.more(draft, table, found)

@@ -18,10 +18,6 @@ _NAMING = ("buyer", "region", "category", "title", "date", "deadline")
 _MOST_AMOUNT_COLUMNS = 15
 
 
-def columns_of(table: RawTable, options: ReadOptions) -> Columns:
-    return sampled(table, options).found
-
-
 def sampled(table: RawTable, options: ReadOptions) -> Sample:
     """With the columns that are stated, those that their names suggest, and those that follow."""
     given = mapping.stated(table, options.columns)
@@ -39,7 +35,8 @@ def sampled(table: RawTable, options: ReadOptions) -> Sample:
             found["price"] = rounds[0]
         if "tender_id" not in found:
             found |= _naming_columns(sample)
-        if options.shape in (None, "items"):
+        repeats = not options.shape and sample.by("bidder").duplicated().mean() > 0.3
+        if repeats or options.shape == "items":
             _find_amounts_of_items(sample, given)
     if "currency" not in given and (price := found.get("price") or found.get("unit_price")):
         codes = [column for column in sample.free if holds_currencies(sample.text(column))]
@@ -81,9 +78,8 @@ def _number_in(column: str) -> int:
     name = languages.plain(column)
     ordinals = enumerate(languages.listed("columns.ordinals"), 1)
     spelled = (number for number, words in ordinals if set(words) & set(name.split()))
-    return (
-        int(digits[0]) if (digits := re.search(r"(?<!\d)\d\d?(?!\d)", name)) else next(spelled, 0)
-    )
+    digits = re.search(r"(?<!\d)\d\d?(?!\d)", name)
+    return int(digits[0]) if digits else next(spelled, 0)
 
 
 def _naming_columns(sample: Sample) -> Columns:
@@ -101,18 +97,15 @@ def _naming_columns(sample: Sample) -> Columns:
     rivals = [sample.groups([*key, name]).nunique() > len(sizes) for name in sample.free]
     rivals += [sample.groups([name]).equals(tender) for name in sample.free]
     once = not pd.concat([tender, sample.text(found["bidder"])], axis=1).duplicated().any()
-    alike = (
-        sizes[sizes > 1].sum() * 2 >= len(tender) and (prices.max() > 3 * prices.min()).mean() < 0.1
-    )
-    return {"tender_id": cells.JOINER.join(key)} if once and alike and not any(rivals) else {}
+    contested = sizes[sizes > 1].sum() * 2 >= len(tender)
+    fits = once and contested and (prices.max() > 3 * prices.min()).mean() < 0.1
+    return {"tender_id": cells.JOINER.join(key)} if fits and not any(rivals) else {}
 
 
 def _find_amounts_of_items(sample: Sample, given: Columns) -> None:
     """Where a firm has several rows, a column named like a price may be the unit price, the row's
     amount or the total of the bid."""
     found = sample.found
-    if not sample.by("bidder").duplicated().any():
-        return
     price = found.get("price", "")
     numeric = [c for c in (price, *sample.free) if c and sample.is_numeric(c)]
     numeric = numeric[:_MOST_AMOUNT_COLUMNS]
@@ -181,11 +174,7 @@ def _is_of(price: str, currency: str, sample: Sample) -> bool:
         shared = words & set(languages.plain(column).split())
         return len(shared), -abs(header.index(column) - header.index(currency))
 
-    amounts = [
-        c for c in header if c != price and sample.is_numeric(c) and sample.varies(sample.text(c))
-    ]
-    return (
-        price in header
-        and not numbers.currency_in(price)
-        and all(nearness(c) < nearness(price) for c in amounts)
-    )
+    if price not in header or numbers.currency_in(price):
+        return False
+    amounts = (c for c in header if sample.is_numeric(c) and sample.varies(sample.text(c)))
+    return all(nearness(column) < nearness(price) for column in amounts if column != price)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike
 from python_calamine import CellError
 
 from bidscreen.bids.rejections import Rejection
@@ -20,12 +22,14 @@ HEAD_ROWS = 60
 SAMPLE_ROWS, _LEAST_SAMPLED_PER_FILE = 3000, 200
 # In a table of several files, row 7 of the second has the number ROWS_PER_FILE + 7.
 ROWS_PER_FILE = 10**9
+_VALUE = re.compile(r"[\d\s.,:/'-]*\d")
 AND_OTHERS = " and the files like it"
 
 
 def set_aside(rows: Sequence[tuple[int, str, Rejection]] = ()) -> pd.DataFrame:
-    frame = pd.DataFrame(list(rows), columns=["row", "text", "reason"])
-    return frame.astype({"row": "int64", "text": "str", "reason": "str"}).set_index("row")
+    numbers, texts, reasons = zip(*rows, strict=True) if rows else ((), (), ())
+    index = pd.Index(numbers, "int64", name="row")
+    return pd.DataFrame({"text": texts, "reason": reasons}, index, dtype="str")
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,56 +155,50 @@ def bare_name(column: str) -> str:
     return re.sub(r" \(column \d+\)$", "", column)
 
 
+@lru_cache(100)
+def _tidied(header: tuple[object, ...]) -> list[str]:
+    return cells.as_text(pd.Series(header, dtype=object)).fillna("").tolist()
+
+
 def _distinct(header: Sequence[object]) -> list[str]:
     names: dict[str, None] = {}
-    for number, name in enumerate(cells.as_text(pd.Series(list(header), dtype=object)), 1):
-        if not isinstance(name, str):
-            name = f"Column {number}"
+    for number, name in enumerate(_tidied(tuple(header)), 1):
+        name = name or f"Column {number}"
         names[f"{name} (column {number})" if name in names else name] = None
     return list(names)
 
 
 def recognised(row: Sequence[str]) -> int:
     """How many fields a row names. A label such as “Buyer:” before its value is a title's."""
-    fields = {
-        min(named)
-        for cell in row[: limits.COLUMNS.most]
-        if len(cell) < 100 and (named := vocabulary.fields_named(cell))
-    }
-    values = sum(bool(re.fullmatch(r"[\d\s.,:/'-]*\d", cell)) for cell in row)
-    labels = sum(cell.rstrip().endswith(":") for cell in row)
-    return min(len(fields), 1) if max(values, labels) * 2 >= len(fields) else len(fields)
+    short = [cell for cell in row[: limits.COLUMNS.most] if len(cell) < 100]
+    names = [cell for cell in short if not _VALUE.fullmatch(cell)]
+    others = max(len(short) - len(names), sum(cell.rstrip().endswith(":") for cell in row))
+    if others * 2 >= len(names):
+        return 0
+    fields = {min(named) for cell in names if (named := vocabulary.fields_named(cell))}
+    return 0 if others * 2 >= len(fields) else len(fields)
 
 
-def typed(frame: pd.DataFrame) -> pd.DataFrame:
-    """Columns of only text or only numbers get that type, and are then not read cell by cell."""
-
-    def of(column: pd.Series) -> pd.Series:
-        kinds = set(map(type, column.to_numpy())) - {type(None)}
-        if CellError in kinds:
-            return of(column.map(lambda cell: str(cell) if isinstance(cell, CellError) else cell))
-        if kinds <= {str}:
-            return column.astype("str")
-        # Long ids must not pass through floating point.
-        exact = kinds <= {float, int} and (
-            int not in kinds or not column.astype(float).max() > 2**53
-        )
-        return column.astype(float) if exact else column
-
-    return pd.DataFrame({name: of(column) for name, column in frame.items()}, frame.index)
+def typed(column: Sequence[object]) -> ArrayLike:
+    """Only text or only numbers get that type, and are then not read cell by cell."""
+    kinds = set(map(type, column)) - {type(None)}
+    if CellError in kinds:
+        return typed([str(cell) if isinstance(cell, CellError) else cell for cell in column])
+    if kinds <= {str}:
+        return pd.array(pa.array(column, pa.large_string()), "str")
+    # Long ids must not pass through floating point.
+    if kinds <= {float, int} and not (abs(numbers := np.array(column, float)) > 2**53).any():
+        return numbers
+    return np.fromiter(column, object)
 
 
 def named(frame: pd.DataFrame, header: Sequence[object], file: str) -> pd.DataFrame:
     """Give each column a name of its own, and drop empty rows and nameless empty columns."""
     limits.COLUMNS.check(frame.shape[1], file)
     limits.ROWS.check(len(frame), file)
-    has_name = cells.filled(pd.Series(list(header), dtype=object))
-    columns = {
-        name: frame.iloc[:, position]
-        for position, name in enumerate(_distinct(header))
-        if has_name[position] or cells.filled(frame.iloc[:, position]).any()
-    }
-    frame = pd.DataFrame(columns, copy=False)
+    frame = frame.set_axis(list(_distinct(header)), axis="columns")
+    nameless = (name for name, own in zip(frame, _tidied(tuple(header)), strict=True) if not own)
+    frame = frame.drop(columns=[name for name in nameless if not cells.filled(frame[name]).any()])
     empty = np.arange(len(frame))
     for name in frame:
         if not len(empty):

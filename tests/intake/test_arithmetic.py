@@ -256,3 +256,14 @@ def test_a_name_is_no_proof_of_a_figure(read, asked):
 
 def test_a_korean_name_hints_at_the_winner(asked):
     assert asked("Tender,Bidder,Price,낙찰여부\nT,A,9,N\nT,B,8,Y") == ["columns"]
+
+
+def test_round_prices_that_add_up_once_are_bids(read):
+    usual = (
+        f"{t},{firm},{100 + n}"
+        for t in "UVW"
+        for n, firm in enumerate(["Elm", "Fir", "Oak", "Ash"])
+    )
+    text = "\n".join(["Tender,Bidder,Price\nT,Elm,100\nT,Fir,100\nT,Oak,100\nT,Ash,300", *usual])
+    assert len(read(text).bids) == 16
+    assert len(read("Tender,Bidder,Price\nT,Elm,100\nT,Fir,100\nT,,1").bids) == 3

@@ -117,3 +117,15 @@ def test_indianas_lettings_share_one_question(real_data):
     assert [one.option for one in raised.value.questions] == ["shape"]
     reading = intake.read(paths, intake.ReadOptions(shape="items"))
     assert reading.bids["date"].max() == pd.Timestamp("2026-05-07") and len(reading.notes) < 6
+
+
+def test_one_file_may_name_its_lots_once_and_another_in_every_row(asked):
+    header = "Tender,Lot,Bidder,Price\n"
+    assert asked(f"{header}T,1,A,5\nT,1,B,6", f"{header}U,1,A,5\nU,,B,6") == ["blank_ids"]
+
+
+def test_files_of_unlike_conventions_are_asked_for_their_time_zone(asked):
+    header = "Tender;Price;Deadline\n"
+    assert asked(f"{header}T;1,5;2024-03-04 10:00Z", f"{header}U;1.5;2024-03-04 10:00") == [
+        "time_zone"
+    ]

@@ -8,9 +8,9 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import product
 from typing import Any
 from xml.etree import ElementTree
 
@@ -23,13 +23,13 @@ _BUILT_IN = {"9": "0%", "10": "0.00%"}
 _LITERAL = r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]'
 _WITHOUT_TEXT = r"[_*].|\[(?!\$)[^\]]*\]"
 _PADDED = r'(?:"[^"]*"|\\.)*0(?:0|\\?[-/]|"[-/]")*0'
-_XLSX_CELL = r"""<(?:\w+:)?c(?=[^>]*\ss=["']({styles})["'])(?:[^>]*\sr=["']([A-Z]+)(\d+))?"""
+_XLSX_CELL = r"""<{prefix}c (?=[^>]*s=["']({styles})["'])(?:[^>]*?r=["']([A-Z]+)(\d+))?"""
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _ODS_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
-# A row and a column, both from 0, and a format in Excel's notation.
-Formatted = tuple[int, int, str]
+# A column, a format in Excel's notation, and the rows that have it there. All count from 0.
+Formatted = tuple[int, str, Iterable[int]]
 # The first and the last cell, each as a row and a column.
 Merged = tuple[tuple[int, int], tuple[int, int]]
 
@@ -42,14 +42,15 @@ class Formats:
     def apply(self, rows: list[list[Any]]) -> dict[int, str]:
         """Replace the numbers that show as more than a number. Where all show the same currency,
         they stay bare, and it is returned for each of their columns."""
-        kinds = {(column, _sign(code)) for column, code in {one[1:] for one in self.cells}}
+        kinds = {(column, _sign(code)) for column, code, _ in self.cells}
         whole = {column: sign for column, sign in kinds if sign in numbers.CURRENCIES}
         if len({sign for column, sign in kinds if column in whole}) > 1:
             whole = {}
-        for row, column, code in (one for one in self.cells if one[1] not in whole):
-            if column < len(rows[row]) and type(value := rows[row][column]) in (float, int):
-                sign = _sign(code)
-                rows[row][column] = SignedNumber(value, sign) if sign else _padded(value, code)
+        for column, code, numbered in (one for one in self.cells if one[0] not in whole):
+            for row in (rows[number] for number in numbered if number < len(rows)):
+                if column < len(row) and type(value := row[column]) in (float, int):
+                    sign = _sign(code)
+                    row[column] = SignedNumber(value, sign) if sign else _padded(value, code)
         # A cell merged downwards, such as a tender's id, belongs to each of its rows.
         for (top, left), (bottom, _) in self.merged:
             for below in rows[top + 1 : bottom + 1]:
@@ -80,7 +81,7 @@ def _formatted(content: bytes, sheet: str, rows: int, merged: list[Merged]) -> I
         return _of_ods(book, sheet, rows, merged)
     # No library reads the formats of xlsb, whose styles.bin ends in a KeyError here.
     styled = any(name.startswith("xl/styles.") for name in book.namelist())
-    return _of_xlsx(book, sheet, rows) if styled else iter(())
+    return _of_xlsx(book, sheet) if styled else iter(())
 
 
 @functools.lru_cache(1000)
@@ -114,7 +115,7 @@ def _padded(value: float, code: str) -> float | str:
     return "".join(next(places) if part == "0" else _unquoted(part) for part in parts)
 
 
-def _of_xlsx(book: zipfile.ZipFile, sheet: str, rows: int) -> Iterator[Formatted]:
+def _of_xlsx(book: zipfile.ZipFile, sheet: str) -> Iterator[Formatted]:
     styles = ElementTree.fromstring(book.read("xl/styles.xml"))
     own = styles.iterfind("{*}numFmts/{*}numFmt")
     codes = _BUILT_IN | {one.get("numFmtId", ""): one.get("formatCode", "") for one in own}
@@ -123,13 +124,15 @@ def _of_xlsx(book: zipfile.ZipFile, sheet: str, rows: int) -> Iterator[Formatted
     if not meaningful:
         return
     # A search of the text is several times as quick as parsing it, which calamine has done.
-    cell = _XLSX_CELL.format(styles="|".join(meaningful))
-    found = re.findall(cell, book.read(_member(book, sheet)).decode())
-    if "0" in meaningful or not all(row for _, _, row in found):
+    content, found = book.read(_member(book, sheet)).decode(), defaultdict(list)
+    prefix = next(iter(re.findall(r"<(\w+:)worksheet", content[:1000])), "")
+    cell = _XLSX_CELL.format(prefix=prefix, styles="|".join(meaningful))
+    for style, letters, row in re.findall(cell, content):
+        found[letters, style].append(row)
+    if "0" in meaningful or not all(letters for letters, _ in found):
         raise ValueError("Cells may leave out the default style, or their own address.")
-    for style, letters, row in found:
-        if int(row) <= rows:
-            yield int(row) - 1, _column(letters), meaningful[style]
+    for (letters, style), rows in found.items():
+        yield _column(letters), meaningful[style], (int(row) - 1 for row in rows)
 
 
 def _member(book: zipfile.ZipFile, name: str) -> str:
@@ -141,7 +144,6 @@ def _member(book: zipfile.ZipFile, name: str) -> str:
     return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
 
 
-@functools.cache
 def _column(letters: str) -> int:
     number = 0
     for letter in letters:
@@ -160,9 +162,10 @@ def _of_xls(content: bytes, name: str, rows: int) -> Iterator[Formatted]:
         if not any(map(_adds_meaning, used)):
             return
         sheet = book.sheet_by_name(name)
-        for row, column in product(range(min(rows, sheet.nrows)), range(sheet.ncols)):
-            if _adds_meaning(code := used[sheet.cell_xf_index(row, column)]):
-                yield row, column, code
+        for column in range(sheet.ncols):
+            styles = [sheet.cell_xf_index(row, column) for row in range(min(rows, sheet.nrows))]
+            for style in (style for style in set(styles) if _adds_meaning(used[style])):
+                yield column, used[style], [row for row, own in enumerate(styles) if own == style]
 
 
 def _of_ods(
@@ -191,7 +194,7 @@ def _of_ods_row(row: ElementTree.Element, own: range, merged: list[Merged]) -> I
         if (height := _count(cell, "rows-spanned")) > 1:
             merged += [((own.start, at), (own.start + height - 1, at)) for at in columns]
         if _adds_meaning(code := _ods_code(cell)):
-            yield from product(own, columns, [code])
+            yield from ((column, code, own) for column in columns)
 
 
 def _count(element: ElementTree.Element, what: str) -> int:

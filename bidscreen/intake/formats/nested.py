@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -69,15 +70,18 @@ def of_json(file: File, encoding: str) -> RawTable:
         content = re.sub(rb'": ?NaN\b', b'":null', stream.read().removeprefix(codecs.BOM_UTF8))
     try:
         values = msgspec.json.Decoder().decode_lines(content)
-        frame = pd.DataFrame(list(_records(values, file.name)), dtype=object)
+        records = list(_records(values, file.name))
     except RecursionError as error:
         raise limits.JSON_DEPTH.refusal(file.name) from error
     except InputError:
         raise
     except (ValueError, TypeError) as error:
         raise streams.damaged(file.name, error) from error
-    rows = table.typed(frame.where(frame.notna(), None).set_axis(range(1, len(frame) + 1)))
-    return RawTable(file.name, table.named(rows, list(frame), file.name))
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    limits.COLUMNS.check(len(names), file.name)
+    columns = {name: table.typed([row.get(name) for row in records]) for name in names}
+    frame = pd.DataFrame(columns, range(1, len(records) + 1))
+    return RawTable(file.name, table.named(frame, names, file.name))
 
 
 def _records(values: list[Any], file: str) -> Iterator[dict[str, Any]]:

@@ -154,10 +154,11 @@ def _table(name: str, rows: Grid, formats: cell_formats.Formats, options: ReadOp
     at = table.find_header(head, options.header_row, name)
     titles = table.title_rows(head[:at], lambda row: " | ".join(filter(None, row)))
     numbers, header = range(at + 2, len(rows) + 1), table.completed(head, at)
-    frame = pd.DataFrame(rows[at + 1 :], numbers, range(len(header)), dtype=object)
+    columns = map(table.typed, zip(*rows[at + 1 :], strict=True))
+    frame = pd.DataFrame(dict(enumerate(columns)), numbers, range(len(header)), copy=False)
     return RawTable(
         name,
-        table.named(table.typed(frame), header, name),
+        table.named(frame, header, name),
         table.set_aside(titles),
         standard=schema.is_export(head[at]),
         captions=table.captions(head[:at], header),

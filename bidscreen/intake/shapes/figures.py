@@ -47,8 +47,10 @@ class _Rows:
         others = self.price.mask(apart | self.is_estimate)
         return others.groupby(self.rows["contest"]).transform(how)
 
-    def equals(self, how: str, apart: pd.Series, within: float = 1e-5) -> pd.Series:
-        return apart & np.isclose(self.price, self.of_others(how, apart), within, atol=0.011)
+    def equal(self, apart: pd.Series, *ways: str, within: float = 1e-5) -> pd.Series:
+        """Those of the rows `apart` whose amount follows from the others in one of these ways."""
+        fits = [np.isclose(self.price, self.of_others(how, apart), within, 0.011) for how in ways]
+        return apart & np.any(fits, axis=0)
 
     @cached_property
     def computed(self) -> pd.Series:
@@ -57,14 +59,12 @@ class _Rows:
 
     def has_proof(self, *fields: str) -> pd.Series:
         """Whether some row of this name has one of these, other than as all its rivals do."""
-        proven = pd.Series(False, self.rows.index)
+        proven = self.name[:0]
         for name in self.rows.columns.intersection(fields):
-            values = self.rows[name].groupby(self.rows["contest"])
-            own = (values.transform("nunique") > 1) | (values.transform("size") == 1)
-            proven |= (
-                self.rows[name].fillna(False) if name == "won" else own & self.rows[name].notna()
-            )
-        return self.name.isin(self.name[proven.astype(bool)].dropna())
+            each = (values := self.rows[name]).groupby(self.rows["contest"])
+            own = values.notna() & ((each.transform("nunique") > 1) | (each.transform("size") == 1))
+            proven = pd.concat([proven, self.name[values.fillna(False) if name == "won" else own]])
+        return self.name.isin(proven.dropna())
 
 
 def _is_entered_like_a_bid(rows: _Rows) -> pd.Series:
@@ -80,41 +80,39 @@ def _is_total(rows: _Rows) -> pd.Series:
     called_total = rows.called(words.TOTAL)
     # The sum may hold the bid of “Total Paving Ltd”.
     plain = rows.name.isna() | called_total
-    count, is_sum = rows.of_others("count", plain), rows.equals("sum", rows.computed)
+    count, is_sum = rows.of_others("count", plain), rows.equal(rows.computed, "sum")
     total = is_sum & (rows.of_others("count", rows.computed) > 1)
-    total |= rows.equals("sum", plain) & (count > 1)
+    total |= rows.equal(plain, "sum") & (count > 1)
     # One such row shows what the word means in this file, also below a single bid.
     total |= is_sum & called_total & (total & called_total).any()
     # It may be rounded, or leave a bid out, but no firm asks twice as much as all its rivals.
-    return total | called_total & (count > 2) & (
-        rows.price > 2 * rows.of_others("max", rows.computed)
-    )
+    towers = rows.price > 2 * rows.of_others("max", rows.computed)
+    return total | (called_total & (count > 2) & towers)
 
 
 def _is_sum_under_any_name(rows: _Rows) -> pd.Series:
-    """The sum of three or more like amounts: those above it, or all the others."""
+    """The sum of three or more like amounts: those above it, or all the others. Round prices add
+    up by chance, so a name must be that in half of the tenders that are large enough."""
     contest, amounts = rows.rows["contest"], rows.price.fillna(0).mask(rows.is_estimate, 0)
     above = amounts.groupby(contest).shift().groupby(contest)
     adds_up = np.isclose(rows.price, above.cumsum(), 1e-5, 0) & (rows.price > 2 * above.cummax())
     highest = amounts.groupby(contest).rank(method="first", ascending=False) == 1
-    adds_up |= rows.equals("sum", highest) & (rows.price > 2 * rows.of_others("max", highest))
-    label = ~rows.rows["bid"].duplicated(keep=False) & ~rows.called(LEGAL_FORM)
+    adds_up |= rows.equal(highest, "sum") & (rows.price > 2 * rows.of_others("max", highest))
+    large = (np.bincount(rows.all["contest"]) > 3).sum()
+    usual = 2 * adds_up.groupby(rows.name).transform("sum") >= large
+    label = usual & ~rows.rows["bid"].duplicated(keep=False) & ~rows.called(LEGAL_FORM)
     return adds_up & (rows.name.isna() | label) & (not rows.standard)
 
 
 def _is_centre_or_end(rows: _Rows) -> pd.Series:
-    def fits(*ways: str, within: float = 1e-5) -> pd.Series:
-        return pd.concat([rows.equals(how, rows.computed, within) for how in ways], axis=1).any(
-            axis=1
-        )
-
-    several = rows.of_others("count", rows.computed) > 1
-    found = rows.called(words.AVERAGE) & fits("mean", "median") & several
-    found |= rows.called(words.EXTREME) & fits("min", "max") & several
+    found = rows.called(words.AVERAGE) & rows.equal(rows.computed, "mean", "median")
+    found |= rows.called(words.EXTREME) & rows.equal(rows.computed, "min", "max")
+    found &= rows.of_others("count", rows.computed) > 1
     # A bare “Average” may be rounded, and is then known in its other tenders too.
-    bare = rows.called(words.BARE_AVERAGE)
-    rounded = (bare & fits("mean", "median", within=0.005)).groupby(rows.name).transform("mean")
-    return found | (rounded >= 0.5) | (bare & rows.price.isna())
+    near = rows.equal(rows.computed, "mean", "median", within=0.005) | rows.price.isna()
+    return found | rows.called(words.BARE_AVERAGE) & (
+        near.groupby(rows.name).transform("mean") >= 0.5
+    )
 
 
 def _sounds_like_a_figure(rows: _Rows) -> pd.Series:
@@ -131,10 +129,7 @@ RULES: tuple[tuple[str, Callable[[_Rows], pd.Series]], ...] = (
     (UNCLEAR, _is_entered_like_a_bid),
     (FIRM, lambda rows: rows.has_proof("bidder_id", "submitted_at")),
     (Rejection.ESTIMATE, lambda rows: rows.called(words.ESTIMATE)),
-    (
-        Rejection.STATISTIC,
-        lambda rows: rows.called(words.STATISTIC) & ~rows.called(words.BARE_AVERAGE),
-    ),
+    (Rejection.STATISTIC, lambda rows: rows.called(words.STATISTIC)),
     (Rejection.TOTAL, _is_total),
     (Rejection.TOTAL, _is_sum_under_any_name),
     (Rejection.STATISTIC, _is_centre_or_end),
@@ -145,8 +140,9 @@ RULES: tuple[tuple[str, Callable[[_Rows], pd.Series]], ...] = (
 def sorted_out(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """Without totals and other figures, and with the estimates marked."""
     named = bids if "bidder" in bids else bids.assign(bidder=pd.Series(dtype="str"))
-    stated = "|".join(f"(?i)^\\Q{name}\\E$" for name in remarks.options.bidders)
-    suspect = cells.matches_of_distinct(named["bidder"], "|".join(filter(None, [_WORDED, stated])))
+    suspect = cells.matches_of_distinct(named["bidder"], _WORDED)
+    if answered := [name.lower() for name in remarks.options.bidders]:
+        suspect |= cells.mapped(named["bidder"], str.lower).isin(answered).to_numpy()
     suspect |= (bids["bid"] < 0) & (bids["bid"] >= 0).any()
     # A sum is at least twice the amount beside it. Among pay items, so is every other row.
     for step in () if {"item", "quantity"} & set(bids) else (1, -1):

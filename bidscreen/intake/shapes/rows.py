@@ -140,8 +140,7 @@ def _fill_blank_ids(rows: pd.DataFrame, lone: np.ndarray, remarks: Remarks) -> p
         blank &= (names.notna() | is_item) & ~cells.matches(names, words.TOTAL)
     blank &= ids.notna().groupby(file).cummax()
     if options.blank_ids != "fill":
-        named_once = not rows.filter(TENDER_KEY).assign(file=file)[ids.notna()].duplicated().any()
-        if not (blank.any() and named_once):
+        if not (blank := blank & _named_once(rows, ids)).any():
             return rows
         _ask_about_blanks(rows["row"][blank], "tender id", "tender", remarks)
     if "lot" in rows:
@@ -162,13 +161,18 @@ def _fill_down(rows: pd.DataFrame, name: str, remarks: Remarks) -> pd.DataFrame:
     blank = text.isna() & above.notna()
     if name == "bidder":
         blank &= _nameless_items(rows, rows["tender_id"])
-    named = rows.filter({*TENDER_KEY, name}).assign(file=file)[text.notna()]
-    named_once = not named.duplicated().any()
-    if not (blank.any() and named_once):
+    if not (blank.any() and (blank := blank & _named_once(rows, text, name)).any()):
         return rows
     if not options.blank_ids:
         _ask_about_blanks(rows["row"][blank], name, name, remarks)
     return rows if options.blank_ids == "skip" else rows.assign(**{name: text.mask(blank, above)})
+
+
+def _named_once(rows: pd.DataFrame, text: pd.Series, *fields: str) -> pd.Series:
+    """The rows of those files in which no two filled cells of `text` mean the same."""
+    file = rows["row"] // ROWS_PER_FILE
+    named = rows.filter({*TENDER_KEY, *fields}).assign(file=file)[text.notna()]
+    return ~file.isin(named["file"][named.duplicated()].unique())
 
 
 def _nameless_items(rows: pd.DataFrame, tender: pd.Series) -> pd.Series:

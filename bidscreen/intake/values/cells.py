@@ -136,7 +136,7 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def spelled(cell: object) -> str | None:
-    if isinstance(cell, str):
+    if cell is None or isinstance(cell, str):
         return cell
     if isinstance(cell, list | tuple | np.ndarray):
         return MEMBER_SEPARATOR.join(filter(None, map(spelled, cell)))

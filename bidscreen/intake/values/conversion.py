@@ -6,7 +6,7 @@ from bidscreen import parallel
 from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping
-from bidscreen.intake.options import MEANINGS
+from bidscreen.intake.options import MEANINGS, OpenQuestions
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.table import ROWS_PER_FILE
@@ -26,7 +26,10 @@ def as_typed(rows: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFra
     amounts = parallel.each_by_key(lambda name: numbers.parse(rows[name]), present)
     moments, file = times.parsed(rows), rows["row"] // ROWS_PER_FILE
     if _disagree(file, amounts, "point", "comma") or _disagree(file, moments, "dmy", "mdy"):
-        return pd.concat([as_typed(own, layout, remarks) for _, own in rows.groupby(file)])
+        typed = pd.concat([as_typed(own, layout, remarks) for _, own in rows.groupby(file)])
+        if (typed.filter(schema.MOMENTS).dtypes == "object").any():
+            raise OpenQuestions(times.which_zone("Only some files give their times' UTC offset."))
+        return typed
     found = _texts(rows, remarks)
     found |= _amounts(rows, amounts, found, layout, remarks)
     found |= _coordinates(rows, remarks)

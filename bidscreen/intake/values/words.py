@@ -23,7 +23,7 @@ _CURRENCIES = "|".join(map(re.escape, numbers.CURRENCIES))
 _QUALIFIED = rf"(?:[ ,.]+(?:{any_of('labels.qualifiers')}|{_CURRENCIES})| ?\(.*\))*[*:. ]*$"
 TOTAL = rf"(?i)^(?:(?:grand|sub|bid)[ -]?)?{_SUMS}{_QUALIFIED}"
 SUBTOTAL = f"(?i) {any_of('labels.subtotals')}$"
-STATISTIC = f"(?i)^{any_of('labels.averages', 'labels.statistics')}{_QUALIFIED}"
+STATISTIC = f"(?i)^{any_of('labels.statistics')}{_QUALIFIED}"
 BARE_AVERAGE = f"(?i)^{_AVERAGES}{_QUALIFIED}"
 # A firm may bear these names too, so they only mark a row whose amount is to be looked at.
 AVERAGE = rf"(?i)(?:^|\PL){_AVERAGES}(?:\PL|$)|^{any_of('labels.short_averages')}{_QUALIFIED}"
