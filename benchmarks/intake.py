@@ -1,11 +1,14 @@
 """What reading costs, for one simulated market written in two dialects of CSV.
 
-A tenth as many tenders are also written as Open Contracting releases.
+A tenth as many tenders are also written as Open Contracting releases. Last, 59 workbooks of
+simulated pay items are imported, against the time that calamine takes to read them.
 
 python -m benchmarks.intake [TENDERS]
 """
 
+import itertools
 import json
+import os
 import resource
 import sys
 import tempfile
@@ -15,9 +18,13 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import duckdb
+import numpy as np
+import xlsxwriter
+from python_calamine import CalamineWorkbook
 
 from bidscreen import intake
 from bidscreen.simulate import simulate_market
+from bidscreen.workflows import importing
 
 _GERMAN = """* REPLACE (
     translate(format('{:,.2f}', price), ',.', '.,') || ' €' AS price,
@@ -90,6 +97,33 @@ def measure(path: Path) -> str:
     return f"{bids:,} | {path.stat().st_size / 1e6:,.0f} | {seconds:.1f} | {peak:.1f}"
 
 
+def write_workbooks(folder: Path, price_format: str) -> None:
+    random = np.random.default_rng(0)
+    header = ["Contract", "Letting date", "Bidder", "Item", "Description", "Quantity", "Unit price"]
+    for letting in range(59):
+        with xlsxwriter.Workbook(folder / f"{letting}.xlsx") as book:
+            sheet, money = book.add_worksheet(), book.add_format({"num_format": price_format})
+            sheet.write_row(0, 0, [*header, "Extension"])
+            places = itertools.product(range(25), range(3), range(80))
+            for row, (tender, firm, item) in enumerate(places, 1):
+                each = round(random.uniform(5, 500), 2)
+                names = [f"{letting}-{tender}", "03/25/2024", f"Simulated firm {tender + firm}"]
+                sheet.write_row(row, 0, [*names, f"P-{item}", f"Work of kind {item}", item + 1])
+                sheet.write_row(row, 6, [each, each * (item + 1)], money)
+
+
+def measure_workbooks(folder: Path) -> str:
+    os.environ["BIDSCREEN_WORKSPACE"] = str(folder / ".workspace")
+    start = time.process_time()
+    for path in folder.glob("*.xlsx"):
+        sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+        sheet.to_python()
+    read = time.process_time()
+    importing.import_files(folder, "lettings", tell=lambda notes: None)
+    seconds = time.process_time() - read
+    return f"{read - start:.1f} | {seconds:.1f} | {seconds / (read - start):.1f}"
+
+
 def main(tenders: int = 600_000) -> None:
     print("| File | Bids | MB | CPU seconds | Peak GB |\n|---|---|---|---|---|")
     # A fresh process for each step, so that the peak is the reading's own.
@@ -101,6 +135,11 @@ def main(tenders: int = 600_000) -> None:
             print(f"| {dialect} | {fresh.submit(measure, path).result()} |", flush=True)
         fresh.submit(write_releases, tenders // 10, path).result()
         print(f"| Open Contracting JSON Lines | {fresh.submit(measure, path).result()} |")
+        print("\n| Workbooks | Calamine | Import | Ratio |\n|---|---|---|---|")
+        for number, price_format in enumerate(["General", '"$"#,##0.00']):
+            (books := Path(folder) / str(number)).mkdir()
+            write_workbooks(books, price_format)
+            print(f"| {price_format} | {fresh.submit(measure_workbooks, books).result()} |")
 
 
 if __name__ == "__main__":

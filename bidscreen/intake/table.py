@@ -23,7 +23,7 @@ SAMPLE_ROWS, _LEAST_SAMPLED_PER_FILE = 3000, 200
 # In a table of several files, row 7 of the second has the number ROWS_PER_FILE + 7.
 ROWS_PER_FILE = 10**9
 _VALUE = re.compile(r"[\d\s.,:/'-]*\d")
-AND_OTHERS = " and the files like it"
+AND_OTHERS = " (with the files like it)"
 
 
 def set_aside(rows: Sequence[tuple[int, str, Rejection]] = ()) -> pd.DataFrame:

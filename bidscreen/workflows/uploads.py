@@ -95,7 +95,7 @@ class Draft:
         shutil.rmtree(file.parent, ignore_errors=True)
         options = self.choices.options
         # Files of one layout go by the first one's name, which may change now.
-        gone = re.compile(f"^{re.escape(file.name)}|{AND_OTHERS}").search
+        gone = re.compile(f"^{re.escape(file.name)}|{re.escape(AND_OTHERS)}").search
         columns = {key: name for key, name in options.columns.items() if not gone(key)}
         asked = tuple(one for one in self.choices.asked if not gone(one.file))
         options = replace(options, columns=columns)

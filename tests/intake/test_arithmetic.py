@@ -184,6 +184,8 @@ def test_tenders_that_share_a_number(read):
     header = "Tender,Buyer,Bidder,Price\n"
     of_each = read(f"{header}1,North,A,10\n1,North,B,11", f"{header}1,South,A,50\n1,South,B,49")
     assert winners(of_each) == [["A", 10], ["B", 49]]
+    spelt = read(f"{header}1,North,A,10\n1,North,B,11\n1,NORTH,C,12\n1,NORTH,D,13")
+    assert set(spelt.bids["tender_id"]) == {"1"}
     mistyped = read(f"{header}1,North,A,10\n1,North,B,11\n1,Nroth,C,12")
     assert set(mistyped.bids["tender_id"]) == {"1"}
 

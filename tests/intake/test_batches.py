@@ -49,7 +49,7 @@ def test_each_question_is_asked_once_and_the_files_settle_the_rest(folder, packe
 
 
 def test_rows_keep_their_file_and_number(read):
-    reading = read("Tender,Price\nT,1\n,2", "Title\n\nPrice,Tender\n3,U\nabc,U")
+    reading = read("Tender,Price\nT,1\n,2", "Title\n\nPrice,Tender\n3,U\nabc,U", blank_ids="skip")
     assert reading.bids[["file", "row"]].values.tolist() == [["a.csv", 2], ["b.csv", 4]]
     listed = reading.rejected[["file", "row"]].values.tolist()
     assert listed == [["a.csv", 3], ["b.csv", 1], ["b.csv", 5]]

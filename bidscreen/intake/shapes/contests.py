@@ -75,11 +75,10 @@ def of_each_buyer(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """Each buyer may count its tenders from 1."""
     if "buyer" not in bids:
         return bids
-    codes, names = pd.factorize(bids["buyer"])
-    # With the -1 of no buyer last.
-    alike = np.append(pd.factorize(names.map(languages.plain))[0], np.nan)[codes]
-    shared = _spread(_across_files(bids, remarks), alike) > 0
-    return _renamed(bids, shared, bids["buyer"], "buyers", remarks) if shared.any() else bids
+    codes, contest = pd.factorize(bids["buyer"])[0], _across_files(bids, remarks)
+    if not (shared := _spread(contest, np.where(codes < 0, np.nan, codes)) > 0).any():
+        return bids
+    return _renamed(bids, shared, bids["buyer"], "buyers", remarks)
 
 
 def _of_each_year(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
@@ -106,6 +105,7 @@ def _renamed(
     if what == "buyers":
         for name in rows.columns.intersection([*_DATES, "title"]):
             sure |= label.notna() & (rows[name].groupby(ids).transform("nunique") > 1)
+    sure &= label.groupby(ids).transform("nunique") > 1
     if (ids := ids[sure.groupby(ids).transform("all")]).empty:
         return bids
     names = ids + " (" + label[ids.index] + ")"

@@ -18,7 +18,8 @@ FIRM, UNCLEAR = "firm", "unclear"
 # The column that marks the rows of an estimate, until they have become the reserve price.
 IS_ESTIMATE = "is_estimate"
 _MAY_BE_AN_ESTIMATE = rf"(?i)(?:^|\PL){any_of('labels.maybe_estimates')}(?:\PL|$)"
-_WORDED = "|".join([words.ESTIMATE, _MAY_BE_AN_ESTIMATE, words.STATISTIC, words.COMPUTED])
+# Searched one by one: as a single pattern, they take four times as long.
+_WORDED = (words.ESTIMATE, _MAY_BE_AN_ESTIMATE, words.STATISTIC, words.COMPUTED)
 _ASKED = "Is that the buyer's estimate, another figure such as an average, or a firm?"
 _FLAG = "--bidder NAME=estimate, NAME=figure or NAME=firm"
 _SAMPLED_TENDERS, _FEWEST_TENDERS = 300, 8
@@ -26,17 +27,22 @@ NEARLY_ALL = 0.9
 
 
 class _Rows:
-    """The rows of the contests in which some name or amount is suspect."""
+    """The rows of the contests in which some name or amount is suspect.
 
-    def __init__(self, bids: pd.DataFrame, suspect: pd.Series, remarks: Remarks) -> None:
-        self.all, self.standard = bids, remarks.table.standard
+    `worded` are the names that have any word for a figure.
+    """
+
+    def __init__(
+        self, bids: pd.DataFrame, suspect: pd.Series, worded: pd.Series, remarks: Remarks
+    ) -> None:
+        self.all, self.worded, self.standard = bids, worded, remarks.table.standard
         self.rows = bids[bids["contest"].isin(bids["contest"][suspect].unique())]
         self.name, self.price = self.rows["bidder"], self.rows["price"]
         stated = {name.lower(): kind for name, kind in remarks.options.bidders.items()}
         self.answer = self.name.str.lower().map(stated)
 
     def called(self, pattern: str) -> pd.Series:
-        return pd.Series(cells.matches_of_distinct(self.name, pattern), self.rows.index)
+        return self.name.isin(self.worded[cells.matches(self.worded, pattern)])
 
     @cached_property
     def is_estimate(self) -> pd.Series:
@@ -100,7 +106,8 @@ def _is_sum_under_any_name(rows: _Rows) -> pd.Series:
     adds_up |= rows.equal(highest, "sum") & (rows.price > 2 * rows.of_others("max", highest))
     large = (np.bincount(rows.all["contest"]) > 3).sum()
     usual = 2 * adds_up.groupby(rows.name).transform("sum") >= large
-    label = usual & ~rows.rows["bid"].duplicated(keep=False) & ~rows.called(LEGAL_FORM)
+    label = usual & ~rows.rows["bid"].duplicated(keep=False)
+    label &= ~cells.matches(rows.name.where(adds_up), LEGAL_FORM)
     return adds_up & (rows.name.isna() | label) & (not rows.standard)
 
 
@@ -140,17 +147,19 @@ RULES: tuple[tuple[str, Callable[[_Rows], pd.Series]], ...] = (
 def sorted_out(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """Without totals and other figures, and with the estimates marked."""
     named = bids if "bidder" in bids else bids.assign(bidder=pd.Series(dtype="str"))
-    suspect = cells.matches_of_distinct(named["bidder"], _WORDED)
-    if answered := [name.lower() for name in remarks.options.bidders]:
-        suspect |= cells.mapped(named["bidder"], str.lower).isin(answered).to_numpy()
+    names = named["bidder"].dropna().drop_duplicates()
+    answered = names.str.lower().isin([name.lower() for name in remarks.options.bidders])
+    worded = names[np.any([answered, *(cells.matches(names, one) for one in _WORDED)], axis=0)]
+    suspect = named["bidder"].isin(worded) if len(worded) else pd.Series(False, bids.index)
     suspect |= (bids["bid"] < 0) & (bids["bid"] >= 0).any()
     # A sum is at least twice the amount beside it. Among pay items, so is every other row.
+    contest = bids["contest"].to_numpy()
     for step in () if {"item", "quantity"} & set(bids) else (1, -1):
         beside = bids["price"].shift(step).where(bids["contest"].diff(step) == 0)
-        suspect |= bids["price"] > 2 * beside
+        suspect |= (bids["price"] > 2 * beside) & (np.bincount(contest) > 3)[contest]
     if not suspect.any():
         return bids.assign(**{IS_ESTIMATE: False})
-    rows = _Rows(named, suspect, remarks)
+    rows = _Rows(named, suspect, worded, remarks)
     masks = [rule(rows).to_numpy(bool) for _, rule in RULES]
     kind = pd.Series(np.select(masks, [str(kind) for kind, _ in RULES], FIRM), rows.rows.index)
     if unclear := rows.name[kind == UNCLEAR].unique()[:40].tolist():

@@ -48,13 +48,13 @@ def select(layout: Layout, remarks: Remarks) -> pd.DataFrame:
     rows = remarks.without(_fill_blank_ids(rows, lone, remarks), lone, Rejection.NOTE)
     for name in ("lot", "bidder") if "item" in rows else ("lot",):
         rows = _fill_down(rows, name, remarks)
-    for reason, rule in (
-        (Rejection.TOTAL, _subtotals),
-        (Rejection.TOTAL, lambda ids: cells.matches(ids, words.TOTAL)),
-        (Rejection.NO_TENDER_ID, pd.Series.isna),
-        (Rejection.ROUNDED_ID, lambda ids: cells.matches(ids, _ROUNDED)),
-    ):
-        rows = remarks.without(rows, rule(rows["tender_id"]), reason)
+    rows = remarks.without(rows, rows["tender_id"].isna(), Rejection.NO_TENDER_ID)
+    if cells.matches(rows["tender_id"], f"{words.SUBTOTAL}|{words.TOTAL}|{_ROUNDED}").any():
+        totals = _subtotals(ids := rows["tender_id"]) | cells.matches(ids, words.TOTAL)
+        rows = remarks.without(rows, totals, Rejection.TOTAL)
+        rows = remarks.without(
+            rows, cells.matches(rows["tender_id"], _ROUNDED), Rejection.ROUNDED_ID
+        )
     return _of_each_round(rows, layout) if layout.rounds else rows
 
 
@@ -85,8 +85,6 @@ def _too_long_for_a_number(ids: pd.Series) -> np.ndarray:
 def _subtotals(ids: pd.Series) -> np.ndarray:
     """“T1 Total” beside the tender “T1”."""
     labelled = cells.matches(ids, words.SUBTOTAL)
-    if not labelled.any():
-        return labelled
     return labelled & cells.replaced(ids, words.SUBTOTAL, "").isin(ids.unique()).to_numpy()
 
 
