@@ -34,8 +34,9 @@ def list_buyers(view: ScreenedDataset, unknown: str) -> None:
         "standing": tables.words("Lead"),
         "tenders": tables.whole("Tenders"),
         "value": tables.whole(f"Awarded {currency}".strip()),
-        "several": tables.bar("With several kinds of flag"),
-    }
+        "several": tables.share("With several kinds of flag"),
+    } | {one.indicator.name: tables.tally(one.indicator.label) for one in view.screenings}
+    text.hint("Under each flag is the number of tenders that have it. A blank is not tested.")
     tables.show(
         rows,
         columns,

@@ -23,6 +23,7 @@ def each_flag(view: ScreenedDataset) -> None:
         "value": tables.words("Awarded in those flagged"),
         "obstacle": tables.words("Why others were not tested"),
     }
+    usual = view.market.money_in_one_currency(view.queue.numbers)[1]
     rows = counts.assign(
         share=counts["flagged"] / counts["tested"].where(counts["tested"] > 0),
         value=counts["value"].map(wording.sums),
@@ -34,6 +35,7 @@ def each_flag(view: ScreenedDataset) -> None:
         "flags",
         link=lambda row: links.address("review", flag=row["label"]) if row["flagged"] else "",
         rows=len(rows),
+        by={"value": counts["value"].map(lambda sums: sums.get(usual, 0.0))},
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         text.hint("Download every flag on every tender:")
@@ -67,7 +69,7 @@ def by_party(view: ScreenedDataset, party: str) -> None:
         "tested": tables.whole("Tested"),
         "share": tables.bar("Share flagged"),
         "others": tables.share("Its peers"),
-        "value": tables.whole("Awarded"),
+        "value": tables.whole(" ".join(["Awarded", *rows["currency"][:1]]).strip()),
     }
     verdict = rows["stands_out"].map({True: "Out of line", False: "Within chance"})
     tables.show(

@@ -34,7 +34,7 @@ columns = {
     "grade": tables.words("Grade"),
     "kind": tables.words("Kind"),
     "tenders": tables.whole("Tenders"),
-    "value": tables.whole("Won by the named"),
+    "value": tables.money("Won by the named"),
     "currency": tables.words("Currency"),
     "start": tables.words("From"),
     "end": tables.words("To"),

@@ -47,7 +47,11 @@ def _accuracy(model: Model) -> None:
 
 def _table(rows: pd.DataFrame, title: str, how_to_read: str) -> None:
     text.heading(title, how_to_read)
-    tables.show(rows, {name: tables.words(name) for name in rows}, title)
+    tables.show(
+        rows,
+        {name: (tables.words if name in cards.IN_WORDS else tables.worded)(name) for name in rows},
+        title,
+    )
 
 
 def _thresholds(model: Model) -> None:

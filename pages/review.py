@@ -35,7 +35,7 @@ with st.container(horizontal=True, gap="medium"):
         width=220,
         placeholder="Tender, buyer, winner, note",
     )
-    order = kept.choice(st.selectbox, "Order", "order", listed.orders, width=200)
+    order = kept.order("Order", "review", listed.orders, width=200)
     flag = kept.choice(st.selectbox, "Flag", "flag", ["Any", *raised], width=220)
     shown = kept.choices(
         st.pills, "Status", "status", STATUSES, selection_mode="multi", format_func=str.capitalize

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from bidscreen.bids.market import Market
@@ -25,7 +26,8 @@ def finding(leads: Sequence[Lead]) -> wording.Finding:
 def table(market: Market, queue: Queue, leads: Sequence[Lead]) -> tuple[pd.DataFrame, str]:
     """Leads first, then the busiest; and the commonest currency, which alone counts in `value`.
 
-    `several` is the share of tenders with several kinds of flag.
+    `several` is the share of tenders with several kinds of flag. Under each indicator's name is
+    the number of tenders that it flagged, if it could test any.
     """
     rows = pd.DataFrame({name: queue.column(name) for name in ("buyer", "signs")})
     money, usual = market.money_in_one_currency(rows.index)
@@ -37,6 +39,13 @@ def table(market: Market, queue: Queue, leads: Sequence[Lead]) -> tuple[pd.DataF
             "several": by_buyer["several"].mean(),
         }
     )
+    buyer = by_buyer.ngroup().fillna(-1).to_numpy(int) + 1
+    for one in queue.screenings:
+        flagged, tested = (
+            np.bincount(buyer[marked], minlength=len(found) + 1)[1:]
+            for marked in (queue.flagged_by(one), queue.tested_by(one))
+        )
+        found[one.indicator.name] = pd.Series(flagged, found.index, "Int64").where(tested > 0)
     own = pd.Series(
         {name: one.standing for name, one in _first_of_each(leads).items()}, dtype="str"
     )

@@ -115,6 +115,7 @@ def _table(
         completed=lambda rows: rows.assign(verdict=rows["verdict"].map(VERDICTS)).join(
             view.market.tenders[["buyer", "winner"]].take(rows.index)
         ),
+        by={**view.market.tenders[["buyer", "winner"]], "verdict": table["score"]},
     )
 
 

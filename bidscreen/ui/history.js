@@ -19,6 +19,18 @@ if (!window.oneStepPerAction) {
     acted ? push(...step) : history.replaceState(...step);
     acted = false;
   };
+  // A table is drawn anew after a click in it, and the keyboard goes on from where it was.
+  let place = null;
+  addEventListener("focusin", ({ target }) => { place = target.dataset?.place; });
+  addEventListener("pointerdown", ({ target }) => { place = target.dataset?.place; }, true);
+  new MutationObserver(() => {
+    if (!place || document.activeElement !== document.body) return;
+    const again = document.querySelector(`[data-place="${CSS.escape(place)}"]`);
+    again?.focus({ preventScroll: true });
+    again?.closest(".bs-table")?.scrollTo(sideways, 0);
+  }).observe(document.body, { childList: true, subtree: true });
+  let sideways = 0;
+  addEventListener("click", ({ target }) => { sideways = target.closest(".bs-table")?.scrollLeft; });
   // Streamlit follows a step in the history without loading the dashboard afresh.
   addEventListener("click", (event) => {
     // From the address as it is now, so that a quick second tick does not undo the first.

@@ -17,7 +17,7 @@ from bidscreen.ui.streamlit_internals import DeltaGenerator
 Option = TypeVar("Option")
 Number = TypeVar("Number", int, float)
 Widget = Callable[..., Any]
-_PAGER = "page_"
+_PAGER, _SORT = "page_", "sort_"
 
 
 def bound(
@@ -147,6 +147,7 @@ def tick(name: str, token: str, label: str, reverse: bool = False) -> str:
     """A checkbox as HTML. history.js puts its `token` into the URL, or takes it out."""
     checked = " checked" * ((token in st.query_params.get_all(name)) != reverse)
     told = f'name="{name}" value="{escape(token)}" aria-label="{escape(label)}"'
+    told += f' data-place="{escape(label)}"'
     return f'<input type="checkbox" class="bs-tick" {told}{checked}>'
 
 
@@ -157,3 +158,27 @@ def page(table: str, pages: int) -> int:
 
 def address_of_page(table: str, number: int) -> str:
     return address(**{_PAGER + table: number})
+
+
+def sorting(table: str, fields: Sequence[str]) -> tuple[str, bool]:
+    """The field that a table is sorted by, or "", and whether the largest comes first."""
+    offered = {"-" * down + field: (field, down) for field in fields for down in (False, True)}
+    return offered.get(st.query_params.get(_SORT + table, ""), ("", False))
+
+
+def address_of_sorting(table: str, field: str, falling: bool) -> str:
+    return address(**{_SORT + table: "-" * falling + field or None, _PAGER + table: None})
+
+
+def order(label: str, table: str, options: Sequence[str], **looks: Any) -> str:
+    """A choice of orders that no heading of the table offers. The later choice of the two holds."""
+
+    def keep(chosen: str) -> None:
+        put(_SORT + table, None)
+        change("order", chosen)
+
+    value = next(iter(_chosen("order", options)), options[0])
+    shown = None if _SORT + table in st.query_params else value
+    looks |= {"options": options, "placeholder": "By a heading"}
+    bound(st.selectbox, label, shown, keep, "kept_order", **looks)
+    return value

@@ -40,9 +40,15 @@ def address(page: str, **query: Any) -> str:
     return f"./{'' if page == 'start' else page}?{urlencode(_query(query), doseq=True)}".rstrip("?")
 
 
-def anchor_at(address: str, label: str, icon: str = "", current: bool = False) -> str:
-    """A link as HTML, far cheaper to draw than Streamlit's. `icon` names a Material symbol."""
+def anchor_at(
+    address: str, label: str, icon: str = "", current: bool = False, place: str = ""
+) -> str:
+    """A link as HTML, far cheaper to draw than Streamlit's. `icon` names a Material symbol.
+
+    A link that is drawn anew after its click keeps the keyboard's focus by its `place`.
+    """
     looks = (f' data-icon="{icon}"' if icon else "") + (' aria-current="page"' if current else "")
+    looks += f' data-place="{escape(place)}"' if place else ""
     return f'<a class="bs-link" href="{escape(address)}"{looks}>{escape(label)}</a>'
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import msgspec
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -36,7 +37,7 @@ def show_queue(queue: Queue, key: str, ticks: bool = False) -> None:
         "date": tables.day("Date"),
         "buyer": tables.words("Buyer", 70),
         "winner": tables.words("Winner", 70),
-        "value": tables.decimal("Price", 0 if queue.column("value").median() >= 1000 else 2),
+        "value": tables.money("Price", 0 if queue.column("value").median() >= 1000 else 2),
         "currency": tables.words("Currency"),
         "status": tables.words("Status"),
         "reason": tables.below("Main reason"),
@@ -59,6 +60,7 @@ def show_queue(queue: Queue, key: str, ticks: bool = False) -> None:
         labels=labels,
         rows=10,
         completed=lambda rows: replace(queue, numbers=rows.index.to_numpy()).table(),
+        by={**queue.whole, "signal": np.bitwise_count(queue.whole["flag_set"])},
     )
 
 

@@ -1,13 +1,16 @@
-"""A table on a page: one page of rows at a time, and all of them to download."""
+"""A table on a page: sorted by any heading, one page of rows at a time, and all to download."""
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import streamlit as st
 
 from bidscreen.report import tables
@@ -21,9 +24,12 @@ _UNWRAPPED, _LONGEST_NAME, _LONGEST_TEXT = 24, 120, 2_000
 
 @dataclass(frozen=True)
 class Column:
+    """`currency` names the field that says what an amount is in."""
+
     label: str
     written: Callable[[Any], str]
-    kind: Literal["words", "number", "day", "bar", "below"]
+    kind: Literal["words", "number", "tally", "day", "bar", "below"]
+    currency: str = ""
 
 
 Columns = Mapping[str, Column]
@@ -46,6 +52,16 @@ def decimal(label: str, places: int = 2) -> Column:
     return Column(label, lambda value: f"{value:z,.{places}f}", "number")
 
 
+def money(label: str, places: int = 0) -> Column:
+    """In the row's `currency`."""
+    return replace(decimal(label, places), currency="currency")
+
+
+def worded(label: str, currency: str = "") -> Column:
+    """A figure that comes as text, such as "0.72 (0.65 to 0.80)". It sorts by its first number."""
+    return Column(label, str, "number", currency)
+
+
 def exact(label: str, places: int) -> Column:
     """With at least so many decimal places, and as many more as it has."""
     return Column(label, partial(wording.exact, places=places), "number")
@@ -53,6 +69,11 @@ def exact(label: str, places: int) -> Column:
 
 def whole(label: str) -> Column:
     return decimal(label, 0)
+
+
+def tally(label: str) -> Column:
+    """One of many counts side by side. Its heading stands upright, to keep it narrow."""
+    return replace(whole(label), kind="tally")
 
 
 def figure(label: str) -> Column:
@@ -105,6 +126,7 @@ def show(
     rows: int = 12,
     labels: Mapping[str, str] | None = None,
     completed: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows,
+    by: Mapping[str, pd.Series] | None = None,
 ) -> None:
     """Show `columns`, leaving out those with no value. `link` gives the address of a row.
 
@@ -112,25 +134,86 @@ def show(
     `download` is a file name without ending. The file has every row, with `columns` and those
     that have `labels`.
     `completed` adds slow columns, to just the rows that are shown or downloaded.
+    `by` has what such a column sorts by, or any other in place of its own values.
     """
+    values = {**table, **(by or {})}
+    sorting = kept.sorting(key, [field for field in columns if field in values])
+    order, remark = _order(values, table.index, columns, *sorting)
     pages = math.ceil(len(table) / rows)
     number = kept.page(key, pages)
     first = (number - 1) * rows
-    page = completed(table.iloc[first : first + rows])
-    st.html(_table(page, columns, link, tick))
+    page = completed(table.take(order[first : first + rows]))
+    headings = {
+        field: _heading(key, field, column, values.get(field) if len(table) > 1 else None, sorting)
+        for field, column in columns.items()
+        if page.empty
+        or field == sorting[0]
+        or _filled(table[field] if field in table else page[field]).any()
+    }
+    st.html(_table(page, columns, headings, link, tick) + remark)
     extent = f"Rows {first + 1:,} to {first + len(page):,} of {len(table):,}"
     pager = _pager(key, number, pages, extent) if pages > 1 else ""
     if pager or download:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(f'<div class="bs-pager">{pager}</div>')
             if download:
-                downloads(table, download, {**labels_of(columns), **(labels or {})}, key, completed)
+                labels = {**labels_of(columns), **(labels or {})}
+                downloads(table, download, labels, key, lambda rows: completed(rows.take(order)))
+
+
+def _filled(values: pd.Series) -> pd.Series:
+    return values.notna() & (values != "")
+
+
+def _order(
+    values: Mapping[str, pd.Series], rows: pd.Index, columns: Columns, field: str, falling: bool
+) -> tuple[np.ndarray, str]:
+    """The positions of the rows, and a remark on them. Ties keep their order; blanks go last."""
+    if not field:
+        return np.arange(len(rows)), ""
+    column, keys = columns[field], values[field].reindex(rows).infer_objects()
+    if keys.dtype.kind == "O" and column.kind == "number":
+        keys = keys.astype("str").str.extract(r"(-?\d[\d,]*\.?\d*)")[0]
+        keys = pd.to_numeric(keys.str.replace(",", ""))
+    ranks = _alphabetical(keys) if keys.dtype.kind == "O" else pa.array(keys, from_pandas=True)
+    order = pc.array_sort_indices(ranks, "descending" if falling else "ascending").to_numpy()
+    if column.currency in values:
+        currency = pd.factorize(values[column.currency].reindex(rows).fillna(""), sort=True)[0]
+        currency = np.where(keys.isna(), -1, currency)[order] + 1
+        counts = np.bincount(currency[currency > 0], minlength=1)
+        if np.count_nonzero(counts) > 1:
+            remark = text.as_hint("Each currency is ranked on its own, the commonest first.")
+            return order[np.lexsort([currency, -counts[currency]])], remark
+    return order, ""
+
+
+def _alphabetical(words: pd.Series) -> pa.Array:
+    """Whatever the case and the accents, and with 9 before 10."""
+    codes, distinct = pd.factorize(words.where(_filled(words)))
+    folded = pc.utf8_lower(pc.utf8_normalize(pa.array(distinct.astype("str")), "NFKD"))
+    folded = pc.if_else(pc.utf8_is_digit(folded), pc.utf8_lpad(folded, 20, "0"), folded)
+    return pc.rank(folded, tiebreaker="dense").take(pa.array(codes, mask=codes < 0))
+
+
+def _heading(
+    key: str, field: str, column: Column, values: pd.Series | None, sorting: tuple[str, bool]
+) -> tuple[str, str]:
+    """Its attributes and content. One click sorts, a second reverses, and a third undoes both."""
+    if values is None:
+        return "", escape(column.label)
+    first = column.kind != "words" or values.dtype.kind in "fiu"
+    state, then = "", (field, first)
+    if field == sorting[0]:
+        state = f' aria-sort="{"descending" if sorting[1] else "ascending"}"'
+        then = (field, not first) if sorting[1] == first else ("", False)
+    address = kept.address_of_sorting(key, *then)
+    return state, links.anchor_at(address, column.label or "–", place=f"{key} by {field}")
 
 
 def _pager(key: str, number: int, pages: int, extent: str) -> str:
     steps = {"« First": 1, "‹ Previous": number - 1, "Next ›": number + 1, "Last »": pages}
     return text.as_hint(extent) + "".join(
-        links.anchor_at(kept.address_of_page(key, to), label)
+        links.anchor_at(kept.address_of_page(key, to), label, place=f"{key} {label}")
         if to != number and 1 <= to <= pages
         else f"<span>{label}</span>"
         for label, to in steps.items()
@@ -140,6 +223,7 @@ def _pager(key: str, number: int, pages: int, extent: str) -> str:
 def _table(
     page: pd.DataFrame,
     columns: Columns,
+    headings: Mapping[str, tuple[str, str]],
     link: Callable[[Any], str] | None,
     tick: Callable[[Any], str] | None,
 ) -> str:
@@ -149,12 +233,11 @@ def _table(
         field: ["" if pd.isna(row[field]) else column.written(row[field]) for row in rows]
         for field, column in columns.items()
     }
-    shown = [field for field in columns if page.empty or any(cells[field])]
-    kinds = {field: _kind(columns[field], cells[field]) for field in shown}
-    across = [field for field in shown if kinds[field] != "below"]
+    kinds = {field: _kind(columns[field], cells[field]) for field in headings}
+    across = [field for field in headings if kinds[field] != "below"]
     linked = next((field for field in across if columns[field].kind == "words"), "")
-    head = "<th></th>" * bool(tick) + "".join(
-        f'<th class="bs-{kinds[one]}">{escape(columns[one].label)}</th>' for one in across
+    head = '<th aria-label="Tick"></th>' * bool(tick) + "".join(
+        '<th class="bs-{}"{}>{}</th>'.format(kinds[one], *headings[one]) for one in across
     )
     body = []
     for n, row in enumerate(rows):
@@ -167,7 +250,7 @@ def _table(
         lines = [box + line] + [
             f'<td class="bs-below" colspan="{len(across) + bool(tick)}">'
             f"<b>{escape(columns[field].label)}:</b> {escape(cells[field][n])}</td>"
-            for field in shown
+            for field in headings
             if field not in across and cells[field][n]
         ]
         body.append(f"<tbody><tr>{'</tr><tr>'.join(lines)}</tr></tbody>")

@@ -24,7 +24,7 @@ def show_bids(summary: TenderSummary) -> None:
     bids = summary.bids.assign(award=summary.bids["won"].map({True: "Awarded", False: ""}))
     of_bid = {
         "bidder": tables.name("Bidder"),
-        "price": tables.decimal("Price", 2 if summary.bids["price"].min() >= 1 else 4),
+        "price": tables.money("Price", 2 if summary.bids["price"].min() >= 1 else 4),
     }
     sent = {"submitted_at": tables.moment("Sent")}
     if len(bids):

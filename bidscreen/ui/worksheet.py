@@ -24,7 +24,8 @@ _TYPED = {
     "interest": "Interest, % a year",
     "until": "Interest until",
 }
-_NUMBERS, _AMOUNTS = ("percent", "interest"), written.AMOUNTS.values()
+_NUMBERS = ("percent", "interest")
+_FIGURES = (*written.AMOUNTS.values(), "Share of the price", "95% interval")
 # The URL holds the ticks that are not saved yet, each as a tender's name after one of these.
 _TICKS, _OUT, _BACK = "ticks", "-", "+"
 
@@ -42,7 +43,7 @@ def show(view: ScreenedDataset, file: CaseFile) -> None:
     if sheet:
         for key, rows in enumerate([written.comparisons(sheet), written.amounts(sheet)]):
             columns = {
-                name: tables.Column(name, str, "number" if name in _AMOUNTS else "words")
+                name: tables.worded(name, "Currency") if name in _FIGURES else tables.words(name)
                 for name in rows
             }
             tables.show(rows, columns, f"damages_{key}")
@@ -57,7 +58,7 @@ def show(view: ScreenedDataset, file: CaseFile) -> None:
         return kept.tick(_TICKS, token, f"Leave out {row['name']}", out)
 
     columns = {"name": tables.words("Tender"), "date": tables.day("Date"), **tables.PARTIES}
-    columns["value"] = tables.decimal("Paid")
+    columns["value"] = tables.money("Paid", 2)
     tables.show(file.affected(chosen), columns, "affected", link=links.to_tender, tick=tick)
 
 

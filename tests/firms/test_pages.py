@@ -47,7 +47,9 @@ def test_the_groups_follow_the_filters_and_the_link(railway):
 
 def test_the_tables_sort_and_named_firms_are_tested(railway):
     stored(railway.bids)
-    by_score, by_bids = (tables_on(opened("firms", "Firms", order=by))[0] for by in ("", "tenders"))
+    by_score, by_bids = (
+        tables_on(opened("firms", "Firms", sort_firms=by))[0] for by in ("", "-tenders")
+    )
     assert by_score["Weighted value"].is_monotonic_decreasing
     member = by_score[by_score["Firm"].isin(railway.ring)].iloc[0]
     assert "Sent together" in member["What is unusual, strongest first"]

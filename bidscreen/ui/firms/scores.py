@@ -34,7 +34,7 @@ def show_firms(view: ScreenedDataset) -> None:
         if view.filtered:
             table = table[table["bidder"].isin(history.firms_in(view.everyone, view.selected))]
         to_firm = links.to_profile("firm", "bidder")
-        _show(view, table, {"bidder": "Firm"}, scores.FIRM_SIGNS, "firms", to_firm)
+        _show(view, table, {"bidder": "Firm"}, scores.FIRM_SIGNS, "firms", to_firm, found.currency)
 
 
 def show_pairs(view: ScreenedDataset) -> None:
@@ -65,15 +65,14 @@ def _show(
     signs: _Signs,
     key: str,
     link: Callable[[Any], str],
+    currency: str = "",
 ) -> None:
     tested = {name: label for name, (label, _) in signs.items() if table[name].notna().any()}
     counts = {name: label for name, label in _COUNTS.items() if name in table}
     score = _SCORES[key]
-    orders = {"score": score, **tested, **counts}
+    orders = {"score": score, **tested}
     with st.container(horizontal=True):
-        order = kept.choice(
-            st.selectbox, "Sort by", "order", orders, format_func=orders.get, width=220
-        )
+        order = kept.order("Sort by", key, list(orders), format_func=orders.get, width=220)
         table = search.by_name(table, list(names))
     whole = " The signs are those of the whole dataset." if view.filtered else ""
     text.hint(f"{scores.READING[key]} It is no test: every market has a top.{whole}")
@@ -82,6 +81,8 @@ def _show(
     columns["signs"] = tables.words("What is unusual, strongest first")
     shown = {"score": score, **counts} if key == "firms" else counts
     columns |= {name: tables.whole(label) for name, label in shown.items()}
+    if currency:
+        columns["value_won"] = tables.whole(f"Money won in {currency}")
     tables.show(
         table.sort_values(order, ascending=False, kind="stable"),
         columns,
@@ -90,6 +91,7 @@ def _show(
         download=key,
         labels={"score": score} | {name: f"Points: {label}" for name, label in tested.items()},
         completed=lambda rows: rows.assign(signs=_in_words(rows, tested)),
+        by={"signs": table[list(tested)].max(axis=1)},
     )
     with st.expander("What the signs mean"):
         text.bullets(f"{label}: {meaning}" for label, meaning in signs.values())

@@ -115,5 +115,7 @@ def _p_value(value: float) -> str:
 
 
 def _table(rows: list, labels: list[str]) -> None:
-    columns = {label: tables.words(label) for label in labels}
+    columns = {label: tables.worded(label) for label in labels} | {
+        labels[0]: tables.words(labels[0])
+    }
     tables.show(pd.DataFrame(rows, columns=labels), columns, f"checks {labels[1]}")

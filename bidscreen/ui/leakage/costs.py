@@ -46,9 +46,9 @@ def _regressions(main: LeakageView) -> None:
         "variant": tables.words("Regression"),
         "currency": tables.words("Currency"),
         "coefficient": tables.decimal("Coefficient", 3),
-        "excess": tables.decimal("Excess spend", 0),
-        "low": tables.decimal("95% from", 0),
-        "high": tables.decimal("95% to", 0),
+        "excess": tables.money("Excess spend"),
+        "low": tables.money("95% from"),
+        "high": tables.money("95% to"),
         "excess_share": tables.share("Of all spend"),
     }
     rows = found.by_regression

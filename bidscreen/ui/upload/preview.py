@@ -173,14 +173,17 @@ def _not_counting(reading: Reading, market: Market) -> list[str]:
 
 
 def _bids(reading: Reading) -> None:
-    kinds: dict[str, Callable[[str], tables.Column]] = {"number": tables.decimal, "day": tables.day}
+    kinds: dict[str, Callable[[str], tables.Column]] = {
+        "number": lambda label: tables.money(label, 2),
+        "day": tables.day,
+    }
     bids = reading.bids.copy(deep=False)
     columns = {"row": tables.whole("Row")}
     for name in (name for name in FIELDS if name in reading.fields):
         kind, label = FIELDS[name].kind, FIELDS[name].label
         columns[name] = kinds[kind](label) if kind in kinds else tables.words(label, _LONGEST_CELL)
         if kind == "degrees" or (kind == "number" and bids[name].median() < 10):
-            columns[name] = tables.decimal(label, 4)
+            columns[name] = (tables.decimal if kind == "degrees" else tables.money)(label, 4)
         if kind == "flag":
             bids[name] = bids[name].map({True: "yes", False: "no"}).astype("str")
         if kind == "moment":

@@ -7,6 +7,7 @@ import pandas as pd
 from bidscreen.analyses.cartels.learning.model import FEATURE_SETS, LEARNERS, Model
 
 _MEASURES = {"correct": "Classified correctly", "f1": "F1", "auc": "AUC"}
+IN_WORDS = ("Learner", "Features", "Chosen")
 
 
 def later_table(model: Model) -> pd.DataFrame:
