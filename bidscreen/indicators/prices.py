@@ -28,7 +28,7 @@ class Prices(Indicator[CartelSettings, CartelResult]):
     def cut_off(self) -> str:
         chosen = self.settings
         if chosen.model is None:
-            return f"Own ranking, top {chosen.top_share * 100:g}% marked"
+            return f"The {chosen.top_share * 100:g}% of tenders whose prices look most coordinated"
         lights = f"{chosen.suspicious:g} and {chosen.very_suspicious:g}"
         return f"Model “{chosen.model.name}”, thresholds {lights}"
 

@@ -69,6 +69,11 @@ class CaseTables:
             for tender in _plain(self.tenders.head(MOST_ROWS))
         ]
         totals = {"Tender": f"All {len(self.tenders):,}", "Awarded at": _money(self.tenders)}
+        both = self.tenders[["value", "reserve_price"]]
+        if len(both) and both.notna().all(axis=None) and not self._several_currencies:
+            paid, estimate = both.sum()
+            totals["Estimate"] = wording.price(estimate)
+            totals["Of the estimate"] = wording.percent(paid / estimate)
         totals |= {f"G{grounds[ground]}": tally.total for ground, tally in tallies.items()}
         return Table(pd.DataFrame(rows + [totals] * (len(rows) > 1)))
 
@@ -157,7 +162,9 @@ class CaseTables:
         return rows.assign(value=[_money(firms.get_group(name)) for name in rows.index])
 
     def by_firm(self) -> Table:
-        roles = self._firms["named"].map({True: "Named here", False: "Among the largest winners"})
+        roles = self._firms["named"].map(
+            {True: "Named in the grounds", False: "Among the largest winners"}
+        )
         labels = {
             "firm": "Firm",
             "role": "Role",

@@ -33,10 +33,10 @@ _LIMITS = (
 )
 _READING = (
     "A row per tender, in order of date. A bid has its price, the time at which it was sent, and "
-    "why it did not count, if so. The gap is from the lowest valid bid to the next. G1 is for "
-    "ground 1, and so on: ● counts towards it, – does not, and a blank is not tested. Any buyers "
+    "why it did not count, if so. The gap is from the lowest valid bid to the next. Any buyers "
     "are under the table, and the files in Annex B."
 )
+_MARKS = " G1 is for ground 1, and so on: ● counts towards it, – does not, and a blank is untested."
 _CUT = (
     f" Only the first {MOST_ROWS:,} tenders are printed, but the last row is of all. The Excel "
     "file of the bids has them all, with the grounds."
@@ -200,9 +200,8 @@ def _annex(file: CaseFile, annex: str, shown: CaseTables) -> Iterator[Block]:
         return
     currencies = shown.tenders["currency"].unique()
     unit = f" Amounts are in {currencies[0] or 'a currency that the data does not state'}."
-    yield Paragraph(
-        _READING + unit * (len(currencies) == 1) + _CUT * (len(kept.tenders) > MOST_ROWS)
-    )
+    reading = _READING + _MARKS * bool(kept.tallies) + unit * (len(currencies) == 1)
+    yield Paragraph(reading + _CUT * (len(kept.tenders) > MOST_ROWS))
     yield from (shown.by_tender(file.grounds[kept.subject]), shown.by_buyer())
 
 

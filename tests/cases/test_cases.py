@@ -74,7 +74,7 @@ def test_a_case_keeps_its_evidence_and_the_digest_and_referral_say_what_changed(
         "The register shows four owners.",
         hashlib.sha256(first.read_bytes()).hexdigest(),
         "Documents to request",
-        "top 5% marked",
+        "5% of tenders whose prices look most coordinated",
     ]
     assert [words for words in expected if words not in text] == []
     assert len(read.inline_shapes) == 2 + sum(

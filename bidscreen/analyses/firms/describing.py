@@ -172,6 +172,7 @@ def _against_expected(links: pd.DataFrame, size: int) -> list[str]:
 def _wins(firms: pd.DataFrame, tenders: int) -> Iterator[str]:
     """Told but not tested, since high costs make a firm lose as surely as a pact does."""
     names, bids, wins = (firms[column].tolist() for column in ("firm", "met", "met_wins"))
+    names = [some_of([name]) for name in names]
     winners = sorted(np.flatnonzero(wins), key=lambda firm: -wins[firm])
     shares = [f"{wins[firm]:,} by {names[firm]}" for firm in winners]
     if len(shares) > _MOST_WINNERS:

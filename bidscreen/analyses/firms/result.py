@@ -227,9 +227,11 @@ class GroupResult:
 
 
 def some_of(names: Sequence[str]) -> str:
+    """Firms that go by a number are called firms, or they would read as figures."""
+    called = ("Firms " if names[1:] else "Firm ") * "".join(names).isdigit()
     if len(names) <= _MOST_NAMED:
-        return wording.listing(names)
-    return f"{', '.join(names[:3])} and {len(names) - 3:,} other firms"
+        return called + wording.listing(names)
+    return f"{called}{', '.join(names[:3])} and {len(names) - 3:,} other firms"
 
 
 def strongest(group: Group) -> str:

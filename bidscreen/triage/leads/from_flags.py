@@ -125,8 +125,8 @@ def _of_party(
         contrast = Contrast(_flagged(one), shares)
         grounds.append(Ground(row.indicator, row.kind, surprise_of(row.p_value), contrast))
         rest = (
-            f"That is {wording.percent(row.share, 0)} of its tested "
-            f"{theirs}, against {wording.roughly(row.others)} elsewhere."
+            f"Among all its {theirs} that could be tested, {wording.percent(row.share, 0)} have "
+            f"this flag, against {wording.roughly(row.others)} elsewhere."
         )
         flagged = tenders[one.flagged[tenders]]
         facts.append(Fact(_flagged(one), "flags", query, name, row.indicator, flagged, rest))
