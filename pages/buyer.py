@@ -1,6 +1,7 @@
 import streamlit as st
 
 from bidscreen.analyses.firms.profiles import buyer_profile
+from bidscreen.indicators import SINGLE_BID
 from bidscreen.store.cases import Subject
 from bidscreen.text import wording
 from bidscreen.triage import buyers
@@ -60,9 +61,7 @@ background.wait(view)
 buyer = memory.remember(
     view,
     ("buyer", name),
-    lambda: buyer_profile(
-        view.market, view.participation, name, view.selected, view.prices.flagged
-    ),
+    lambda: buyer_profile(view.market, view.everyone, name, view.selected, view.prices.flagged),
 )
 queue = view.queue.numbered(buyer.tenders)
 opening = st.container()
@@ -77,12 +76,12 @@ alerts = (
     else []
 )
 with opening:
-    profile_parts.answer(buyer.headline, queue, leads or [], alerts, [])
+    profile_parts.answer(view, buyer.headline, queue, leads or [], alerts, [])
 
-facts = {
-    "Bids per tender": f"{buyer.bids_per_tender:.1f}",
-    "With a single bid": wording.percent(buyer.single_bids / len(buyer.tenders), 0),
-}
+facts = {"Valid bids per tender": f"{buyer.bids_per_tender:.1f}"}
+single = view.screening(SINGLE_BID.name)
+if tested := queue.tested_by(single).sum():
+    facts["With a single bid"] = wording.percent(queue.flagged_by(single).sum() / tested)
 if len(buyer.bidders):
     facts["Firms that bid"] = f"{len(buyer.bidders):,}"
     facts["Won by the leading firm"] = wording.percent(buyer.bidders["share"].max(), 0)

@@ -6,8 +6,6 @@ from bidscreen.text import wording
 from bidscreen.ui import background, elements, memory, search, shell, text
 from bidscreen.ui.firms import groups, profile_parts
 
-_LISTS = "Lists of approved suppliers, in which most bidders win, are not counted."
-
 view = shell.open_view("Firm")
 everyone, merged = view.everyone, view.merged
 asked = st.query_params.get("name", "")
@@ -26,7 +24,7 @@ firm = memory.remember(
     lambda: firm_profile(view.market, everyone, name, view.selected, view.prices.flagged),
 )
 if not len(firm.tenders):
-    text.stop(f"{name} competed in none of these tenders.", _LISTS)
+    text.stop(f"No tender of {name} passes these filters.", "Widen or clear them.")
 
 opening = st.container()
 queue = view.queue.numbered(firm.tenders)
@@ -42,6 +40,12 @@ text.facts(
         **profile_parts.period(queue),
     }
 )
+if firm.aside:
+    text.hint(
+        f"No contest: {firm.aside:,} of its {wording.count(len(firm.tenders), 'tender')}. That is "
+        "a list of approved suppliers, in which most bidders win, or a number used for unrelated "
+        "tenders. There it has no rivals, and counts in no test of firms."
+    )
 also = wording.listing(f"“{spelling}”" for spelling in merged if merged[spelling] == name)
 if also:
     text.hint(f"Also spelt {also}.")
@@ -72,10 +76,11 @@ cautions = [
     for number, group in own.items()
     if group.grade == "worth_a_look"
 ]
-losers = result.losers_among(view.selected) if result else []
-cautions += [" ".join(loser.facts) for loser in losers if loser.name == name]
+for record in (*result.losers, *result.tie_winners) if result else ():
+    if record.name == name and view.selected[record.tenders].any():
+        cautions += record.facts
 with opening:
-    profile_parts.answer(firm.headline, queue, leads or [], alerts, cautions)
+    profile_parts.answer(view, firm.headline, queue, leads or [], alerts, cautions)
 
 others = {"Rivals": firm.rivals, "Buyers": firm.buyers, "Joint bids": firm.partners}
 profile_parts.show_tabs(queue, others, share="Share won")

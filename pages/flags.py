@@ -53,16 +53,15 @@ def each_flag(view: ScreenedDataset) -> None:
 
 def by_party(view: ScreenedDataset, party: str) -> None:
     rows = memory.remember(view, ("out of line", party), lambda: view.out_of_line(party))
-    whose = "A buyer's tenders" if party == "buyer" else "The tenders that a firm won"
+    noun = flag_tables.TABS[party].removeprefix("By ")
+    whose = "The tenders that a firm won" if party == "firm" else f"A {noun}'s tenders"
     found = rows.loc[rows["stands_out"], "name"].nunique()
-    text.say(
-        f"{wording.count(found, f'{party} has', f'{party}s have')} some flag more often than "
-        "chance explains."
-    )
-    text.hint(f"{whose} are compared with all others, if {FEWEST} or more could be tested.")
+    text.say(f"With some flag more often than chance explains: {found:,}.")
+    here = " that pass the filters" * view.filtered
+    text.hint(f"{whose} are compared with all others{here}, if {FEWEST} or more could be tested.")
     rows = search.by_name(rows, ["name"], "name")
     columns = {
-        "name": tables.name(party.capitalize()),
+        "name": tables.name(noun.capitalize()),
         "label": tables.words("Flag"),
         "verdict": tables.words("Against its peers"),
         "flagged": tables.whole("Flagged"),
@@ -76,12 +75,16 @@ def by_party(view: ScreenedDataset, party: str) -> None:
         rows.assign(verdict=verdict),
         columns,
         party,
-        link=links.to_profile(party, "name"),
+        link=_to_offices if party == "parent_buyer" else links.to_profile(party, "name"),
         download=f"flags-by-{party}",
         labels={"low": "Share, 95% from", "high": "Share, 95% to", "currency": "Currency"},
     )
     if party == "firm":
         links.link("firms", "Firms that bid often and never win are under Firms", "hub")
+
+
+def _to_offices(row: pd.Series) -> str:
+    return links.address("buyer", parent_buyer=row["name"])
 
 
 def cut_offs(view: ScreenedDataset) -> None:
@@ -112,8 +115,11 @@ text.finding(flag_tables.finding(view.queue))
 
 sections: dict[str, Callable[..., None]] = {
     "Each flag": each_flag,
-    "By buyer": partial(by_party, party="buyer"),
-    "By firm": partial(by_party, party="firm"),
+    **{
+        label: partial(by_party, party=party)
+        for party, label in flag_tables.TABS.items()
+        if party != "parent_buyer" or party in view.market.fields
+    },
     "Cut-offs": cut_offs,
 }
 kept.draw_tab(sections, view)

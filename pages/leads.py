@@ -18,7 +18,7 @@ asked = st.query_params.get("lead", keys[0])
 if asked in keys:
     place = keys.index(asked)
     elements.lead_card(view, found[place], place + 1, opened=True)
-    elements.linked_firms(view, view.links.among(found[place].firms, found[place].tenders))
+    elements.linked_firms(view, view.links_of(found[place].firms, found[place].tenders))
     with st.container(horizontal=True, vertical_alignment="center"):
         text.heading("Its tenders")
         case_parts.offer_adding(view, Subject("lead", asked))
@@ -28,16 +28,19 @@ else:
 
 text.heading("All leads", leads.ORDER)
 rows = leads.table(found).assign(key=keys, grade=[lead.standing for lead in found])
+rows["passing"] = [view.selected[lead.tenders].sum() for lead in found]
+whole = ", whole dataset" * view.filtered
 rows["kind"] = rows["kind"].str.capitalize()
 columns = {
     "who": tables.name("Who"),
     "grade": tables.words("Grade"),
     "kind": tables.words("Kind"),
-    "tenders": tables.whole("Tenders"),
-    "value": tables.money("Won by the named"),
+    **({"passing": tables.whole("Tenders under the filters")} if view.filtered else {}),
+    "tenders": tables.whole(f"Tenders{whole}"),
+    "value": tables.money(f"Won by the named{whole}"),
     "currency": tables.words("Currency"),
-    "start": tables.words("From"),
-    "end": tables.words("To"),
+    "start": tables.words(f"From{whole}"),
+    "end": tables.words(f"To{whole}"),
 }
 tables.show(
     rows,
@@ -47,8 +50,8 @@ tables.show(
     download="leads",
     labels={
         "firms": "Firms",
-        "overcharge": "Overcharge",
-        "signs": "Grounds",
+        "overcharge": f"Overcharge{whole}",
+        "signs": f"Grounds{whole}",
         "innocent_explanation": "Rule out first",
     },
     rows=20,

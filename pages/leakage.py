@@ -12,7 +12,7 @@ leaks = LeakageView(view, view.leakage, view.leakage)
 answer = leaks.remember("finding", lambda: view.screening(LEAKAGE.name).finding(view.selected))
 text.finding(answer)
 if notes := view.leakage.notes:
-    text.hint(" ".join(notes))
+    text.hint(view.of_the_whole(" ".join(notes)))
 if view.leakage.verdict == "untestable" or not leaks.tested.any():
     if view.market.lacks("submitted_at"):
         links.link("upload", "Upload bids with their times", "upload")

@@ -5,6 +5,7 @@ import streamlit as st
 
 from bidscreen.analyses.market import MarketResult, patterns
 from bidscreen.analyses.market.result import Suspicion, Test
+from bidscreen.analyses.market.sentences import TABS
 from bidscreen.figures import whole_market as figures
 from bidscreen.figures.whole_market import CaptionedChart
 from bidscreen.indicators import IDENTICAL_BIDS
@@ -104,10 +105,10 @@ if whole.suspicion and not whole.owed_to:
     show_stakes(view, whole.suspicion)
 
 sections = {
-    "When did it change?": (show_changes, bool(whole.breaks)),
-    "Missing bids": (show_missing_bids, whole.missing_bids.verdict == "evidence"),
-    "Order of bids": (show_bid_order, whole.bid_order.verdict == "evidence"),
-    "Identical bids": (show_identical_bids, whole.identical_bids.verdict == "evidence"),
+    TABS["spread"]: (show_changes, bool(whole.breaks)),
+    TABS["missing_bids"]: (show_missing_bids, whole.missing_bids.verdict == "evidence"),
+    TABS["bid_order"]: (show_bid_order, whole.bid_order.verdict == "evidence"),
+    TABS["identical_bids"]: (show_identical_bids, whole.identical_bids.verdict == "evidence"),
     "Buyers, categories and regions": (show_parts, bool(result.standing_out)),
 }
 first_found = next((label for label, (_, found) in sections.items() if found), None)

@@ -29,7 +29,7 @@ if drawn and (
 pictured = False
 for number, lead in enumerate(view.leads[: overview.FIRST_LEADS], 1):
     elements.lead_card(view, lead, number)
-    if not pictured and (pictured := len(rows := view.links.among(lead.firms, lead.tenders)) > 0):
+    if not pictured and (pictured := len(rows := view.links_of(lead.firms, lead.tenders)) > 0):
         elements.linked_firms(view, rows)
 if view.leads:
     links.link("leads", f"All leads ({len(view.leads):,})", "arrow_forward")

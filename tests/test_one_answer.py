@@ -6,6 +6,7 @@ import json
 import random
 import re
 from dataclasses import dataclass
+from urllib.parse import parse_qs
 
 import pandas as pd
 import pytest
@@ -13,12 +14,17 @@ import streamlit as st
 
 import bidscreen
 from bidscreen import indicators
+from bidscreen.bids.filters import Filters
+from bidscreen.bids.schema import conform
 from bidscreen.indicators import Indicator
-from bidscreen.simulate import simulate_market
+from bidscreen.simulate import SAMPLES, simulate_market
 from bidscreen.store import reviews
+from bidscreen.text import wording
 from bidscreen.workflows import choices, screened_dataset
 from testbed import words_of
-from tests.support import opened, run, stored, words_on
+from tests.support import opened, run, stored, tables_on, words_on
+
+COUNTS = re.compile(r"(?:: (?:all )?|, and )(\d+) (?:of these|tenders\.|more)")
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +61,103 @@ def random_filters(bids, seed):
         "region": draw.sample(sorted(bids["region"].value_counts().index[:4]), 2),
     }
     return dict(draw.sample(sorted(offered.items()), draw.randint(1, 3)))
+
+
+def figures_in(words):
+    return [float(one.replace(",", "")) for one in re.findall(r"\d[\d,]*\.?\d*", words)]
+
+
+def follow_the_evidence(dataset, lead, **filters):
+    """Each link of the lead's card must open its fact: word for word, or as a row of figures."""
+    card = words_on(opened("leads", dataset, lead=lead.key, **filters))
+    links = dict(re.findall(r'<li>([^<]*)</li></ul><a class="bs-link" href="./([^"]*)"', card))
+    for fact in (one for one in lead.facts if one.page):
+        page, _, query = html.unescape(links[html.escape(fact.text)]).partition("?")
+        app = opened(page, dataset, **parse_qs(query))
+        shown, stated = words_of(words_on(app)), re.split(r"\. (?=[A-Z])", fact.text)
+        if page == "flags":
+            count = 1 if "this tender" in fact.text else sum(map(int, COUNTS.findall(fact.text)))
+            rows = tables_on(app)[0]
+            rows = rows[rows["Flagged"] == count]
+            shares = [
+                figures_in(" ".join(one)) for one in rows[["Share flagged", "Its peers"]].values
+            ]
+            assert pytest.approx(figures_in(stated[-1]), abs=1) in shares, fact.text
+        elif page == "leakage" and "buyer" in query:
+            counts = pd.concat(tables_on(app))[["Later bid won", "Later bid lost"]]
+            assert figures_in(stated[-2])[-2:] in counts.to_numpy().tolist(), fact.text
+        elif page == "tender":
+            example, _, reason = stated[-1].removeprefix("In ").partition(", ")
+            assert f"Tender {example} is flagged" in shown
+            assert set(figures_in(reason)) <= set(figures_in(shown)), fact.text
+        else:
+            assert stated[-1].replace(" their ", " these ") in shown.replace(" their ", " these ")
+    return {fact.page for fact in lead.facts}
+
+
+def test_under_a_filter_a_lead_is_marked_and_its_evidence_opens_its_figures(downloads):
+    bids = simulate_market("railway", **SAMPLES["railway"], leak_share=0.3).bids
+    hasty = bids["buyer"].isin(bids["buyer"].value_counts().index[:2])
+    bids["parent_buyer"] = hasty.map({True: "Hasty", False: "Calm"})
+    bids["published_at"] = bids["deadline"] - pd.to_timedelta(hasty.map({True: 3, False: 30}), "D")
+    dataset, followed = stored(bids), {}
+    whole = screened_dataset.of_dataset(dataset)
+    for seed in range(2):
+        query = random_filters(bids, seed)
+        view = whole.among(Filters.of(query))
+        shown = words_of(words_on(opened("overview", dataset, **query)))
+        lead = next(one for one in view.leads if not view.selected[one.tenders].all())
+        own = view.market.tenders[view.selected].index.intersection(lead.tenders)
+        money = wording.sums({"CHF": view.market.money_awarded[own].sum()})
+        for words in (shown, words_of(downloads["report.html"]().decode())):
+            assert f"Under these filters: {len(own)} tenders, awarded for {money}." in words
+            assert f"In the whole dataset, as is all that follows: {lead.stakes}" in words
+        for lead in (one for one in view.leads if one not in followed):
+            followed[lead] = follow_the_evidence(dataset, lead, **query)
+    assert set().union(*followed.values()) >= {"flags", "leakage", "firms", "market", "tender"}
+
+
+def test_a_firm_has_the_same_tenders_and_wins_wherever_they_are_counted(bids, downloads):
+    firm, other = bids["bidder"].value_counts().index[:2]
+    bids = bids.assign(status=None)
+    bids.loc[::7, "status"] = "disqualified"
+    listed = bids[:4].assign(bidder=[firm, other, "Only listed", "Too"], won=True, status=None)
+    listed = listed.assign(tender_id="List", price=[100e3, 110e3, 120e3, 130e3], reserve_price=None)
+    bids = pd.concat(
+        [bids, listed.assign(**listed.iloc[0][["buyer", "deadline", "date"]])], ignore_index=True
+    )
+    dataset = stored(bids)
+    view = screened_dataset.of_dataset(dataset)
+    assert len(view.scores.firms)
+    for query in ({}, random_filters(bids, 0)):
+        opened("firms", dataset, tab="Firms", **query)
+        table = pd.read_csv(io.BytesIO(downloads["firms.csv"]())).set_index("Firm")
+        for name in [firm] if query else [firm, "Only listed"]:
+            tenders, wins = table.loc[name, ["Tenders", "Wins"]]
+            said = answers(opened("firm", dataset, name=name, **query))[0][1]
+            assert f"bid in {wording.count(tenders, 'tender')} and won {wins}." in said
+            assert view.among(Filters.of(query | {"firm": name})).selected.sum() == tenders
+        if not query:
+            assert table.loc[firm, "Tenders"] == bids["tender_id"][bids["bidder"] == firm].nunique()
+            assert table.loc["Only listed"].filter(like="Money won").item() == 120e3
+    said = words_of(words_on(opened("firm", dataset, name="Only listed")))
+    assert "No contest: 1 of its 1 tender." in said and "4 winners: " in said
+    assert len(view.queue.searched("only listed")) == 1
+
+    buyer = listed["buyer"].iloc[0]
+    rows = tables_on(opened("firm", dataset, name=firm, tab="Buyers"))[0].set_index("Buyer")
+    opened("buyer", dataset, name=buyer, tab="Firms")
+    there = pd.read_csv(io.BytesIO(downloads["firms.csv"]())).set_index("Firm")
+    assert there.loc[firm, "Tenders"] == rows.loc[buyer, "Tenders"]
+
+
+def test_a_buyer_has_one_share_of_single_bids():
+    """A rival that was disqualified still bid."""
+    rows = {"tender_id": [*"ABBCCDD"], "bidder": [*"xxyxyxy"], "price": [5, 5, 6, 5, 6, 5, 6]}
+    status = [None, None, "disqualified", *[None] * 4]
+    dataset = stored(conform(pd.DataFrame(rows).assign(buyer="Town", status=status)))
+    said = words_of(words_on(opened("buyer", dataset, name="Town")))
+    assert "With a single bid 25.0%" in said and "single bid: 1 of 4 tested tenders (25.0%" in said
 
 
 def test_under_any_filter_the_pages_agree_with_the_report_and_the_downloads(bids, downloads):

@@ -85,6 +85,11 @@ def _floors(
 def _outcomes(tenders: pd.DataFrame) -> Iterator[str]:
     if cancelled := int(tenders["cancelled"].sum()):
         yield f"Cancelled, and so not screened: {wording.count(cancelled, 'tender')}."
+    if shared := int((tenders["n_winners"] > 1).sum()):
+        yield (
+            f"Awarded to several firms: {wording.count(shared, 'tender')}. Each firm has a win, at "
+            "its own price. The tender's value and its flags go by the best of the winning bids."
+        )
     unstated = tenders.loc[
         ~tenders["award_stated"] & (tenders["n_bids"] > 0), ["award_rule", "highest_wins"]
     ]

@@ -56,7 +56,7 @@ class Filters:
             if chosen := getattr(self, name):
                 passes &= tenders[name].isin(chosen).to_numpy()
         if self.firm:
-            passes &= _with_bid(market, market.bids, self.firm)
+            passes &= entered(market, self.firm)
         if self.place:
             assert places is not None
             passes &= tenders.index.isin(places.index[places.isin(self.place)])

@@ -28,7 +28,8 @@ class Market:
     tenders: a row per (tender_id, lot), also those with no valid bid, sorted by both. Its
         position is the `tender` number used everywhere else. Beside the tender's fields:
         `currency`, `n_bids` (valid), `n_excluded`, `n_at_floor`, `lowest_price` (the best
-        comparable price), `winner`, `winning_price` (in money), `award_stated`, `floor_stated`,
+        comparable price), `winner` and `winning_price` (in money; of a shared award, the best
+        bid's), `n_winners`, `winners` (all of them, in words), `award_stated`, `floor_stated`,
         `highest_wins`, `rule_source` and `rule_group` (how `award_rule` is known, and from which
         tenders), and `problem` (the `Exclusion` for which none of its bids can be compared, if so).
     bids: the valid bids, sorted by tender, price and time: `tender`, `rank` (from 1),
@@ -296,12 +297,23 @@ def _with_outcomes(
     count = partial(grouping.count, size=len(tenders))
     winner, other = (first(bids, bids["won"], "firm") for bids in (valid, excluded))
     problem = first(excluded, excluded["reason"].isin(exclusions.OF_WHOLE_TENDER), "reason")
+    named = pd.Series(_names(firms, winner.where(winner >= 0, other)))
+    won = pd.concat(bids.loc[bids["won"], ["tender", "firm"]] for bids in (valid, excluded))
+    won = won[count(won["tender"])[won["tender"]] > 1].query("firm >= 0").drop_duplicates()
+    sharing = pd.Series(_names(firms, won["firm"]), won["tender"])
+    sharing = sharing[sharing.index.duplicated(keep=False)]
+    number = sharing.groupby(level=0).size()
+    in_words = (
+        number.astype("str") + " winners: " + (sharing + ", ").groupby(level=0).sum().str[:-2]
+    )
     return tenders.assign(
         n_bids=count(valid["tender"]),
         n_excluded=count(excluded["tender"]),
         n_at_floor=count(valid["tender"][valid["at_floor"]]),
         lowest_price=first(valid, valid["rank"] == 1, "price"),
-        winner=_names(firms, winner.where(winner >= 0, other)),
+        winner=named,
+        n_winners=number.reindex(tenders.index).fillna(named.notna().astype(int)).astype(int),
+        winners=in_words.reindex(tenders.index).astype("str").fillna(named),
         winning_price=first(valid, valid["won"], "amount"),
         problem=problem.mask(tenders["cancelled"], Exclusion.CANCELLED),
     )

@@ -48,6 +48,7 @@ __all__ = [
     "LINKED_BIDDERS",
     "PRICES",
     "SHARED_DOCUMENTS",
+    "SINGLE_BID",
     "TWO_BIDS",
     "Indicator",
     "Outcome",

@@ -38,7 +38,7 @@ class Leakage(Indicator[LeakageSettings, LeakageResult]):
         result = screening.result
         if selected.all() or result.verdict == "untestable":
             return Finding(result.headline, result.detail, _tone(result))
-        whole = f"In the whole dataset: {result.headline}"
+        whole = f"{wording.WHOLE} {result.headline}"
         if not (tested := screening.tested[selected].sum()):
             none = "None of the selected tenders could be tested for leakage."
             return Finding(none, whole, "untested")

@@ -48,12 +48,13 @@ _NEW_ROWS = 100
 
 def on_dataset(screened: ScreenedMarket) -> str:
     queue, selected = screened.queue, screened.selected
+    notes = map(screened.of_the_whole, screened.leakage.notes)
     blocks: list[Block] = [
         *sections.on_leads(screened),
         Heading("What each analysis found"),
         *screened.findings.values(),
         Heading("What was screened"),
-        Bullets([*coverage.screened(queue), *screened.notes, *screened.leakage.notes]),
+        Bullets([*coverage.screened(queue), *screened.notes, *notes]),
         *_chart(overview.over_time(queue), overview.READING),
         Heading("What was left out"),
         Bullets(screened.left_out()),
@@ -69,7 +70,7 @@ def on_dataset(screened: ScreenedMarket) -> str:
     blocks += _buyers(screened.leak_suspects[0])
     active = [group for group in screened.groups.among(selected).values() if group.grade]
     for group in active[:_FIRST_GROUPS]:
-        blocks += [Heading(group.headline), Bullets(group.evidence)]
+        blocks += [Heading(screened.of_the_whole(group.headline)), Bullets(group.evidence)]
     return _render(f"Screening report: {screened.name}", blocks, screened)
 
 
@@ -84,7 +85,7 @@ def on_group(screened: ScreenedMarket, group: Group) -> str:
         "met_wins": "Won of those",
     }
     blocks: list[Block] = [
-        groups.finding(result, screened.selected)
+        groups.finding(result, np.ones_like(screened.selected))
         if result.named
         else wording.Finding(group.headline, tone=group.tone),
         Heading("Evidence"),
@@ -113,10 +114,9 @@ def on_tender(screened: ScreenedMarket, number: int) -> str:
         blocks += [Heading("All notes"), Table.of(notes, labels)]
     if len(summary.bids):
         above = summary.bids["above_lowest"].map(lambda share: wording.percent(share, 2), "ignore")
-        result = np.where(summary.bids["won"], "Awarded", "")
         blocks += [
             Heading("Bids"),
-            Table(_bids(summary.bids).assign(**{"Above the lowest": above, "Result": result})),
+            Table(_bids(summary.bids).assign(**{"Above the lowest": above})),
             *_chart(tender_figures.prices(summary), tender_figures.READING_PRICES),
             *_chart(tender_figures.times(summary), tender_figures.READING_TIMES),
         ]
@@ -150,7 +150,8 @@ def _chart(figure: Any, caption: str) -> list[Block]:
 def _bids(bids: pd.DataFrame) -> pd.DataFrame:
     sent = bids["submitted_at"].dt.strftime("%Y-%m-%d %H:%M:%S")
     price = bids["price"].map(wording.price, na_action="ignore")
-    return pd.DataFrame({"Bidder": bids["bidder"], "Price": price, "Sent": sent})
+    result = np.where(bids["won"], "Awarded", "")
+    return pd.DataFrame({"Bidder": bids["bidder"], "Price": price, "Sent": sent, "Result": result})
 
 
 def _tenders(queue: Queue, most: int) -> list[Block]:
@@ -159,7 +160,7 @@ def _tenders(queue: Queue, most: int) -> list[Block]:
     cells = pd.DataFrame(
         {
             "Tender": map(wording.tender_name, rows["tender_id"], rows["lot"]),
-            "Winner": rows["winner"],
+            "Winner": rows["winners"].map(lambda names: wording.shortened(names, 200), "ignore"),
             "Price": pd.Series(
                 map(wording.money, priced["value"], priced["currency"]), priced.index
             ),

@@ -26,7 +26,7 @@ def on_leads(screened: ScreenedMarket) -> list[Block]:
     for number, lead in enumerate(found[:_FIRST_LEADS], 1):
         blocks += [
             Heading(f"{number}. {lead.standing}: {lead.who}"),
-            Paragraph(lead.stakes),
+            *map(Paragraph, screened.stakes_of(lead).splitlines()),
             Bullets([fact.text for fact in lead.facts]),
             Paragraph(f"Rule out first: {lead.innocent}"),
         ]

@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 # "clear" is tested and not flagged; "untested" must never look like it.
 Tone = Literal["plain", "alert", "caution", "clear", "untested"]
+WHOLE = "In the whole dataset:"
 
 
 @dataclass(frozen=True)

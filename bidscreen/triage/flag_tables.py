@@ -15,6 +15,7 @@ from bidscreen.triage.queue import Queue
 
 # Whose conduct the flags of a tender are put down to.
 PARTIES = {"parent_buyer": "parent_buyer", "buyer": "buyer", "firm": "winner"}
+TABS = {"buyer": "By buyer", "parent_buyer": "By parent body", "firm": "By firm"}
 _COLUMNS = [
     "name", "indicator", "label", "flagged", "tested", "share", "low", "high", "others", "value",
     "p_value", "stands_out",

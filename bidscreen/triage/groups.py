@@ -4,7 +4,7 @@ import numpy as np
 
 from bidscreen.analyses.firms import Group, GroupResult
 from bidscreen.analyses.firms.result import CAUTION, standing_out, strongest
-from bidscreen.text.wording import Finding, listing
+from bidscreen.text.wording import WHOLE, Finding, listing
 
 INNOCENT = (
     "The firms have one owner, or work together openly, and the buyer knows it.",
@@ -19,14 +19,17 @@ def finding(result: GroupResult, selected: np.ndarray) -> Finding:
         return Finding(result.headline, result.detail, "untested")
     if result.named:
         group = result.groups[0]
-        return Finding(result.headline, result.detail, group.tone if group.grade else "clear")
+        headline = result.headline if selected.all() else f"{WHOLE} {result.headline}"
+        return Finding(headline, result.detail, group.tone if group.grade else "clear")
     graded = [group for group in result.among(selected).values() if group.grade]
     losers = [firm.name for firm in result.losers_among(selected)]
     headline, detail = result.headline, result.detail
     if (everywhere := len(result.significant + result.worth_a_look)) and not selected.all():
         headline = f"{standing_out(graded, ' in these tenders')}."
         elsewhere = f"Clear the filters to see the {everywhere:,} found elsewhere."
-        detail = f"{strongest(graded[0])} {CAUTION}" if graded else elsewhere
+        detail = f"{WHOLE} {strongest(graded[0])} {CAUTION}" if graded else elsewhere
+    elif not selected.all():
+        detail = f"{WHOLE} {detail}"
     if losers:
         detail += f"\nBidding often and almost never winning: {listing(losers)}."
     if result.timing_note:

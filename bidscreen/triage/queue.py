@@ -22,7 +22,7 @@ _LISTED, _LISTED_ANYWAY = 0.1, 20
 _STRONG, _WORTH_A_LOOK = 8, 4
 _FIRST_LEADS = 5
 _PER_TENFOLD_MONEY, _MOST_FOR_MONEY = 1, 2
-_DESCRIBING = ["date", "buyer", "region", "category", "procedure", "winner", "n_bids", "currency"]
+_DESCRIBING = ["date", "buyer", "region", "category", "procedure", "n_bids", "currency"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Queue:
             tenders["lowest_price"].mask(tenders["highest_wins"])
         )
         value = value.mask(value * OTHER_SCALE < tenders["reserve_price"])
-        rows = tenders[[*TENDER_KEY, *_DESCRIBING]].assign(
+        rows = tenders[[*TENDER_KEY, *_DESCRIBING, "winner", "winners"]].assign(
             value=value,
             flagged=signs > 0,
             flag_set=sum(one.flagged.astype(int) << n for n, one in enumerate(screenings)),
@@ -119,7 +119,7 @@ class Queue:
 
     def searched(self, words: str) -> "Queue":
         """Those whose id, buyer, winner or note holds these words."""
-        names = ("tender_id", "buyer", "winner", "note")
+        names = ("tender_id", "buyer", "winners", "note")
         found = [self.column(name).str.contains(words, case=False, regex=False) for name in names]
         return self[np.any(found, axis=0)]
 

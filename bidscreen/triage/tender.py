@@ -106,10 +106,16 @@ def _facts(tender: pd.Series, sent: pd.Series) -> dict[str, str]:
     elif "date" in known:
         facts["Date"] = f"{known['date']:%Y-%m-%d}"
     facts["Award rule"] = award_notes.on_rule(tender)
+    awarded = "Awarded at" if tender["award_stated"] else "Assumed to be awarded at"
+    if tender["n_winners"] > 1:
+        facts["Shared award"], awarded = (
+            wording.shortened(tender["winners"], 200),
+            "Best winning bid",
+        )
     amounts = {
         "reserve_price": "Reserve price",
         "floor_price": "Floor price" if tender["floor_stated"] else "Apparent floor price",
-        "winning_price": "Awarded at" if tender["award_stated"] else "Assumed to be awarded at",
+        "winning_price": awarded,
     }
     for name, label in amounts.items():
         if name in known:

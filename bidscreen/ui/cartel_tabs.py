@@ -66,7 +66,7 @@ def everything(view: ScreenedDataset, result: CartelResult) -> None:
     columns = {
         "diffp": tables.gap("Second bid above the lowest"),
         "spd": tables.gap("Highest bid above the lowest"),
-        "winner": tables.name("Winner"),
+        "winners": tables.name("Winner"),
     }
     if shown != "Prices":
         columns = {
@@ -113,9 +113,9 @@ def _table(
         download=name,
         labels={**tables.labels_of(_scores(result)), **screens.LABELS, "reason": "Why"},
         completed=lambda rows: rows.assign(verdict=rows["verdict"].map(VERDICTS)).join(
-            view.market.tenders[["buyer", "winner"]].take(rows.index)
+            view.market.tenders[["buyer", "winners"]].take(rows.index)
         ),
-        by={**view.market.tenders[["buyer", "winner"]], "verdict": table["score"]},
+        by={**view.market.tenders[["buyer", "winners"]], "verdict": table["score"]},
     )
 
 

@@ -62,14 +62,15 @@ def lead_card(view: ScreenedDataset, lead: Lead, number: int, opened: bool = Fal
     grade = f'<span class="bs-grade bs-{lead.tone}">{number}. {escape(lead.standing)}</span>'
     title = f'<h3 class="bs-heading">{grade}{escape(lead.who)}</h3>'
     tenders = "" if opened else links.anchor("leads", "Its tenders", "arrow_forward", lead=lead.key)
+    # Naming the dataset leaves the filters behind, as the facts do.
     facts = "".join(
         _row(
             f'<ul class="bs-list"><li>{escape(one.text)}</li></ul>',
-            links.anchor(one.page, "Evidence", "search", **one.query),
+            links.anchor(one.page, "Evidence", "search", dataset=view.name, **one.query),
         )
         for one in lead.facts
     )
-    stakes = text.as_text(lead.stakes)
+    stakes = text.as_text(view.stakes_of(lead))
     innocent = text.as_hint(f"Rule out first: {lead.innocent}")
     # Leads are those of the whole dataset, whatever the filters.
     sketch = memory.remember(

@@ -36,7 +36,7 @@ def show_queue(queue: Queue, key: str, ticks: bool = False) -> None:
         "signal": tables.words("Flags"),
         "date": tables.day("Date"),
         "buyer": tables.words("Buyer", 70),
-        "winner": tables.words("Winner", 70),
+        "winners": tables.words("Winner", 70),
         "value": tables.money("Price", 0 if queue.column("value").median() >= 1000 else 2),
         "currency": tables.words("Currency"),
         "status": tables.words("Status"),

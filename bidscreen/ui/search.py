@@ -10,10 +10,15 @@ from bidscreen.workflows.screened_dataset import ScreenedDataset
 
 
 def by_name(table: pd.DataFrame, columns: list[str], name: str = "search") -> pd.DataFrame:
-    """A box that narrows a table to the rows with these words. `name` is its URL parameter."""
+    """A box that narrows a table to the rows with these words, those with no others first.
+
+    `name` is its URL parameter.
+    """
     if not (typed := kept.words("Search by name", name, icon=":material/search:", width=420)):
         return table
-    return table[pd.concat([_holds(typed, table[one]) for one in columns], axis=1).any(axis=1)]
+    found = table[pd.concat([_holds(typed, table[one]) for one in columns], axis=1).any(axis=1)]
+    exact = (found[columns] == typed).any(axis=1)
+    return pd.concat([found[exact], found[~exact]])
 
 
 def _holds(typed: str, names: pd.Series) -> pd.Series:

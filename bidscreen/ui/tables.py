@@ -111,7 +111,7 @@ def moment(label: str) -> Column:
 
 
 TENDER = {"tender_id": words("Tender"), "lot": words("Lot")}
-PARTIES = {"buyer": name("Buyer"), "winner": name("Winner")}
+PARTIES = {"buyer": name("Buyer"), "winners": name("Winner")}
 INTERVAL = {"low": share("95% from"), "high": share("95% to")}
 
 

@@ -21,7 +21,10 @@ def asked_for(view: ScreenedDataset) -> int:
 
 
 def show_bids(summary: TenderSummary) -> None:
-    bids = summary.bids.assign(award=summary.bids["won"].map({True: "Awarded", False: ""}))
+    bids, excluded = (
+        rows.assign(award=rows["won"].map({True: "Awarded", False: ""}))
+        for rows in (summary.bids, summary.excluded)
+    )
     of_bid = {
         "bidder": tables.name("Bidder"),
         "price": tables.money("Price", 2 if summary.bids["price"].min() >= 1 else 4),
@@ -43,7 +46,8 @@ def show_bids(summary: TenderSummary) -> None:
         text.heading("Bids left out of the scores")
         origin = {"file": tables.words("File"), "row": tables.whole("Row")}
         columns = {**of_bid, **sent, "reason": tables.words("Why"), **origin}
-        tables.show(summary.excluded, columns, "excluded")
+        columns["award"] = tables.words("Result")
+        tables.show(excluded, columns, "excluded")
 
 
 def draw_bills(bills: Bills) -> None:

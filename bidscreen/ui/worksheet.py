@@ -57,7 +57,8 @@ def show(view: ScreenedDataset, file: CaseFile) -> None:
         token = (_BACK if out else _OUT) + row["name"]
         return kept.tick(_TICKS, token, f"Leave out {row['name']}", out)
 
-    columns = {"name": tables.words("Tender"), "date": tables.day("Date"), **tables.PARTIES}
+    columns = {"name": tables.words("Tender"), "date": tables.day("Date")}
+    columns |= {"buyer": tables.name("Buyer"), "winner": tables.name("Winner")}
     columns["value"] = tables.money("Paid", 2)
     tables.show(file.affected(chosen), columns, "affected", link=links.to_tender, tick=tick)
 

@@ -135,6 +135,10 @@ class ScreenedMarket:
     def filtered(self) -> bool:
         return self.filters != Filters()
 
+    def of_the_whole(self, words: str) -> str:
+        """Marks a statement whose figures take no account of the filters."""
+        return f"{wording.WHOLE} {words}" if self.filtered and words else words
+
     @cached_property
     def key(self) -> str:
         """Equal only where all results and the selection are."""
@@ -172,6 +176,10 @@ class ScreenedMarket:
     @property
     def links(self) -> Links:
         return self.screening(LINKED_BIDDERS.name).result
+
+    def links_of(self, firms: Sequence[str], tenders: np.ndarray) -> pd.DataFrame:
+        """Between these firms, in those of these tenders that are selected."""
+        return self.links.among(firms, tenders[self.selected[tenders]])
 
     @property
     def links_finding(self) -> Finding:
@@ -241,6 +249,18 @@ class ScreenedMarket:
             Lead, whole.key, lambda: leads.seek(self.screenings, whole.market_tests, self.groups)
         )
         return [lead for lead in found if self.selected[lead.tenders].any()]
+
+    def stakes_of(self, lead: Lead) -> str:
+        """Under a filter, the lead's part in it comes first."""
+        if not self.filtered:
+            return lead.stakes
+        own = lead.tenders[self.selected[lead.tenders]]
+        money = wording.sums(self.market.value_of(own))
+        return (
+            f"Under these filters: {wording.count(len(own), 'tender')}"
+            f"{money and ', awarded for '}{money}.\n"
+            f"In the whole dataset, as is all that follows: {lead.stakes}"
+        )
 
     @cached_property
     def review_list(self) -> Queue:

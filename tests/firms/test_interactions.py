@@ -50,7 +50,7 @@ def test_profiles():
     assert list(firm_profile(market, seats, "A+B", every, flagged).partners["firm"]) == ["A", "B"]
     assert list(firm_profile(market, seats, "B", ~flagged, flagged).tenders) == [1, 2, 3]
     buyer = buyer_profile(market, seats, "Town", every, flagged)
-    assert (buyer.single_bids, buyer.bids_per_tender) == (1, 11 / 5)
+    assert buyer.bids_per_tender == 11 / 5
     assert buyer.bidders["share"].tolist() == [0.4, 0.4, 0.4]
 
 

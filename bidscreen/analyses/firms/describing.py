@@ -131,6 +131,8 @@ def firm_table(
     counts = {
         name: np.bincount(member[rows], minlength=len(members)) for name, rows in counted.items()
     }
+    for name, more in participation.counted_aside.items():
+        counts[name] += more[list(members)]
     return pd.DataFrame({"firm": participation.names[list(members)], **counts})
 
 

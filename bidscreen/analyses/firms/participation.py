@@ -29,6 +29,8 @@ class Participation:
     tied: whether its price ties for the best, in a tender whose winner is stated.
     by_lot: per tender, whether bids tied at a price floor, so that no firm's price decided it.
     occasion: per tender, equal for lots and for what a buyer lets on one day. Rises with the date.
+    aside: `firm`, `tender`, `bid` and `won`, in lists of approved suppliers and under numbers
+        that were used twice. They count among a firm's tenders and wins, and in nothing else.
     """
 
     names: pd.Index
@@ -44,6 +46,19 @@ class Participation:
     by_firm: np.ndarray
     tender_by_firm: np.ndarray
     firm_start: np.ndarray
+    aside: pd.DataFrame
+
+    @cached_property
+    def entries(self) -> pd.DataFrame:
+        """The entrants and those `aside`: all that "bid in" and "won" count, on any page."""
+        own = pd.DataFrame({name: getattr(self, name) for name in self.aside}, copy=False)
+        return pd.concat([own, self.aside], ignore_index=True) if len(self.aside) else own
+
+    @cached_property
+    def counted_aside(self) -> dict[str, np.ndarray]:
+        """Per firm."""
+        firms = {"tenders": self.aside["firm"], "wins": self.aside["firm"][self.aside["won"]]}
+        return {name: np.bincount(one, minlength=len(self.names)) for name, one in firms.items()}
 
     def numbers_of(self, names: Iterable[str]) -> np.ndarray:
         """The numbers of those firms that are known."""
@@ -206,7 +221,12 @@ def participation_of(market: Market, everyone: bool = False) -> Participation:
     counts = (
         _contesting(market, tender, won) if everyone else np.arange(len(won)) < len(market.bids)
     )
-    names, bid, firm = _participants(market, counts)
+    names, bid, firm = _participants(market)
+    spared = ~counts[bid] & everyone
+    aside = pd.DataFrame({"firm": firm[spared], "bid": bid[spared]})
+    aside = aside.assign(tender=tender[bid[spared]], won=won[bid[spared]])
+    aside = aside.sort_values(["won", "bid"], ascending=[False, True])
+    bid, firm = bid[counts[bid]], firm[counts[bid]]
     order = np.argsort(tender[bid] * len(tender) + bid, kind="stable")
     bid, firm = bid[order], firm[order]
     tender, side, won = tender[bid], bid, won[bid]
@@ -230,6 +250,7 @@ def participation_of(market: Market, everyone: bool = False) -> Participation:
         by_firm=by_firm,
         tender_by_firm=tender[by_firm],
         firm_start=firm[by_firm].searchsorted(np.arange(len(names) + 1)),
+        aside=aside.drop_duplicates(["firm", "tender"]),
     )
 
 
@@ -248,13 +269,13 @@ def _tied_for_best(market: Market) -> np.ndarray:
 
 def _contesting(market: Market, tender: np.ndarray, won: np.ndarray) -> np.ndarray:
     """Not the bids of a tender that most bidders won: that is a list of approved suppliers."""
-    unrelated = market.excluded["reason"] == Exclusion.REUSED_ID
-    counts = np.r_[np.ones(len(market.bids), dtype=bool), ~unrelated]
+    unrelated = (market.tenders["problem"] == Exclusion.REUSED_ID).to_numpy(bool)
     winners = np.bincount(tender, won)
-    return counts & ((winners < _FEWEST_APPROVED) | (winners <= np.bincount(tender) / 2))[tender]
+    contested = (winners < _FEWEST_APPROVED) | (winners <= np.bincount(tender) / 2)
+    return contested[tender] & ~unrelated[tender]
 
 
-def _participants(market: Market, counts: np.ndarray) -> tuple[pd.Index, np.ndarray, np.ndarray]:
+def _participants(market: Market) -> tuple[pd.Index, np.ndarray, np.ndarray]:
     """The firms' names, and for each participation its bid and firm."""
     firm, members = _of_all_bids(market, "firm").to_numpy(), _of_all_bids(market, "members")
     members = members.dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
@@ -266,7 +287,7 @@ def _participants(market: Market, counts: np.ndarray) -> tuple[pd.Index, np.ndar
     firm = np.concatenate(
         [names.get_indexer(market.firms)[firm[alone]], names.get_indexer(members)]
     )
-    return names, bid[counts[bid]], firm[counts[bid]]
+    return names, bid, firm
 
 
 def _sides(bid: np.ndarray, entry: np.ndarray) -> np.ndarray:

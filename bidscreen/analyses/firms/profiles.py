@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from bidscreen.analyses.firms.participation import Participation
-from bidscreen.analyses.indexing import spans
 from bidscreen.bids.market import Market
 from bidscreen.text import wording
 
@@ -15,7 +14,8 @@ from bidscreen.text import wording
 @dataclass(frozen=True, eq=False)
 class FirmProfile:
     """
-    fair_wins: the wins to expect if every bid in a tender had the same chance.
+    aside: how many of its `tenders` were no contest, such as lists of approved suppliers.
+    fair_wins: the wins to expect if every bid in a contest had the same chance.
     rivals: `firm`, `meetings`, `own_wins`, `their_wins`, `flagged`.
     partners: `firm`, `joint_bids`.
     buyers: `buyer`, `tenders`, `wins`, `share`, `flagged`.
@@ -23,6 +23,7 @@ class FirmProfile:
 
     name: str
     tenders: np.ndarray
+    aside: int
     wins: int
     fair_wins: float
     rivals: pd.DataFrame
@@ -42,7 +43,6 @@ class BuyerProfile:
     name: str
     tenders: np.ndarray
     bids_per_tender: float
-    single_bids: int
     bidders: pd.DataFrame
 
     @property
@@ -63,7 +63,7 @@ def firm_profile(
 ) -> FirmProfile:
     own = _rows_under(name, market, participation)
     own = own[selected[participation.tender[own]]]
-    tenders, won = participation.tender[own], participation.won[own]
+    tenders = participation.tender[own]
     others = participation.in_tenders(tenders)
     beside = own[tenders.searchsorted(participation.tender[others])]
     jointly = participation.side[others] == participation.side[beside]
@@ -74,6 +74,9 @@ def firm_profile(
         flagged=marked,
     )  # fmt: skip
     partners = _named(_totals(participation.firm[others[jointly]], "joint_bids"), participation)
+    aside = participation.aside[participation.aside["firm"] == participation.names.get_loc(name)]
+    aside = aside[selected[aside["tender"]]]
+    tenders, won = np.r_[tenders, aside["tender"]], np.r_[participation.won[own], aside["won"]]
     buyer = market.tenders["buyer"].array.take(tenders)
     buyers = _totals(buyer, "tenders", wins=won, flagged=flagged[tenders]).reset_index(
         names="buyer"
@@ -81,9 +84,10 @@ def firm_profile(
     buyers.insert(3, "share", buyers["wins"] / buyers["tenders"])
     return FirmProfile(
         name=name,
-        tenders=tenders,
+        tenders=np.sort(tenders),
+        aside=len(aside),
         wins=int(won.sum()),
-        fair_wins=float(participation.fair_wins[own].sum()),
+        fair_wins=float(participation.fair_wins[own].sum() + aside["won"].sum()),
         rivals=_named(rivals, participation),
         partners=partners[partners["firm"] != name],
         buyers=buyers,
@@ -109,20 +113,39 @@ def buyer_profile(
     flagged: np.ndarray,
 ) -> BuyerProfile:
     tenders = np.flatnonzero(selected & (market.tenders["buyer"] == name).to_numpy())
-    rows, size = participation.in_tenders(tenders), market.tenders["n_bids"].to_numpy()[tenders]
-    won = participation.won[rows]
-    bidders = _totals(
-        participation.firm[rows], "tenders", wins=won, flagged=flagged[participation.tender[rows]]
-    )
-    awards = np.count_nonzero(np.bincount(participation.tender[rows[won]]))
+    rows, size = participation.entries, market.tenders["n_bids"].to_numpy()[tenders]
+    rows = rows[np.isin(rows["tender"], tenders, kind="table")]
+    firm, tender, won = (rows[column].to_numpy() for column in ("firm", "tender", "won"))
+    bidders = _totals(firm, "tenders", wins=won, flagged=flagged[tender])
+    awards = np.count_nonzero(np.bincount(tender[won]))
     bidders.insert(2, "share", bidders["wins"] / max(awards, 1))
     return BuyerProfile(
         name=name,
         tenders=tenders,
         bids_per_tender=float(size.sum() / max(len(size), 1)),
-        single_bids=int((size == 1).sum()),
         bidders=_named(bidders.sort_values("wins", ascending=False, kind="stable"), participation),
     )
+
+
+def records(market: Market, participation: Participation, selected: np.ndarray) -> pd.DataFrame:
+    """Per firm: `tenders`, `wins`, `fair_wins`, and `value_won` in the market's commonest currency.
+
+    Each winner of a shared award won its own price.
+    """
+    rows = participation.entries
+    firm, tender, bid, won = (rows[name].to_numpy() for name in ("firm", "tender", "bid", "won"))
+    money = market.money_in_one_currency(market.tenders.index)[0].to_numpy()[tender] * won
+    shared = (money > 0) & (market.tenders["n_winners"].to_numpy() > 1)[tender]
+    money[shared] = market.bids["amount"].reindex(bid[shared])
+    summed = {
+        "tenders": 1,
+        "wins": won,
+        "fair_wins": np.r_[participation.fair_wins, participation.aside["won"]],
+        "value_won": np.nan_to_num(money),
+    }
+    firms, counts = len(participation.names), selected[tender]
+    sums = {name: np.bincount(firm, values * counts, firms) for name, values in summed.items()}
+    return pd.DataFrame(sums).astype({"tenders": int, "wins": int})
 
 
 def all_firms(participation: Participation, selected: np.ndarray) -> pd.DataFrame:
@@ -145,10 +168,7 @@ def entries(
     participation: Participation, names: Sequence[str], selected: np.ndarray
 ) -> pd.DataFrame:
     """A row for each of these firms in each selected tender: `firm`, `tender` and `won`."""
-    numbers, starts = participation.numbers_of(names), participation.firm_start
-    rows = participation.by_firm[spans(starts[numbers], starts[numbers + 1])]
-    rows = rows[selected[participation.tender[rows]]]
-    firm = participation.names.take(participation.firm[rows])
-    return pd.DataFrame(
-        {"firm": firm, "tender": participation.tender[rows], "won": participation.won[rows]}
-    )
+    rows = participation.entries
+    rows = rows[np.isin(rows["firm"], participation.numbers_of(names), kind="table")]
+    rows = rows[selected[rows["tender"]]].drop(columns="bid")
+    return rows.assign(firm=participation.names.take(rows["firm"]))

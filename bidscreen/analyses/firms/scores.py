@@ -13,7 +13,8 @@ from bidscreen.analyses import cartels
 from bidscreen.analyses.firms.conduct import ConductTest
 from bidscreen.analyses.firms.groups import survey
 from bidscreen.analyses.firms.pairs import FEWEST_MEETINGS, Encounters, FirmPairs
-from bidscreen.analyses.firms.participation import participation_of
+from bidscreen.analyses.firms.participation import Participation, participation_of
+from bidscreen.analyses.firms.profiles import records
 from bidscreen.analyses.firms.records import tie_record, win_record
 from bidscreen.analyses.firms.result import GroupSettings
 from bidscreen.analyses.firms.signs import CONDUCT_SIGNS, ConductSign
@@ -55,6 +56,16 @@ class Scores:
     pairs: pd.DataFrame
     currency: str
 
+    def firms_among(
+        self, market: Market, everyone: Participation, selected: np.ndarray
+    ) -> pd.DataFrame:
+        """Those that bid in these tenders, with their tenders, wins and money there."""
+        if selected.all():
+            return self.firms
+        counts = records(market, everyone, selected).set_axis(everyone.names)
+        firms = self.firms.assign(**counts.loc[self.firms["bidder"]].set_axis(self.firms.index))
+        return firms[firms["tenders"] > 0]
+
 
 def score_firms(
     market: Market, settings: GroupSettings = GroupSettings(), progress: Progress = silent
@@ -66,7 +77,8 @@ def score_firms(
     encounters, pairs, test = survey(market, participation, settings)
     progress(0.5, "Scoring the firms")
     money, currency = market.money_in_one_currency(market.tenders.index)
-    firms = _firms(encounters, pairs, test, money, _at_stake(market, money))
+    counts = records(market, participation, np.ones(len(money), bool))
+    firms = _firms(encounters, pairs, test, counts, _at_stake(market, money))
     joint = pd.concat(one["firm"][one["members"].notna()] for one in (market.bids, market.excluded))
     firms = firms[
         (firms["tenders"] > 0) | ~firms["bidder"].isin(market.firms.take(joint[joint >= 0]))
@@ -94,7 +106,7 @@ def _firms(
     encounters: Encounters,
     pairs: FirmPairs,
     test: ConductTest,
-    money: pd.Series,
+    counts: pd.DataFrame,
     at_stake: np.ndarray,
 ) -> pd.DataFrame:
     participation = test.participation
@@ -114,17 +126,13 @@ def _firms(
     table = {
         "bidder": participation.names,
         "score": np.bincount(firm, at_stake[participation.tender], firms),
-        "tenders": np.diff(participation.firm_start),
-        "wins": np.bincount(firm[participation.won], minlength=firms),
-        "fair_wins": np.bincount(firm, participation.fair_wins, firms),
+        **counts.drop(columns="value_won"),
         **{name: surprise(sign) for name, sign in test.signs.items() if sign.of_firm},
         "seldom_wins": record["surprise"].where(record["contests"] > 0),
         "winning_ties": tie_record(participation)["surprise"],
         "constant_rival": constancy,
         "closest_rival": participation.names.take(rival, fill_value=np.nan),
-        "value_won": np.bincount(
-            firm, money.fillna(0).to_numpy()[participation.tender] * participation.won, firms
-        ),
+        "value_won": counts["value_won"],
     }
     return pd.DataFrame(table)
 

@@ -31,6 +31,12 @@ class Words:
     causes: Explanations
 
 
+# Where each test is shown.
+TABS = dict.fromkeys(("spread", "price_level"), "When did it change?") | {
+    "missing_bids": "Missing bids",
+    "bid_order": "Order of bids",
+    "identical_bids": "Identical bids",
+}
 TESTS = {
     "spread": Words(
         "changes in the spread of bids", "close bids", "bids varied unusually little",

@@ -87,7 +87,7 @@ def _staying_away(leads: list[Lead], market: Market) -> list[Lead]:
         level=0,
         explained_by={"niche": Sharing.causes["niche"]},
         tenders=np.unique(np.concatenate([one.tenders for one in ring])),
-        facts=(Fact(fact, "flags", {"tab": "By firm"}), *(one.facts[0] for one in ring)),
+        facts=(Fact(fact, ""), *(one.facts[0] for one in ring)),
         firms=firms,
     )
     return [joined, *(one for one in leads if one not in ring)]
@@ -115,8 +115,7 @@ def _of_party(
     """`rows` are its flags, the most striking first. It passes with two kinds, one on conduct."""
     level = LEVELS["flags"] / len(flag_tables.PARTIES)
     passing = rows.loc[rows["p_value"] <= level, "kind"]
-    query = {"tab": f"By {party}", "name": name}
-    query = {party: name, "tab": "By buyer"} if party == "parent_buyer" else query
+    query = {"tab": flag_tables.TABS[party], "name": name}
     facts, causes, theirs = [], list[Explanations](), "wins" if party == "firm" else "tenders"
     grounds = []
     for row in rows.itertuples():
@@ -254,8 +253,9 @@ def _of_tenders(
     paid, estimated = priced["winning_price"].sum(), priced["reserve_price"].sum()
     if len(priced) == len(tenders) > 1 and paid > _DEAR * estimated:
         more = wording.percent(paid / estimated - 1, 0)
-        above = f"Together they went for {more} more than their estimates."
-        facts.append(replace(facts[0], text=above, sign="", tenders=None))
+        estimates = wording.sums({"": estimated})
+        above = f"Together they went for {more} more than their estimates of {estimates}."
+        facts.append(Fact(above, ""))
     causes = [one.indicator.causes for one in raised]
     return Lead(
         kind="group" if len(firms) > 1 else "firm",

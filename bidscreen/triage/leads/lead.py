@@ -26,7 +26,7 @@ _MOST_SURPRISE = 20
 
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """A sentence, and the page on which it can be checked.
+    """A sentence, and the page that shows its figure, if one does.
 
     about: the party that it is about, which is named where the lead has another.
     sign: the name of the `Ground` that it states, if one.

@@ -114,11 +114,13 @@ def _joined(first: Lead, later: Lead) -> Lead:
 
 
 def _with_pairs_fact(lead: Lead, fact: Fact) -> Lead:
-    """A group's facts begin with its first two signs. If it is one, it leads to the example."""
+    """A group's facts begin with its first two signs. If it is one, it gains the example."""
     facts, told = list(lead.facts), [one.name for one in lead.grounds[: min(2, len(lead.facts))]]
     if fact.sign in told and fact.sign not in [one.sign for one in facts]:
         at = told.index(fact.sign)
-        facts[at] = replace(facts[at], page=fact.page, query=fact.query)
+        facts[at] = replace(
+            facts[at], text=f"{facts[at].text} {fact.rest}", page=fact.page, query=fact.query
+        )
     else:
         facts.insert(MOST_FACTS - 1, fact)
     return replace(lead, facts=tuple(facts))

@@ -15,7 +15,7 @@ from bidscreen.analyses.leakage import LeakageResult
 from bidscreen.analyses.market import MarketResult, missing_bids
 from bidscreen.analyses.market.result import Assessment, ShareTest
 from bidscreen.analyses.market.screening import WORTH_A_LOOK
-from bidscreen.analyses.market.sentences import TESTS
+from bidscreen.analyses.market.sentences import TABS, TESTS
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text.exhibits import Tally
@@ -55,12 +55,16 @@ def of_market(result: MarketResult, market: Market) -> Iterator[Lead]:
             yield from _of_assessment(part, len(result.parts), LEVELS["parts"], tallies)
 
 
+def _tests_by_sentence(tested: Assessment) -> dict[str, str]:
+    named = {one.sentence: one.measure for one in tested.breaks}
+    return {test.sentence: name for name, test in tested.tests.items()} | named
+
+
 def _tallies(market: Market, measures: pd.DataFrame, tested: Assessment) -> dict[str, Tally]:
     """By sentence."""
     rows = measures[market.tenders[tested.field] == tested.name] if tested.field else measures
-    named = {one.sentence: one.measure for one in tested.breaks}
     tallies = {}
-    for sentence, name in ({t.sentence: n for n, t in tested.tests.items()} | named).items():
+    for sentence, name in _tests_by_sentence(tested).items():
         column, reading = _TALLIED[name]
         values = rows[column].dropna()
         if name == "missing_bids":
@@ -95,7 +99,7 @@ def _of_assessment(
     surprises = {
         name: surprise_of((tested.tests[name].p_value or 0) * searched) for name in found.tests
     }
-    tallies = tallies_of(tested)
+    tallies, tests = tallies_of(tested), _tests_by_sentence(tested)
     yield Lead(
         kind="buyer" if buyer else "market",
         who=who,
@@ -105,7 +109,10 @@ def _of_assessment(
         explained_by=found.explained_by,
         otherwise=found.innocent,
         tenders=found.tenders,
-        facts=tuple(Fact(sign, "market", part, who, tally=tallies[sign]) for sign in found.signs),
+        facts=tuple(
+            Fact(sign, "market", part | {"tab": TABS[tests[sign]]}, who, tally=tallies[sign])
+            for sign in found.signs
+        ),
         buyer=buyer,
         body=part.get("parent_buyer"),
         when=found.when,
@@ -219,7 +226,10 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
             otherwise=LEAKAGE.causes["rules"],
             tenders=flagged if len(flagged) else own,
             facts=tuple(
-                Fact(_close_finishes(row), "leakage", {"buyer": buyer}, buyer) for row in rows
+                Fact(
+                    _close_finishes(row), "leakage", {"buyer": buyer, "tab": "Where to look"}, buyer
+                )
+                for row in rows
             ),
             firms=tuple(row.winner for row in rows if pd.notna(row.winner)),
             buyer=buyer,

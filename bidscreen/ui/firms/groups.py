@@ -50,16 +50,17 @@ def show_list(
         "group": tables.whole("Group"),
         "name": tables.words("Firms"),
         "verdict": tables.words("Result"),
-        "tenders": tables.whole("Tenders"),
+        "tenders": tables.whole("Tenders" + ", whole dataset" * view.filtered),
         "signs": tables.words("Signs"),
     }
+    evidence = "Evidence" + ", whole dataset" * view.filtered
     tables.show(
         rows,
         columns,
         "groups",
         link=lambda row: address(group=row["group"]),
         download="groups",
-        labels={"members": "All its firms", "p_value": "P-value", "evidence": "Evidence"},
+        labels={"members": "All its firms", "p_value": "P-value", "evidence": evidence},
         rows=8,
     )
 
@@ -75,7 +76,8 @@ def show(view: ScreenedDataset, result: GroupResult) -> None:
     if groups := result.among(view.selected):
         show_list(view, result, groups, kept.address)
         number = _opened(groups)
-        text.heading(f"Group {number}: {GRADES[groups[number].grade]}")
+        heading = text.heading_in_view if "group" in st.query_params else text.heading
+        heading(f"Group {number}: {GRADES[groups[number].grade]}")
         text.say(groups[number].headline)
         show_evidence(view, groups[number], f"group_{number}")
     else:
@@ -98,7 +100,8 @@ def _show_records(view: ScreenedDataset, result: GroupResult) -> None:
         if shown := [one for one in records if view.selected[one.tenders].any()]:
             text.heading(title, f"Rule out first: {shown[0].innocent}")
             rows = pd.DataFrame(
-                [(one.name, " ".join(one.facts)) for one in shown], columns=[*columns]
+                [(one.name, view.of_the_whole(" ".join(one.facts))) for one in shown],
+                columns=[*columns],
             )
             tables.show(rows, columns, key, link=links.to_profile("firm"))
 
@@ -111,6 +114,8 @@ def _opened(groups: dict[int, Group]) -> int:
 
 
 def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
+    if view.filtered:
+        text.hint("These figures and tests are those of the whole dataset.")
     text.bullets(group.facts)
     text.hint(f"Rule out first: {group.innocent}")
     with st.expander("Every test, and more explanations to rule out"):
@@ -122,20 +127,20 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
         )
         case_parts.offer_adding(view, subject, group.members)
         elements.report_button("group-report", lambda: documents.on_group(view, group))
-    elements.linked_firms(view, view.links.among(group.members, group.tenders))
+    elements.linked_firms(view, view.links_of(group.members, group.tenders))
     network = memory.remember(
         view,
         ("network", group.members),
         lambda: figures.network(group, history.around(view.everyone, group.members)),
     )
     if point := elements.clickable_chart(
-        network, "network", "Whom they meet", figures.READING_NETWORK
+        network, "network", view.of_the_whole("Whom they meet"), figures.READING_NETWORK
     ):
         links.go("firm", name=point[0])
     profile_parts.show_map(view, group.members)
     if len(group.tenders):
         _show_tenders(view, group, key)
-    text.heading("Its members")
+    text.heading(view.of_the_whole("Its members"))
     columns = {
         "firm": tables.name("Firm"),
         "met": tables.whole("Bids in these tenders"),
@@ -148,7 +153,9 @@ def show_evidence(view: ScreenedDataset, group: Group, key: str) -> None:
 
 def _show_tenders(view: ScreenedDataset, group: Group, key: str) -> None:
     prices = tender_figures.of_group(view.market, group)
-    elements.chart(prices, "group_prices", "Its prices", tender_figures.READING_GROUP)
+    elements.chart(
+        prices, "group_prices", view.of_the_whole("Its prices"), tender_figures.READING_GROUP
+    )
     text.heading("Its tenders")
     if (passing := view.selected[group.tenders].sum()) < len(group.tenders):
         text.hint(f"{passing:,} of its {len(group.tenders):,} tenders pass the filters.")

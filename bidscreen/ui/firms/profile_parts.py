@@ -53,12 +53,19 @@ def leads_on(view: ScreenedDataset, name: str) -> list[Lead] | None:
 
 
 def answer(
-    headline: str, queue: Queue, leads: list[Lead], alerts: list[str], cautions: list[str]
+    view: ScreenedDataset,
+    headline: str,
+    queue: Queue,
+    leads: list[Lead],
+    alerts: list[str],
+    cautions: list[str],
 ) -> None:
+    """`alerts` are about the selected tenders. `leads` and `cautions` are the whole dataset's."""
     told = [
         line for one in leads for line in (f"{one.standing}:", *(fact.text for fact in one.facts))
     ]
-    lines = [*told, *alerts, *(line for line in cautions if line not in " ".join(told))]
+    told += [line for line in cautions if line not in " ".join(told)]
+    lines = list(filter(None, [*alerts, view.of_the_whole("\n".join(told))]))
     strong = alerts or any(one.strong for one in leads)
     tone: wording.Tone = "alert" if strong else "caution" if lines else "plain"
     text.answer(headline, "\n".join(lines), tone, "\n".join(coverage.flagged(queue)))

@@ -1,6 +1,7 @@
 """The tables of all firms and all pairs, to be sorted by any sign."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ import streamlit as st
 
 from bidscreen.analyses.firms import Scores, history, score_firms, scores
 from bidscreen.text import wording
-from bidscreen.ui import background, kept, links, search, tables, text
+from bidscreen.ui import background, kept, links, memory, search, tables, text
 from bidscreen.ui.firms import profile_parts
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
@@ -32,7 +33,8 @@ def show_firms(view: ScreenedDataset) -> None:
     if found := _scores(view):
         table = found.firms
         if view.filtered:
-            table = table[table["bidder"].isin(history.firms_in(view.everyone, view.selected))]
+            among = partial(found.firms_among, view.market, view.everyone, view.selected)
+            table = memory.remember(view, "firms among", among)
         to_firm = links.to_profile("firm", "bidder")
         _show(view, table, {"bidder": "Firm"}, scores.FIRM_SIGNS, "firms", to_firm, found.currency)
 
@@ -69,12 +71,14 @@ def _show(
 ) -> None:
     tested = {name: label for name, (label, _) in signs.items() if table[name].notna().any()}
     counts = {name: label for name, label in _COUNTS.items() if name in table}
-    score = _SCORES[key]
+    score = _SCORES[key] + ", whole dataset" * view.filtered
+    if key == "pairs" and view.filtered:
+        counts = {name: f"{label}, whole dataset" for name, label in counts.items()}
     orders = {"score": score, **tested}
     with st.container(horizontal=True):
         order = kept.order("Sort by", key, list(orders), format_func=orders.get, width=220)
         table = search.by_name(table, list(names))
-    whole = " The signs are those of the whole dataset." if view.filtered else ""
+    whole = " The signs are those of the whole dataset." * view.filtered
     text.hint(f"{scores.READING[key]} It is no test: every market has a top.{whole}")
 
     columns = {name: tables.name(label) for name, label in names.items()}

@@ -111,6 +111,5 @@ def second_opinion(view: ScreenedDataset, settings: PaperSettings) -> PaperResul
     """Starts the classifier, and shows its estimate together with the notes on its bias."""
     result = background.result_from_job(view, paper.estimate, settings, "The classifier")
     if result is not None:
-        whole = "In the whole dataset: " if view.filtered else ""
-        text.hint(" ".join([whole + result.headline, result.detail, *result.notes]))
+        text.hint(view.of_the_whole(" ".join([result.headline, result.detail, *result.notes])))
     return result

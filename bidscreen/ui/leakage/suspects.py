@@ -58,9 +58,12 @@ def _buyers(leaks: LeakageView) -> None:
             "winner": tables.name("Firm"),
         } | counts
         standing_out = wording.count(pairs["significant"].sum(), "pair stands", "pairs stand")
-        kept.folded(
-            f"Buyers and favoured firms: {standing_out} out", partial(_pairs, pairs, columns)
-        )
+        title = f"Buyers and favoured firms: {standing_out} out"
+        if leaks.view.filters.buyer:
+            text.heading(title)
+            _pairs(pairs, columns)
+        else:
+            kept.folded(title, partial(_pairs, pairs, columns))
 
 
 def _pairs(pairs: pd.DataFrame, columns: tables.Columns) -> None:
@@ -185,4 +188,4 @@ def _ranked(leaks: LeakageView, rows: np.ndarray) -> pd.DataFrame:
     scored, listed = leaks.shown.tenders, np.flatnonzero(rows)
     order = listed[np.argsort(-scored["probability"].to_numpy()[listed], kind="stable")]
     table = scored[["tender_id", "lot", "probability", "reason"]].take(order)
-    return table.join(leaks.view.market.tenders[["buyer", "winner"]].take(order))
+    return table.join(leaks.view.market.tenders[["buyer", "winners"]].take(order))
