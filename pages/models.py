@@ -27,6 +27,14 @@ def show_card(model: Model) -> None:
 
 def _accuracy(model: Model) -> None:
     card = model.card
+    text.heading("Why this learner")
+    text.say(model.why_chosen)
+    _table(
+        cards.later_table(model),
+        "On later tenders",
+        f"Tested on {card['later']['tested_on']} ({card['later']['tenders']:,} in all), and fitted "
+        "on the others. This is the harder test.",
+    )
     flattery = " Random splits flatter context: the same firms sit on both sides."
     _table(
         cards.splits_table(model),
@@ -37,12 +45,6 @@ def _accuracy(model: Model) -> None:
     )
     if "differences" in card:
         text.say(card["differences"])
-    _table(
-        cards.later_table(model),
-        "On later tenders",
-        f"Tested on {card['later']['tested_on']} ({card['later']['tenders']:,} in all), and fitted "
-        "on the others. This is the harder test.",
-    )
 
 
 def _table(rows: pd.DataFrame, title: str, how_to_read: str) -> None:

@@ -8,6 +8,7 @@ from bidscreen import access
 from bidscreen.analyses.cartels.learning.model import Model
 from bidscreen.analyses.cartels.learning.training import Training, TrainSettings, train
 from bidscreen.bids.market import Market
+from bidscreen.check.benchmarks import PAPER_NAME
 from bidscreen.errors import InputError
 from bidscreen.paths import BUNDLED
 from bidscreen.progress import Progress, point_of_no_return, silent
@@ -41,10 +42,11 @@ def _bundled(name: str) -> Model:
 
 
 def free_name(name: str) -> str:
-    """The name as it would be stored. One's own model may be replaced, a bundled one not."""
+    """The name as it would be stored. One's own model may be replaced, nothing built in."""
     name = checked_name(name, "model")
-    if name.lower() in bundled_names():
-        raise InputError(f"“{name}” is the name of a bundled model.", "Choose another.")
+    taken = dict.fromkeys(bundled_names(), "a bundled model") | {PAPER_NAME: "a built-in rule"}
+    if owner := taken.get(name.lower()):
+        raise InputError(f"“{name}” is the name of {owner}.", "Choose another.")
     return name
 
 

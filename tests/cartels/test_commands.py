@@ -51,6 +51,7 @@ def test_too_little_data_is_untestable_and_no_error(tmp_path, workspace, command
         (["cartels", "--suspicious", 0.6], "go with --model"),
         (["cartels", "--top-share", 5], "at most 0.5"),
         (["train", "--name", "swiss-construction"], "bundled"),
+        (["train", "--name", "Paper"], "built-in rule"),
         (["train", "--name", "x", "--splits", 1], "splits"),
     ],
 )

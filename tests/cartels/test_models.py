@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import bidscreen
 from bidscreen.analyses.cartels import CartelSettings, screen, screens
 from bidscreen.analyses.cartels.learning import evaluation, training
 from bidscreen.analyses.cartels.learning.model import Model
@@ -155,4 +156,23 @@ def test_names(workspace):
         model_library.load("x")
     with pytest.raises(InputError, match="bundled"):
         model_library.free_name(" Swiss-Construction ")
+    with pytest.raises(InputError, match="built-in rule"):
+        bidscreen.train_model(pd.DataFrame({"tender_id": ["a"], "price": [1]}), "paper")
     assert not workspace.exists()
+
+
+@pytest.mark.parametrize(
+    ("learner", "aucs", "words"),
+    [
+        ("forest", [0.7, 0.8, 0.75, 0.9], "A tree did better"),
+        ("logit", [0.8, 0.8, 0.8, 0.7], "A tie goes to the one listed first. The other"),
+        ("super", [0.8, 0.8, 0.8, 0.7], "asked for by name"),
+        ("tree", [0.7, 0.8, 0.7, 0.9], "against 0.800 for the random forest"),
+    ],
+)
+def test_a_model_says_why_its_learner_was_chosen(swiss, learner, aucs, words):
+    results = [
+        row | {"auc": auc} for row, auc in zip(swiss.card["later"]["results"], aucs, strict=True)
+    ]
+    card = swiss.card | {"learner": learner, "later": {"results": results}}
+    assert words in swiss.of("own", swiss.document | {"card": card}).why_chosen

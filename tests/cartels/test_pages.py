@@ -55,6 +55,7 @@ def test_a_deleted_model_gives_way_to_the_ranking_and_says_so(labelled_bids, tra
     ("tab", "words"),
     [
         ("Accuracy", "On 50 random splits"),
+        ("Accuracy", "0.784 for the random forest on the screens alone, and next comes 0.778"),
         ("Thresholds", "False leads in 1,000 tenders"),
         ("What matters", "What tells rigged from honest"),
         ("Simple rule", "Suspicious if the variation"),

@@ -26,7 +26,9 @@ def choose(opened: Dataset | None) -> Benchmark:
         for one in datasets.list_all()
     }
     rules = {"A rule from Swiss construction cartels": PAPER_NAME}
-    rules |= {f"The rule learnt with “{name}”": name for name in MODELS.names()}
+    rules |= {
+        f"The rule learnt with “{name}”": name for name in MODELS.names() if name != PAPER_NAME
+    }
     options = [*rules, *by_name]
     key = f"check_benchmark_{opened and opened.id}"
     # Finding the default opens datasets, so it is skipped once one has been chosen.

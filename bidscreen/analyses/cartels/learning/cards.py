@@ -15,7 +15,7 @@ def later_table(model: Model) -> pd.DataFrame:
     chosen = (card["learner"], card["features"])
     return pd.DataFrame(
         {"Learner": LEARNERS[row["learner"]], "Features": FEATURE_SETS[row["features"]]}
-        | {label: f"{row[name]:.2f}" for name, label in _MEASURES.items()}
+        | {label: f"{row[name]:.3f}" for name, label in _MEASURES.items()}
         | {"Chosen": "Yes" if (row["learner"], row["features"]) == chosen else ""}
         for row in card["later"]["results"]
     )

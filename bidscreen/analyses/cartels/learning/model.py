@@ -18,6 +18,8 @@ LEARNERS = {
     "super": "Super learner",
     "tree": "Pruned tree",
 }
+# A tree gives only a few distinct scores, so it is the model only on request.
+RANKERS = ("logit", "forest", "super")
 FEATURE_SETS = {"screens": "Screens alone", "context": "Screens and context"}
 # An AUC below this is too near chance to act on.
 HARDLY_BETTER = 0.6
@@ -100,6 +102,32 @@ class Model:
         if "activity" in self.document["features"]:
             sentences.append("It may simply recognise known firms, and so miss a new cartel.")
         return " ".join(sentences)
+
+    @property
+    def why_chosen(self) -> str:
+        def named(row: dict[str, Any]) -> str:
+            words = f"the {LEARNERS[row['learner']]} on the {FEATURE_SETS[row['features']]}"
+            return f"{row['auc']:.3f} for {words.lower()}"
+
+        card, results = self.card, self.card["later"]["results"]
+        chosen = card["learner"], card["features"]
+        own = next(row for row in results if (row["learner"], row["features"]) == chosen)
+        rankers = (row for row in results if row["learner"] in RANKERS)
+        best, second, *_ = sorted(rankers, key=lambda row: -row["auc"])
+        if own is not best:
+            return (
+                f"This learner was asked for by name. The AUC on later tenders is {named(own)}, "
+                f"against {named(best)}, which would have been chosen."
+            )
+        tie = " A tie goes to the one listed first." * (second["auc"] == own["auc"])
+        tree = any(row["auc"] > own["auc"] for row in results) * (
+            " A tree did better still, but gives too few distinct scores to rank tenders by."
+        )
+        return (
+            "Only the AUC on later tenders decides, which is how often a new rigged tender "
+            f"outranks an honest one. It is {named(own)}, and next comes {named(second)}.{tie}"
+            f"{tree} The other figures rest on one threshold or on random splits."
+        )
 
     def with_card(self, **entries: object) -> "Model":
         return Model.of(self.name, self.document | {"card": entries | self.card})

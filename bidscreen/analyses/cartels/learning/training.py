@@ -21,6 +21,7 @@ from bidscreen.analyses.cartels.learning.model import (
     HARDLY_BETTER,
     LEARNERS,
     MOST_OF_EACH,
+    RANKERS,
     Model,
 )
 from bidscreen.analyses.cartels.learning.predictors import Inputs
@@ -31,8 +32,6 @@ from bidscreen.text import wording
 
 FEWEST_OF_EACH = 20
 _FOLDS = 5
-# A tree gives only a few distinct scores, so it is the model only on request.
-_RANKERS = ("logit", "forest", "super")
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def train(market: Market, settings: TrainSettings, progress: Progress = silent) 
     # where the cores are shared.
     with threadpool_limits(1):
         model = _model(market, settings, progress)
-    return Training(model, model.headline, model.detail)
+    return Training(model, model.headline, f"{model.detail} {model.why_chosen}")
 
 
 def _model(market: Market, settings: TrainSettings, progress: Progress) -> Model:
@@ -112,7 +111,7 @@ def _model(market: Market, settings: TrainSettings, progress: Progress) -> Model
     rigged = market.tenders["collusive"][sample.index].to_numpy(bool)
     inputs = {name: scales.inputs(sample) for name, scales in choices.items()}
     later = _compare(inputs, rigged, sample["date"], settings.seed, part(progress, 0.03, 0.2))
-    allowed = (settings.learner,) if settings.learner else _RANKERS
+    allowed = (settings.learner,) if settings.learner else RANKERS
     best = max((r for r in later["results"] if r["learner"] in allowed), key=lambda r: r["auc"])
     scales, chosen = choices[best["features"]], inputs[best["features"]]
     progress(0.2, "Fitting and calibrating")
