@@ -140,13 +140,22 @@ class Tab:
         self.page.locator(".bs-table", has=column).locator("td").nth(1).click()
         return self.settle()
 
-    def click_map(self, shape, below=0):
+    def click_map(self, shape, below=0, right=0):
         """Plotly takes a click only on what it has seen the pointer over."""
         box = shape.bounding_box()
-        point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 + below
+        point = box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + below
         self.page.mouse.move(*point)
         expect(self.page.locator(".hovertext")).to_be_visible()
-        self.page.mouse.click(*point, delay=50)
+        # Not `click`, which moves again. Plotly drops a press that follows a move within 50 ms.
+        self.page.mouse.down()
+        self.page.mouse.up()
+
+    def click_corner(self, shape):
+        """Just inside a shape of a chart, as far from its middle as can be."""
+        shape.scroll_into_view_if_needed()
+        box = shape.bounding_box()
+        self.click_map(shape, box["height"] / 2 - 3, box["width"] / 2 - 3)
+        return self.settle()
 
     def download(self, name, folder):
         with self.page.expect_download() as started:

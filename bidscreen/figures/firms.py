@@ -185,9 +185,10 @@ def interaction_matrix(matrix: Matrix, linked: pd.DataFrame) -> go.Figure:
     ]
     return theme.figure(
         heat,
-        _cells(matrix, shade, cell),
+        _cells(matrix, shade),
         height=170 + cell * size,
         showlegend=False,
+        barmode="overlay",
         shapes=[frame | {"line": {"color": theme.BLUE, "width": 3}} for frame in frames],
         margin={"r": 70},
         xaxis=axis | {"side": "top", "tickangle": -40, "range": [-0.5, size - 0.5]},
@@ -205,8 +206,8 @@ def _words(matrix: Matrix, row: int, column: int) -> str:
     return f"<b>{cell}</b>" if row == column else cell
 
 
-def _cells(matrix: Matrix, shade: np.ndarray, height: int) -> go.Scatter:
-    """A heat map takes no clicks and picks its own text colours, so clear markers lie over it."""
+def _cells(matrix: Matrix, shade: np.ndarray) -> go.Bar:
+    """A heat map takes no clicks and picks its own text colours, so clear boxes lie over it."""
     row, column = np.nonzero(matrix.tenders)
     pairs = [[a, b] for a, b in zip(matrix.names[row], matrix.names[column], strict=True)]
     counts = zip(pairs, matrix.flagged[row, column], matrix.tenders[row, column], strict=True)
@@ -215,13 +216,15 @@ def _cells(matrix: Matrix, shade: np.ndarray, height: int) -> go.Scatter:
         f"{flagged:,} of {wording.count(tenders, 'tender')} flagged"
         for pair, flagged, tenders in counts
     ]
-    return go.Scatter(
-        x=column,
-        y=row,
-        mode="markers+text",
+    return theme.click_areas(
+        column,
+        row,
         text=[_words(matrix, *cell) for cell in np.column_stack([row, column]).tolist()],
         textfont={"size": 11, "color": np.where(shade[row, column] >= _DARK, "white", "black")},
-        marker={"symbol": "square", "size": height - 2, "color": "rgba(0, 0, 0, 0)"},
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        constraintext="none",
         customdata=pairs,
         hovertext=hovers,
         hoverinfo="text",

@@ -181,9 +181,19 @@ def tree(nodes: pd.DataFrame) -> go.Figure:
     for node, parent in zip(branches["node"], branches["parent"], strict=True):
         x += [column[parent], column[parent] + 0.5, column[parent] + 0.5, column[node], None]
         y += [row[parent], row[parent], row[node], row[node], None]
-    leaves, depth = nodes["is_leaf"].sum(), nodes["depth"].max()
+    ends = nodes[nodes["is_leaf"]]
+    leaves, depth = len(ends), nodes["depth"].max()
     figure = theme.figure(
         go.Scatter(x=x, y=y, mode="lines", line_color=theme.GREY, hoverinfo="skip"),
+        theme.click_areas(
+            ends["depth"],
+            np.arange(leaves),
+            customdata=ends[["node"]].to_numpy().tolist(),
+            hovertext="Click for its tenders",
+            hoverinfo="text",
+        ),
+        showlegend=False,
+        barmode="overlay",
         height=int(40 + (54 + 6 * depth) * leaves),
         xaxis={"visible": False, "range": [-0.5, depth + 0.5], "fixedrange": True},
         yaxis={"visible": False, "range": [leaves - 0.5, -0.5], "fixedrange": True},

@@ -72,6 +72,12 @@ def short_label(name: str, longest: int) -> str:
     return literal(wording.shortened(name, longest))
 
 
+def click_areas(x: Any, y: Any, **looks: Any) -> go.Bar:
+    """Clear boxes, one unit square around each point. A marker takes clicks only near itself."""
+    clear = {"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}}
+    return go.Bar(x=x, base=y - 0.5, y=[1] * len(y), width=1, offset=-0.5, marker=clear, **looks)
+
+
 def band(x: Any, low: Any, high: Any, name: str | None = None) -> list[go.Scatter]:
     """The shaded range around a line."""
     edge = {"x": x, "mode": "lines", "line_width": 0, "hoverinfo": "skip"}

@@ -20,7 +20,7 @@ def test_a_cell_leads_to_its_tenders_and_a_dot_to_its_firm(tab):
     stored(made.bids.replace({"bidder": {made.ring[0]: HOSTILE}}))
     tab.open("firms").click("Interaction matrix", "tab")
     assert HOSTILE in tab.page.locator(".ytick").all_text_contents()
-    click_point(tab, 1)
+    tab.click_corner(tab.page.locator(".barlayer .point path").nth(1))
     heading = tab.page.locator(".bs-heading").last.inner_text()
     assert sum(name in heading for name in (HOSTILE, *made.ring)) == 2
 

@@ -1,3 +1,5 @@
+import re
+
 from bidscreen.simulate import simulate_market
 from tests.support import stored
 
@@ -10,6 +12,10 @@ def test_clicks_lead_to_tenders_firms_and_buyers_and_back_again(tab):
     tab.click("Decision tree", "tab")
     assert tab.page.locator(".annotation").count() >= 5
     leaves = tab.page.get_by_role("combobox", name="List the tenders of a branch")
+    leaf = tab.page.locator(".annotation").last
+    size = re.search(r"in ([\d,]+) tenders", leaf.text_content())[1]
+    assert f"Rows 1 to 12 of {size}\n" not in tab.text
+    assert f"Rows 1 to 12 of {size}\n" in tab.click_corner(leaf).text
     at_the_leaf = tab.choose("List the tenders of a branch", 1).text
     chosen = leaves.input_value()
     at_the_tender = tab.click_row().text

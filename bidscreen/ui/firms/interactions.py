@@ -74,11 +74,12 @@ def show_matrix(view: ScreenedDataset) -> None:
     with picture:
         cell = elements.clickable_chart(figure, f"matrix_{key}", title, figures.READING_MATRIX)
         text.hint(_NO_TEST)
-    with controls:
-        labels = {"firm_a": "Firm", "firm_b": "Rival"} | tables.labels_of(_COUNTED)
-        tables.downloads(table.table(), "firm-interactions", labels)
     if cell:
         kept.put("pair", list(dict.fromkeys(cell)))
+    with controls:
+        kept.choices(st.multiselect, "List the tenders of", "pair", list(table.names), width=400)
+        labels = {"firm_a": "Firm", "firm_b": "Rival"} | tables.labels_of(_COUNTED)
+        tables.downloads(table.table(), "firm-interactions", labels)
     if names := _opened(view, "pair"):
         _show_tenders(view, names, as_rivals=len(names) > 1)
 

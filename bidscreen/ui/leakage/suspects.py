@@ -154,13 +154,16 @@ def decision_tree(main: LeakageView) -> None:
     leaves = tree.nodes[tree.nodes["is_leaf"]].sort_values("probability", ascending=False)
     highest = "The classifier reacts most" if leaks.by_paper else "A leak is likeliest"
     with picture:
-        elements.chart(
+        clicked = elements.clickable_chart(
             figures.tree(tree.nodes),
             "tree",
             f"{highest} where {wording.uncapitalised(leaves['sentence'].iloc[0])}",
             "Follow what the winner did from left to right. Each box gives the average probability "
-            f"of a leak. The tree explains {wording.percent(tree.fidelity, 0)} of how they differ.",
+            f"of a leak. The tree explains {wording.percent(tree.fidelity, 0)} of how they differ. "
+            "Click a box at the end of a branch for its tenders.",
         )
+    if clicked:
+        kept.change("branch", clicked[0])
     labels = {
         leaf.node: f"{leaf.sentence}: {wording.percent(leaf.probability)} in "
         + wording.count(leaf.tenders, "tender")
@@ -169,6 +172,9 @@ def decision_tree(main: LeakageView) -> None:
     node = kept.choice(
         st.selectbox, "List the tenders of a branch", "branch", labels, format_func=labels.get
     )
+    with st.container():
+        if clicked:
+            text.heading_in_view(f"Tenders where {wording.uncapitalised(labels[node])}")
     _tender_table(leaks, tree.leaf == node, f"leaf_{depth}_{node}")
 
 
