@@ -88,9 +88,14 @@ def entered(market: Market, firms: Collection[str]) -> np.ndarray:
 
 def made_by(market: Market, bids: pd.DataFrame, firms: Collection[str]) -> np.ndarray:
     """True for each of `bids` that one of these firms made, alone or jointly."""
-    members = bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
+    members = members_of(bids)
     made = np.isin(bids["firm"], market.firms.get_indexer(list(firms))) & (bids["firm"] >= 0)
     return made.to_numpy() | bids.index.isin(members.index[members.isin(firms)])
+
+
+def members_of(bids: pd.DataFrame) -> pd.Series:
+    """A row for each firm of each joint bid, under the bid's index."""
+    return bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
 
 
 def _with_bid(market: Market, bids: pd.DataFrame, firms: Collection[str]) -> np.ndarray:

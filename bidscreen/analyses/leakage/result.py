@@ -1,5 +1,6 @@
 """What a leakage analysis takes and gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -90,23 +91,26 @@ class LeakageResult(Estimate):
             return np.nan, np.nan, np.nan
         return share.with_interval(self.fit.among(mask), self.fit.fair)
 
-    def fades_with_the_margin(self, rows: np.ndarray) -> bool:
-        """Whether the later bid wins close finishes clearly more often than wider ones, in these
-        rows of `tenders`. The test is Fisher's."""
-        from scipy.stats import fisher_exact
+    def fades_with_the_margin(self, parts: Sequence[np.ndarray]) -> np.ndarray:
+        """For each part of the rows of `tenders`, whether the later bid wins close finishes clearly
+        more often than wider ones. The parts do not overlap. The test is Fisher's."""
+        from scipy.stats import hypergeom
 
-        if self.fit is None:
-            return False
-        mask = np.zeros(len(self.tenders), bool)
-        mask[rows] = True
-        return bool(
-            fisher_exact(_close_and_wide(self.fit.among(mask)), "greater").pvalue <= _FADING_LEVEL
-        )
+        if self.fit is None or not parts:
+            return np.zeros(len(parts), bool)
+        part = np.full(len(self.tenders), len(parts))
+        for number, rows in enumerate(parts):
+            part[rows] = number
+        close, wide = _close_and_wide(self.fit.comparisons, part, len(parts)).transpose(1, 2, 0)
+        finishes = close.sum(axis=0) + wide.sum(axis=0)
+        by_chance = hypergeom.sf(close[0] - 1, finishes, close.sum(axis=0), close[0] + wide[0])
+        return by_chance <= _FADING_LEVEL
 
     @property
     def later_wins(self) -> list[float]:
         """The share that the later bid won, of the close finishes and of the wider ones."""
-        counts = _close_and_wide(self.fit.comparisons) if self.fit else []
+        whole = np.zeros(len(self.tenders), int)
+        counts = _close_and_wide(self.fit.comparisons, whole, 1)[0] if self.fit else []
         return [won / max(won + lost, 1) for won, lost in counts]
 
     def suspects_among(self, mask: np.ndarray) -> list[pd.DataFrame]:
@@ -119,7 +123,8 @@ class LeakageResult(Estimate):
         return suspects.with_expected_leaks(ranked, comparisons, chance)
 
 
-def _close_and_wide(comparisons: pd.DataFrame) -> list[np.ndarray]:
-    """For each kind of finish, how many the later bid won and lost."""
-    close = comparisons["margin"] < CLOSE
-    return [outcomes(comparisons[side]).sum(axis=0).round() for side in (close, ~close)]
+def _close_and_wide(comparisons: pd.DataFrame, part: np.ndarray, parts: int) -> np.ndarray:
+    """By `part` of each tender and kind of finish, how many the later bid won and lost."""
+    cell = 2 * part[comparisons["tender"]] + ~(comparisons["margin"] < CLOSE).to_numpy()
+    counts = [np.bincount(cell, one, 2 * parts)[: 2 * parts] for one in outcomes(comparisons).T]
+    return np.stack(counts, axis=-1).round().reshape(parts, 2, 2)

@@ -1,5 +1,6 @@
 """From every search's leads to one list, with their money and in order."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import pandas as pd
 from bidscreen.analyses.firms import GroupResult
 from bidscreen.analyses.indexing import spans
 from bidscreen.analyses.market import MarketResult
-from bidscreen.bids.filters import made_by
+from bidscreen.bids.filters import members_of
 from bidscreen.bids.market import Market
 from bidscreen.indicators import LEAKAGE, Screening
 from bidscreen.text import wording
@@ -60,7 +61,8 @@ def listed(found: Iterable[Lead], market: Market) -> list[Lead]:
         if one.value or not one.awarded or one.strong or one.of_pairs
     ]
     leads = merging.merged(found, rank, len(tenders))
-    leads = [_described(awards.counted(lead), market) for lead in leads]
+    counted = set(found)
+    leads = [_described(one if one in counted else awards.counted(one), market) for one in leads]
     return sorted(leads, key=lambda lead: (not lead.strong, -rank(lead), -lead.weight))
 
 
@@ -71,6 +73,14 @@ class _Awards:
         self.market, self.money = market, market.money_awarded.fillna(0).to_numpy()
         self.totals = market.value_of(market.tenders.index)
         self.weights = market.tenders["currency"].fillna("").value_counts(normalize=True)
+        # As arrays and dictionaries, since a national register has thousands of leads.
+        self.names = market.firms.tolist()
+        self.numbers = {name: number for number, name in enumerate(self.names)}
+        self.winner = market.firms.get_indexer(market.tenders["winner"])
+        won = market.bids.loc[market.bids["won"], ["tender", "firm", "members"]]
+        self.won_tender, self.won_firm = won["tender"].to_numpy(), won["firm"].to_numpy()
+        members = members_of(won.set_index("tender"))
+        self.won_jointly = members.groupby(members).groups
 
     def share(self, lead: Lead) -> float:
         if not self.totals:
@@ -83,31 +93,37 @@ class _Awards:
         awarded = market.value_of(tenders)
         if lead.kind == "market":
             return replace(lead, value=awarded, awarded=awarded)
-        winner = market.tenders["winner"].take(tenders)
-        theirs = self._won_by(tenders, lead.firms)
-        wins = pd.Series(self.money[tenders], winner)[~theirs].groupby(level=0).agg(["size", "sum"])
-        if lead.kind != "buyer":
-            served = wins["size"] >= max(_SERVED * len(tenders), _FEWEST_SERVED)
-            served |= (lead.kind == "firm") & (wins["size"] == wins["size"].max())
-            wins = wins[(served & (theirs.mean() < _SELDOM)) | lead.of_large_tenders]
-        winners = tuple(wins.nlargest(_MOST_WINNERS, ["sum", "size"]).index)
+        winner, of_buyer = self.winner[tenders], lead.kind == "buyer"
+        theirs = np.zeros(len(tenders), bool) if of_buyer else self._won_by(tenders, lead.firms)
+        others = ~theirs & (winner >= 0)
+        firms, which, wins = np.unique(winner[others], return_inverse=True, return_counts=True)
+        order = np.lexsort((-wins, -np.bincount(which, self.money[tenders[others]])))
+        if not (of_buyer or lead.of_large_tenders):
+            served = wins >= max(_SERVED * len(tenders), _FEWEST_SERVED)
+            served |= (lead.kind == "firm") & (wins == wins.max(initial=0))
+            order = order[served[order] & (theirs.mean() < _SELDOM)]
+        largest = firms[order[:_MOST_WINNERS]]
         won_by = wording.listing(
-            f"{name} ({wording.sums(market.value_of(own)) or len(own)})"
-            for name in winners
-            for own in [tenders[winner == name]]
+            f"{self.names[firm]} ({wording.sums(market.value_of(own)) or len(own)})"
+            for firm in largest
+            for own in [tenders[winner == firm]]
         )
-        lead = replace(lead, winners=winners, awarded=awarded, value=awarded)
-        if lead.kind == "buyer":
-            return replace(lead, won_by=won_by and f"The largest winners: {won_by}.")
-        value = market.value_of(tenders[theirs | winner.isin(winners)])
-        return replace(lead, value=value, won_by=won_by and f"Other winners: {won_by}.")
+        called = "The largest winner" if of_buyer else "Other winner"
+        named = tenders[theirs | np.isin(winner, largest)]
+        return replace(
+            lead,
+            winners=tuple(self.names[n] for n in largest if self.names[n] not in lead.firms),
+            awarded=awarded,
+            value=awarded if of_buyer else market.value_of(named),
+            won_by=won_by and f"{called}{'s' * (len(largest) > 1)}: {won_by}.",
+        )
 
     def _won_by(self, tenders: np.ndarray, firms: Sequence[str]) -> np.ndarray:
         """Alone, with others, or in a joint bid."""
-        bids = self.market.bids
-        rows = spans(*bids["tender"].to_numpy().searchsorted([tenders, tenders + 1]))
-        won = bids[["tender", "firm", "members"]].take(rows[bids["won"].to_numpy()[rows]])
-        return np.isin(tenders, won["tender"][made_by(self.market, won, firms)])
+        rows = spans(*self.won_tender.searchsorted([tenders, tenders + 1]))
+        own = np.isin(self.won_firm[rows], [self.numbers[n] for n in firms if n in self.numbers])
+        jointly = (self.won_jointly[name] for name in firms if name in self.won_jointly)
+        return np.isin(tenders, np.concatenate([self.won_tender[rows[own]], *jointly]))
 
 
 def _described(lead: Lead, market: Market) -> Lead:
@@ -119,8 +135,8 @@ def _described(lead: Lead, market: Market) -> Lead:
     lead = replace(lead, facts=facts, more_facts=more)
     lead = replace(lead, overcharge=lead.overcharge if lead.strong else None)
     if lead.buyer:
-        buyers = market.tenders["buyer"].take(lead.tenders).value_counts().index
-        lead = replace(lead, buyers=tuple(buyers))
+        buyers = Counter(market.tenders["buyer"].array[lead.tenders].dropna().tolist())
+        lead = replace(lead, buyers=tuple(name for name, _ in buyers.most_common()))
     days = market.tenders["date"].to_numpy()[lead.tenders].astype("datetime64[D]")
     if np.isnat(days).all():
         return lead

@@ -192,7 +192,7 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
             p_value=LEVELS["leakage"] if clear else 0.025,
             level=LEVELS["leakage"],
             grounds=(Ground(LEAKAGE.name, LEAKAGE.kind, surprise, Contrast(_LATER_WON, shares)),),
-            explained_by=_of_late_winners(result, screening.tested),
+            explained_by=_of_late_winners(*result.fades_with_the_margin([screening.tested])),
             otherwise=LEAKAGE.causes["rules"],
             tenders=np.flatnonzero(
                 screening.flagged if screening.flagged.any() else screening.tested
@@ -205,8 +205,10 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
     positions, by_buyer = at_buyer.groupby(at_buyer).indices, defaultdict(list)
     for row in suspects.itertuples():
         by_buyer[row.buyer].append(row)
-    for buyer, rows in by_buyer.items():
-        own, p_value = positions.get(buyer, np.zeros(0, int)), min(row.adjusted_p for row in rows)
+    theirs = [positions.get(buyer, np.zeros(0, int)) for buyer in by_buyer]
+    fading = result.fades_with_the_margin(theirs)
+    for (buyer, rows), own, fades in zip(by_buyer.items(), theirs, fading, strict=True):
+        p_value = min(row.adjusted_p for row in rows)
         flagged, (won, lost) = (
             own[screening.flagged[own]],
             (rows[0].close_wins, rows[0].close_losses),
@@ -222,7 +224,7 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
             p_value=p_value,
             level=LEVELS["leakage at a buyer"] / 2,
             grounds=(Ground(LEAKAGE.name, LEAKAGE.kind, surprise_of(p_value), contrast),),
-            explained_by=_of_late_winners(result, own),
+            explained_by=_of_late_winners(fades),
             otherwise=LEAKAGE.causes["rules"],
             tenders=flagged if len(flagged) else own,
             facts=tuple(
@@ -236,9 +238,9 @@ def of_leakage(screening: Screening[LeakageResult]) -> Iterator[Lead]:
         )
 
 
-def _of_late_winners(result: LeakageResult, tenders: np.ndarray) -> Explanations:
+def _of_late_winners(fades_with_the_margin: bool) -> Explanations:
     """A habit, a wait or a clerk would make the winner late at any margin."""
-    if result.fades_with_the_margin(tenders):
+    if fades_with_the_margin:
         return {}
     return {cause: LEAKAGE.causes[cause] for cause in ("records", "habit", "agent")}
 
