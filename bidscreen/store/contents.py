@@ -141,8 +141,11 @@ def result_folder(dataset: Dataset, *inputs: object) -> Path:
 
 def stored_result(dataset: Dataset, file: Path, compute: Callable[[], Value]) -> Value:
     """What the file holds. Where it is missing or damaged, that is computed and stored."""
-    if codec.intact(file):
+    try:
         return codec.load(file)
+    except Exception as error:
+        if not isinstance(error, FileNotFoundError) and codec.intact(file):
+            raise
     value = compute()
     store_result(dataset, file, value)
     return value

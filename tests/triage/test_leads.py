@@ -260,3 +260,12 @@ def test_close_prices_that_open_up_and_fall_are_no_niche(theirs, others, strong)
     assert [lead.firms for lead in leads if lead.strong] == [
         tuple(f"F{n}" for n in range(10))
     ] * strong
+
+
+def test_a_leaking_buyers_largest_winner_is_the_firm_that_it_favours():
+    made = simulate_market(tenders=6_000, leak_share=0.15)
+    favoured = [one for one in bidscreen.find_leads(made.bids) if one.buyer and one.firms]
+    assert favoured and favoured[0].strong
+    for lead in favoured:
+        assert lead.won_by.split(": ")[1].startswith(lead.firms)
+        assert not set(lead.firms) & set(lead.winners)

@@ -35,30 +35,33 @@ def breakdown(
     numbers = pd.Series(np.asarray(values, dtype=float))
     labels = labels_of(tenders, by)
     codes, groups = pd.factorize(labels, sort=True)
-    tested = numbers.notna().to_numpy()
-    rows = pd.DataFrame({"tenders": 1, "tested": tested, "total": numbers})
+    rows: np.ndarray | slice = slice(None)
     if not isinstance(by, str):
-        positions = tenders.index.get_indexer(labels.index)
         # The others follow as a group without a name.
-        positions = np.append(positions, np.flatnonzero(~tenders.index.isin(labels.index)))
-        rows, codes = (
-            rows.take(positions),
-            np.pad(codes, (0, len(positions) - len(codes)), constant_values=-1),
-        )
-    rows["size"] = rows["tested"] / _dispersion(numbers)
+        others = np.flatnonzero(~tenders.index.isin(labels.index))
+        rows = np.append(tenders.index.get_indexer(labels.index), others)
+        codes = np.pad(codes, (0, len(others)), constant_values=-1)
+    figures, codes = numbers.to_numpy()[rows], codes.astype(int) + 1
+    tested, places = ~np.isnan(figures), len(groups) + 1
+    sizes = np.full(tested.sum(), 1 / _dispersion(numbers))
     if occasions is not None:
-        together = pd.factorize(occasions[rows.index] * (len(groups) + 1) + codes.astype(int))[0]
-        rows["size"] /= np.bincount(together, rows["tested"]).clip(min=1)[together]
-    table = rows.groupby(pd.Categorical.from_codes(codes, range(len(groups))), observed=False).sum()
-    table = table.reset_index(drop=True)
-    table.insert(0, "group", groups.astype("str"))
-    size = table.pop("size")
+        together = pd.factorize((occasions[rows] * places + codes)[tested])[0]
+        sizes /= np.bincount(together)[together]
+    table = pd.DataFrame(
+        {
+            "group": groups.astype("str"),
+            "tenders": np.bincount(codes, minlength=places)[1:],
+            "tested": np.bincount(codes[tested], minlength=places)[1:],
+            "total": np.bincount(codes[tested], figures[tested], places)[1:],
+        }
+    )
+    size = pd.Series(np.bincount(codes[tested], sizes, places)[1:])
     table["mean"] = table["total"] / table["tested"].where(table["tested"] > 0)
     table["low"], table["high"] = wilson(table["mean"], size)
     table["too_few"] = table["tested"] < FEWEST
     pulled = (table["total"] + SHRINKAGE * numbers.mean()) / (table["tested"] + SHRINKAGE)
     table["steadied"] = np.minimum(pulled, table["mean"]).mask(table["too_few"])
-    table["p_value"] = _p_values(table, size, numbers, rows["size"].sum())
+    table["p_value"] = _p_values(table, size, numbers, sizes.sum())
     table["stands_out"] = table["p_value"] < _FALSE_ALARMS
     order = ["stands_out", "steadied", "tenders"]
     return table.sort_values(order, ascending=False, kind="stable", ignore_index=True)

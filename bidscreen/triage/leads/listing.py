@@ -74,9 +74,9 @@ class _Awards:
         self.totals = market.value_of(market.tenders.index)
         self.weights = market.tenders["currency"].fillna("").value_counts(normalize=True)
         # As arrays and dictionaries, since a national register has thousands of leads.
-        self.names = market.firms.tolist()
-        self.numbers = {name: number for number, name in enumerate(self.names)}
-        self.winner = market.firms.get_indexer(market.tenders["winner"])
+        self.numbers = {name: number for number, name in enumerate(market.firms.tolist())}
+        self.winner, names = pd.factorize(market.tenders["winner"])
+        self.names = names.tolist()
         won = market.bids.loc[market.bids["won"], ["tender", "firm", "members"]]
         self.won_tender, self.won_firm = won["tender"].to_numpy(), won["firm"].to_numpy()
         members = members_of(won.set_index("tender"))
