@@ -1,6 +1,5 @@
 """Columns that are known by how their values fit together, whatever they are called."""
 
-import re
 from itertools import permutations
 
 import numpy as np
@@ -11,6 +10,7 @@ from bidscreen.intake.options import LABELS, ReadOptions
 from bidscreen.intake.sample import Columns, Sample
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, numbers
+from bidscreen.intake.vocabulary import number_in
 from bidscreen.text import languages
 
 # What may name a tender that has no id.
@@ -31,18 +31,20 @@ def sampled(table: RawTable, options: ReadOptions) -> Sample:
     if "price" not in given and (options.discounts or not found.keys() & {"price", "unit_price"}):
         found |= _discounts(sample)
     if found.get("bidder") and not table.standard:
-        if "price" not in given and (rounds := round_columns(sample)):
-            found["price"] = rounds[0]
+        if given.get("round") and not _counts(sample, given["round"]):
+            later = found.pop("round").split(cells.JOINER)
+            sample.rounds = list(dict.fromkeys([found.get("price") or later[0], *later]))
+        elif not given.keys() & {"price", "round"}:
+            sample.rounds = _round_columns(sample)
+        if sample.rounds:
+            found["price"] = sample.rounds[0]
         if "tender_id" not in found:
             found |= _naming_columns(sample)
         repeats = not options.shape and sample.by("bidder").duplicated().mean() > 0.3
         if repeats or options.shape == "items":
             _find_amounts_of_items(sample, given)
     if "currency" not in given and (price := found.get("price") or found.get("unit_price")):
-        codes = [column for column in sample.free if holds_currencies(sample.text(column))]
-        named = [found["currency"]] if "currency" in found else []
-        beside = [column for column in codes and codes + named if _is_of(price, column, sample)]
-        found["currency"] = beside[0] if len(beside) == 1 else found.get("currency", "")
+        found["currency"] = _currency_of(price, sample)
     sample.found = {field: found[field] for field in LABELS if found.get(field)}
     return sample
 
@@ -55,31 +57,28 @@ def _discounts(sample: Sample) -> Columns:
     return {}
 
 
-def round_columns(sample: Sample) -> list[str]:
+def _counts(sample: Sample, name: str) -> bool:
+    """Whether it numbers or names rounds, and does not hold their prices."""
+    amounts = sample.amounts(column := name.split(cells.JOINER)[0]).dropna()
+    return not sample.is_numeric(column) or (amounts.min() <= 1 and not (amounts % 1).any())
+
+
+def _round_columns(sample: Sample) -> list[str]:
     """“Round 1” and “Round 2”, or “Bid 1” and “Bid 2” if no firm's price rises or collapses."""
     price = sample.found.get("price")
-    free = [c for c in sample.table.header if c in (*sample.free, price) and _number_in(c)]
-    counted = [c for c in free if sample.amounts(c).count() or not sample.text(c).count()]
-    counted.sort(key=_number_in)
+    free = [c for c in sample.table.header if c in (*sample.free, price) and number_in(c)]
+    priced = (c for c in free if not _counts(sample, c) or not sample.text(c).count())
+    counted = sorted(priced, key=number_in)
     rounds = [column for column in counted if vocabulary.hints_at("round", column)]
-    if price and rounds and price not in rounds and _number_in(rounds[0]) == 2:
+    if price and rounds and price not in rounds and number_in(rounds[0]) == 2:
         rounds.insert(0, price)
     if len(rounds) < 2:
         rounds = [column for column in counted if vocabulary.has_a_word_for(column, "price")]
         amounts = pd.DataFrame({column: sample.amounts(column) for column in rounds})
         change = (amounts.where(amounts > 0) / amounts.shift(axis=1)).stack().dropna()
         rounds = rounds if len(change) and change.between(0.7, 1).all() else []
-    distinct = len(set(map(_number_in, rounds))) == len(rounds) > 1
+    distinct = len(set(map(number_in, rounds))) == len(rounds) > 1
     return rounds if distinct and price in (None, *rounds) and sample.is_numeric(rounds[0]) else []
-
-
-def _number_in(column: str) -> int:
-    """0 without one."""
-    name = languages.plain(column)
-    ordinals = enumerate(languages.listed("columns.ordinals"), 1)
-    spelled = (number for number, words in ordinals if set(words) & set(name.split()))
-    digits = re.search(r"(?<!\d)\d\d?(?!\d)", name)
-    return int(digits[0]) if digits else next(spelled, 0)
 
 
 def _naming_columns(sample: Sample) -> Columns:
@@ -166,15 +165,23 @@ def holds_currencies(text: pd.Series) -> bool:
     return bool(known.mean() > 0.5 and (codes != "ALL").any())
 
 
-def _is_of(price: str, currency: str, sample: Sample) -> bool:
-    """Whether the price is nearer to this column than other amounts are: by name, then by place."""
-    header, words = sample.table.header, set(languages.plain(currency).split())
+def _currency_of(price: str, sample: Sample) -> str:
+    """Of columns of codes that differ, the one whose name is most like the price's. Without
+    such a one, it is asked for."""
+    named = [sample.found["currency"]] if "currency" in sample.found else []
+    codes = named + [column for column in sample.free if holds_currencies(sample.text(column))]
+    other_amounts = codes and any(map(sample.is_numeric, sample.free))
+    if not codes or numbers.currency_in(price):
+        # Beside “Price in EUR”, the codes may be those of the amount as it was offered.
+        return "" if other_amounts else "".join(named)
+    own = set(languages.plain(price).split())
 
-    def nearness(column: str) -> tuple[int, int]:
-        shared = words & set(languages.plain(column).split())
-        return len(shared), -abs(header.index(column) - header.index(currency))
+    def likeness(column: str) -> int:
+        words = languages.plain(column).split()
+        telling = {w for w in words if not vocabulary.has_a_word_for(w, "currency", "price")}
+        return 0 if column in named else len(telling & own) - len(telling - own)
 
-    if price not in header or numbers.currency_in(price):
-        return False
-    amounts = (c for c in header if sample.is_numeric(c) and sample.varies(sample.text(c)))
-    return all(nearness(column) < nearness(price) for column in amounts if column != price)
+    most = max(map(likeness, codes))
+    best = [c for c in codes if likeness(c) == most and (most >= 0 or not other_amounts)]
+    agree = all(sample.text(column).equals(sample.text(best[0])) for column in best)
+    return best[0] if best and agree else ""

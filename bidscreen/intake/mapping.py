@@ -146,7 +146,7 @@ def _fits(field: str, column: str, sample: Sample) -> bool:
     if field == "award_rule":
         return words.award_rules(text, {}).notna().any()
     if field == "round":
-        return bool(cells.matches(text.dropna(), r"^\D*\d\d?\D*$").all())
+        return words.rounds(text).count() == text.count()
     if field in vat.BASES.values():
         amounts = sample.is_numeric(column) and text.nunique() > 2
         return vat.stated_by(text).count() * 2 > text.count() and not amounts

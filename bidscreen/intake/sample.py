@@ -1,6 +1,7 @@
 """The first rows of a table, which tell what its columns hold."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import pandas as pd
 
@@ -14,29 +15,20 @@ _PLACE = r"^[#T=]?(?P<place>\d{1,3})(?:[.)=]|st|nd|rd|th)?$"
 
 
 class Sample:
-    """`found` has the column of each field so far, or "" for a field that is left out."""
+    """`found` has the column of each field so far, or "" for a field that is left out.
+    `rounds` has the columns of prices, if there is one per round of bidding."""
 
     def __init__(self, table: RawTable, found: Columns) -> None:
         self.table, self.rows, self.found = table, table.sample, found
-        self._texts: dict[str, pd.Series] = {}
-        self._readings: dict[str, pd.DataFrame] = {}
+        self.rounds: list[str] = []
+        self.text = cache(lambda column: cells.value_text(cells.joined(table.sample, column)))
+        self.readings = cache(lambda column: numbers.parse(cells.joined(table.sample, column)))
 
     @property
     def free(self) -> list[str]:
-        taken = {
-            piece for name in self.found.values() for piece in (name, *name.split(cells.JOINER))
-        }
+        taken = {piece for name in self.found.values() for piece in name.split(cells.JOINER)}
+        taken |= {*self.found.values(), *self.rounds}
         return [name for name in self.table.header if name not in taken]
-
-    def text(self, column: str) -> pd.Series:
-        if column not in self._texts:
-            self._texts[column] = cells.value_text(cells.joined(self.rows, column))
-        return self._texts[column]
-
-    def readings(self, column: str) -> pd.DataFrame:
-        if column not in self._readings:
-            self._readings[column] = numbers.parse(cells.joined(self.rows, column))
-        return self._readings[column]
 
     def amounts(self, column: str, mark: str = "point") -> pd.Series:
         return numbers.amounts(self.readings(column), mark)

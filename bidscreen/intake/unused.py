@@ -81,7 +81,14 @@ def _is_status(column: str, sample: Sample) -> bool:
     if not sample.varies(text.fillna("blank")):
         return False
     place = sample.readings(column)["point"]
-    if place.min() in (-1, 0) and (place % 1 == 0).all() and "price" in sample.found:
+    # A first column of 0, 1, 2 only counts the rows.
+    counter = column == sample.table.header[0] and (place.diff().dropna() == 1).all()
+    if (
+        place.min() in (-1, 0)
+        and not counter
+        and (place % 1 == 0).all()
+        and "price" in sample.found
+    ):
         # Some portals give a rejected bid the rank -1 or 0.
         price = sample.amounts(sample.found["price"]).where(place > 0)
         by_price = price.groupby(sample.by()).rank(method="min")
@@ -146,13 +153,37 @@ def _parts_prices(column: str, sample: Sample) -> bool:
 
 
 def _is_currency(column: str, sample: Sample) -> bool:
-    of_price = "price" in sample.found and numbers.currency_in(sample.found["price"])
-    varies = not of_price and sample.varies(sample.text(column))
-    return bool(varies and deduction.holds_currencies(sample.text(column)))
+    of_price = numbers.currency_in(sample.found.get("price", ""))
+    text = sample.text(column)
+    return not of_price and text.nunique() > 1 and deduction.holds_currencies(text)
+
+
+def _is_buyer(column: str, sample: Sample) -> bool:
+    """Buyers may each count their tenders from 1."""
+    if not hints_at("buyer", column) or vocabulary.has_a_word_for(column, "bidder"):
+        return False
+    own = sample.text(column).groupby([sample.by(), sample.text(column)]).ngroup()
+    parted = own[own.groupby(sample.by()).transform("nunique") > 1].dropna()
+    together = (parted != parted.shift()).sum() < 1.1 * parted.nunique()
+    return bool(together and (parted.value_counts() > 1).mean() > 0.5)
+
+
+def _is_round(column: str, sample: Sample) -> bool:
+    """It tells a firm's prices apart, or has further ones of their size."""
+    named = hints_at("round", column) or hints_at("later_offer", column)
+    if sample.rounds or not (named and {"bidder", "price"} <= set(sample.found)):
+        return False
+    later = sample.amounts(column)
+    change = (later / sample.amounts(sample.found["price"])).dropna()
+    priced = change.round(3).nunique() > 1 and change.between(0.7, 1.05).mean() > 0.8
+    of_rows = "item" not in sample.found and sample.varies(sample.text(column), "bidder")
+    return bool(sample.varies(later) if priced else of_rows)
 
 
 _TELLING = {
     "bidder": ("the bidder", _is_bidder),
+    "buyer": ("the buyer", _is_buyer),
+    "round": ("a round of bidding", _is_round),
     "lot": ("a lot", _is_lot),
     "won": ("the winner", _is_winner),
     "currency": ("the price's currency", _is_currency),

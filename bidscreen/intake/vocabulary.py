@@ -39,6 +39,14 @@ def has_a_word_for(header: str, *fields: str) -> bool:
     )
 
 
+def number_in(name: str) -> int:
+    """As in “Round 2” or “Second bid”, and 0 without one."""
+    words, ordinals = plain(name), enumerate(listed("columns.ordinals"), 1)
+    spelled = (number for number, each in ordinals if set(each) & set(words.split()))
+    digits = re.search(r"(?<!\d)\d\d?(?!\d)", words)
+    return int(digits[0]) if digits else next(spelled, 0)
+
+
 def names_a_discount(header: str) -> bool:
     return hints_at("discount", header) and not hints_at("after_discount", header)
 

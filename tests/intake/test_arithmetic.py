@@ -142,6 +142,58 @@ def test_another_column_may_hold_the_items_amounts(asked):
     assert asked(text, shape="items") == ["columns"]
 
 
+@pytest.mark.parametrize(
+    ("header", "field", "cell"),
+    [("Units", "quantity", lambda n, each: 30 - n), ("Worth", "price", lambda n, each: n * each)],
+)
+def test_prices_that_may_be_per_unit_are_not_added_up_unasked(read, header, field, cell):
+    text = items(f"Bid price,{header}", lambda _, n, each: f"{each},{cell(n, each)}")
+    with pytest.raises(intake.OpenQuestions, match=f"--map {field}="):
+        read(text, shape="items")
+
+
+def test_the_numbers_of_lines_are_no_quantities(read):
+    text = items("Price,Line", lambda _, n, each: f"{n * each},{n}")
+    assert prices(read(text, shape="items")) == SUMS
+
+
+def test_the_currency_of_another_amount_is_not_taken(read, asked):
+    rows = "\nT,A,100,USD,13000,KES\nT,B,9000,KES,9000,KES"
+    assert asked(f"Tender,Bidder,Price,Cur.,Evaluated,Currency{rows}") == ["columns"]
+    converted = read(f"Tender,Bidder,Offered,Currency,Price (KES),Home{rows}")
+    assert converted.bids["currency"].tolist() == ["KES", "KES"]
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"), [("Attempt", 1, 2), ("Rebid", 0, 1), ("Stage", "I", "Final")]
+)
+def test_a_column_that_may_be_the_round_is_asked_about(read, asked, header, first, second):
+    rows = f"T,{first},A,105\nT,{first},B,108\nT,{first},C,110\nT,{second},A,99\nT,{second},B,98"
+    text = f"Tender,{header},Bidder,Price\n{rows}\nU,{first},D,50\nU,{first},E,51"
+    assert asked(text) == ["columns"]
+    assert prices(read(text, columns={"round": header})) == {"A": 99, "B": 98, "D": 50, "E": 51}
+
+
+def test_any_columns_can_be_named_as_rounds(read, asked):
+    rows = "\nT,A,105,99\nT,B,108,98\nU,C,50,"
+    last = {"A": 99, "B": 98, "C": 50}
+    assert asked(text := f"Tender,Bidder,Price,Revised price{rows}") == ["columns"]
+    assert prices(read(text, columns={"round": "Revised price"})) == last
+    assert prices(read(f"Tender,Bidder,R1,R2{rows}", columns={"round": "R1+R2"})) == last
+    assert prices(read(text, columns={"round": ""})) == {"A": 105, "B": 108, "C": 50}
+
+
+def test_a_lone_bid_among_buyers_that_share_numbers_is_a_tender(read, asked):
+    rows = "\n1,N,A,10\n1,N,B,11\n1,S,C,15\n1,S,D,16\n1,W,E,9\n2,N,A,5\n2,N,B,6\n2,S,C,7"
+    ids = read(f"Tender,Buyer,Bidder,Price{rows}").bids["tender_id"]
+    assert ids.unique().tolist() == ["1 (N)", "1 (S)", "1 (W)", "2 (N)", "2 (S)"]
+    assert asked(f"Tender,Municipality,Bidder,Price{rows}") == ["columns"]
+
+
+def test_a_count_of_rows_is_no_status(read):
+    assert len(read(",Tender,Bidder,Price\n0,T,A,7\n1,T,B,8\n2,T,C,9").bids) == 3
+
+
 def test_firms_in_a_column_of_an_unknown_name_are_asked_about(asked):
     assert asked("Tender,Mzabuni,Price\nT,Alder Ltd,9\nT,Birch Ltd,8\nT,Elm,7") == ["columns"]
 

@@ -95,6 +95,12 @@ def test_windows_text_is_not_taken_for_mac_text(read):
     assert "“Bäumli”" in reading.notes[0]
 
 
+@pytest.mark.parametrize("name", ["Società Edile Srl", "Niccolò Rossi Srl", "Caffè Roma"])
+def test_one_accent_is_no_other_script(read, name):
+    text = f"tender_id;bidder;price\nT;{name};9\nT;Orion;8"
+    assert read(text.encode("cp1252")).bids["bidder"][0] == name
+
+
 def test_a_wrong_encoding_is_a_question(asked):
     assert asked((CLEAN + "T1,Föhre,3").encode("cp1252"), encoding="utf-8") == ["encoding"]
 

@@ -43,6 +43,28 @@ def test_a_page_as_portals_write_it(read):
     ]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("900", "<del>850</del> 900"), ("900", "<s>900</s>"), ("<html>", "Report<br>")],
+)
+def test_habits_of_pages(read, old, new):
+    rows = "".join(f"<tr><td>T<td>{name}<td>{price}" for name, price in THREE)
+    page = f"<html><table><thead><th>Tender<th>Bidder<th>Price</thead>{rows}</table>"
+    assert values(read(page.replace(old, new))) == THREE
+
+
+def test_what_wraps_the_bids_says_nothing_of_them(read):
+    answer = read(json.dumps({"status": "success", "date": "2031-01-01", "data": RECORDS}))
+    assert values(answer) == THREE and "date" not in answer.fields
+    assert values(read(json.dumps([["bidder", "price"], *THREE]))) == THREE
+
+
+def test_stata_codes_that_share_a_label_stay_apart(tmp_path):
+    bids = pd.DataFrame({"tender": [1, 1], "bidder": [7, 8], "price": [5, 6]})
+    bids.to_stata(tmp_path / "a.dta", value_labels={"bidder": {7: "Alder", 8: "Alder"}})
+    assert values(intake.read([tmp_path / "a.dta"])) == [["7", 5], ["8", 6]]
+
+
 def test_several_tables_of_bids_are_asked_about(read, asked):
     page = PAGE + PAGE.replace("T1", "T2")
     assert asked(page) == ["sheets"]

@@ -1,11 +1,12 @@
 """Opening a source as tables. The format follows from a file's content, never from its name."""
 
+import io
 import re
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -29,7 +30,7 @@ from bidscreen.text import wording
 # Before version 13, a file begins with its version, its byte order and a 1.
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01")
 _JSON = re.compile(r"\{|\[\s*[{\[\]]")
-_MARKUP = re.compile(r"(?is)<(?:[?!]|table|\w.*(?:</|<table))")
+_MARKUP = re.compile(r"(?is)<(?:[?!]|\w.*(?:</|<table))|[^<,;\t\n]*(?:<br\W*>\s*)*<table")
 _OF_OCDS = (
     re.compile(r'"(?:ocid|tenderID)"'),
     re.compile(r'"(?:releases|compiledRelease|tender|bids|awards|parties|lots|tag)"\s*:\s*[\[{]'),
@@ -112,7 +113,7 @@ def _tables(
         return [_of_parquet(file, most)]
     if _STATA.match(magic):
         return [_of_stata(file)]
-    if magic.lstrip().startswith(b"%PDF"):
+    if b"%PDF-" in magic:
         raise InputError(
             f"{file.name} is a PDF, whose tables cannot be read reliably.",
             "Ask for the same table as Excel or CSV, or copy it into a spreadsheet and check the "
@@ -150,9 +151,12 @@ def _of_parquet(file: File, most: int | None) -> RawTable:
 
 
 def _of_stata(file: File) -> RawTable:
+    content = file.read_bytes()
     try:
-        with file.open("rb") as opened:
-            frame = pd.read_stata(opened, order_categoricals=False)
+        frame = pd.read_stata(io.BytesIO(content), convert_categoricals=False)
+        # Where two codes have one label, only the codes tell them apart.
+        with suppress(ValueError):
+            frame = pd.read_stata(io.BytesIO(content), order_categoricals=False)
     except (ValueError, KeyError, IndexError, struct.error) as error:
         raise streams.damaged(file.name, error) from error
     # In Stata's usual single precision, 0.171 would become 0.17100000381.

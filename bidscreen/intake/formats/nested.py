@@ -11,10 +11,16 @@ import pandas as pd
 from lxml import etree, html
 
 from bidscreen.errors import InputError
-from bidscreen.intake import limits, table
+from bidscreen.intake import limits, table, vocabulary
 from bidscreen.intake.formats import streams
 from bidscreen.intake.formats.streams import File
 from bidscreen.intake.table import RawTable
+
+_HIDDEN = "//td//*[contains(translate(@style, ' ', ''), 'display:none')]"
+# Struck out beside its correction. A cell that is struck out whole has nothing else to read.
+_REPLACED = "(//del | //s | //strike)[normalize-space(ancestor::td[1]) != normalize-space()]"
+# What an API says beside a list under one of these is about its answer, and not about the bids.
+_WRAPPERS = ("data", "value", "result", "results", "records", "rows")
 
 
 def of_html(file: File, encoding: str) -> dict[str, list[list[Any]]]:
@@ -27,8 +33,8 @@ def of_html(file: File, encoding: str) -> dict[str, list[list[Any]]]:
             f"{file.name} is neither a web page with a table nor an eForms notice.",
             "Open it in a spreadsheet, and save it as xlsx or CSV.",
         )
-    for hidden in page.xpath("//td//*[contains(translate(@style, ' ', ''), 'display:none')]"):
-        hidden.tag = "style"
+    for void in page.xpath(f"{_HIDDEN} | {_REPLACED}"):
+        void.tag = "style"
     etree.strip_elements(page, "script", "style", with_tail=False)
     for block in page.iter("br", "p", "div", "li"):
         block.tail = f" {block.tail or ''}"
@@ -42,7 +48,7 @@ def of_html(file: File, encoding: str) -> dict[str, list[list[Any]]]:
 
 def _grid(element: html.HtmlElement, file: str) -> list[list[Any]]:
     """As in a workbook, a cell that spans several rows belongs to each."""
-    lines = element.xpath("tr | */tr | */*/tr[not(ancestor::table[1]/parent::td)]")
+    lines = element.xpath("tr | thead[th] | */tr | */*/tr[not(ancestor::table[1]/parent::td)]")
     rows: list[dict[int, str | None]] = [{} for _ in lines]
     for number, line in enumerate(lines):
         column = 0
@@ -88,6 +94,8 @@ def _records(values: list[Any], file: str) -> Iterator[dict[str, Any]]:
     """A row per object, or per entry of the one list of objects in it, such as a tender's bids."""
     for value in values:
         if isinstance(value, list):
+            if value and isinstance(value[0], list) and isinstance([*value[0], 0][0], str):
+                value = _of_columns({"columns": value[0], "data": value[1:]})
             yield from _records(value, file)
             continue
         if not isinstance(value, dict):
@@ -105,9 +113,11 @@ def _records(values: list[Any], file: str) -> Iterator[dict[str, Any]]:
         if others and known[others[0]] == known[name]:
             cause = f"An object in {file} has several lists, “{name}” and “{others[0]}”."
             raise InputError(cause, "Keep only that of the bids.")
+        outer = {key: value for key, value in flat.items() if key not in lists}
+        tender = any("tender_id" in vocabulary.fields_named(key) for key in outer)
+        outer = {} if name.rpartition(".")[2] in _WRAPPERS and not tender else outer
         for inner in _records(flat[name], file):
-            outer = {key: value for key, value in flat.items() if key not in lists}
-            yield outer | {f"{name}.{k}" if k in flat else k: v for k, v in inner.items()}
+            yield outer | {f"{name}.{k}" if k in outer else k: v for k, v in inner.items()}
 
 
 def _of_columns(value: dict[str, Any]) -> list[dict[str, Any]]:

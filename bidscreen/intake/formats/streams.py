@@ -19,11 +19,14 @@ FORMATS = "Use CSV, Excel, ODS, Parquet, Stata, HTML, JSON or eForms XML."
 BLOCK = 1 << 22
 # Not “|”, which is also the second byte of some Chinese and Japanese letters.
 _CELL_ENDS = bytes.maketrans(b',;\t"\r', b"\n" * 5)
+# Accents among plain letters are in a Latin code page. Given all, chardet takes “à” for Cyrillic.
+_LATIN = ["utf-8", "cp1252", "cp1250", "cp1254", "cp1257"]
+_ACCENTS_IN_WORDS = re.compile(rb"[A-Za-z]{3}[\x80-\xff]|[\x80-\xff][A-Za-z]{3}")
 _NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{4}")
 
 
 def damaged(file: str, error: Exception) -> InputError:
-    cause = str(error).partition("\n")[0][:200]
+    cause = str(error).strip().partition("\n")[0][:200]
     remedy = "It may be damaged or cut off; export it again."
     return InputError(f"{file} cannot be read ({cause}).", remedy)
 
@@ -66,7 +69,10 @@ def _encoding_of(block: bytes, code_page: str | None, file: str) -> str | None:
     sample = block if block.isascii() or b"\0" in block else _accented_cells(block)
     # Among the encodings of old Macs and of DOS, “Bäumli” can pass for quite other letters.
     current = chardet.EncodingEra.MODERN_WEB
-    guess = chardet.detect(sample, max_bytes=BLOCK, encoding_era=current)["encoding"]
+    latin = _ACCENTS_IN_WORDS.search(sample) and not _NON_LATIN_WORD.search(sample)
+    guess = chardet.detect(
+        sample, max_bytes=BLOCK, encoding_era=current, include_encodings=_LATIN if latin else None
+    )["encoding"]
     if not (guess and code_page) or guess.lower().startswith(("utf", "ascii")):
         return guess
     readings = [sample.decode(name, errors="replace") for name in (code_page, guess)]

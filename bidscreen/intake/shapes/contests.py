@@ -100,12 +100,14 @@ def _renamed(
     rows = bids[bids["tender_id"].isin(bids["tender_id"][shared].unique())]
     label = label[rows.index]
     label = label.groupby(cells.mapped(label, languages.plain)).transform("first")
-    ids, own = rows["tender_id"], rows["row"].groupby([rows["tender_id"], label])
-    sure = own.transform("size") > 1
-    if what == "buyers":
-        for name in rows.columns.intersection([*_DATES, "title"]):
-            sure |= label.notna() & (rows[name].groupby(ids).transform("nunique") > 1)
-    sure &= label.groupby(ids).transform("nunique") > 1
+    ids = rows["tender_id"]
+    sure = label.where(ids.groupby([ids, label]).transform("size") > 1)
+    sure = sure.groupby(ids).transform("nunique") > 1
+    for name in rows.columns.intersection([*_DATES, "title"] if what == "buyers" else []):
+        sure |= rows[name].groupby(ids).transform("nunique") > 1
+    # Where that is the file's way, a lone bid is a tender too.
+    sure |= ids[sure].nunique() * 4 >= ids.nunique()
+    sure &= label.notna() & (label.groupby(ids).transform("nunique") > 1)
     if (ids := ids[sure.groupby(ids).transform("all")]).empty:
         return bids
     names = ids + " (" + label[ids.index] + ")"
@@ -120,9 +122,10 @@ def _without_earlier_rounds(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFram
     """Where no bid is acceptable, the firms bid again. Rounds with their own winners stay."""
     if "round" not in bids:
         return bids
-    number = cells.as_float(cells.parts(bids["round"], r"(?P<number>\d+)")["number"])
-    earlier = number < number.where(bids["price"] > 0).groupby(bids["contest"]).transform("max")
-    later = number > number.where(bids["price"] > 0).groupby(bids["contest"]).transform("max")
+    number = words.rounds(bids["round"])
+    remarks.blank(bids, "round", number.isna() & bids["round"].notna(), "not a round's number")
+    last = number.where(bids["price"] > 0).groupby(bids["contest"]).transform("max")
+    earlier, later = number < last, number > last
     if "won" in bids:
         earlier &= (
             bids["bid"].where(_winning(bids)).groupby(bids["contest"]).transform("nunique") < 2

@@ -20,7 +20,6 @@ class Layout:
     wide: the columns of bidders' prices, if there is one per bidder.
     tenders: for each file the id of its one tender, in a table with no column for it.
     blocks: each bidder's columns, in a tabulation of pay items.
-    rounds: the columns of prices, if there is one per round of bidding.
     questions: what is open about the columns. The rest is then only a guess.
     """
 
@@ -29,7 +28,6 @@ class Layout:
     wide: list[str] | None = None
     tenders: list[str] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
-    rounds: list[str] = field(default_factory=list)
     questions: tuple[Question, ...] = ()
 
     @property
@@ -52,7 +50,7 @@ class Layout:
         """The columns of bids' amounts."""
         in_blocks = [name for block in self.blocks for name in block.columns.values()]
         single = self.columns.get("price", self.columns.get("unit_price", ""))
-        return self.wide or in_blocks or self.rounds or [single]
+        return self.wide or in_blocks or self.sample.rounds or [single]
 
     @property
     def unused(self) -> list[str]:
@@ -126,8 +124,6 @@ def _layout(sample: Sample, options: ReadOptions, beside_bids: bool) -> Layout:
         columns.pop("price", None)
     elif per_tender and guessed and not options.shape:
         layout = _with_prices_by_bidder(layout, options)
-    elif "bidder" in columns and "price" not in stated:
-        layout = replace(layout, rounds=deduction.round_columns(sample))
     if "tender_id" in columns or ("bid_id" in columns and not layout.has_prices):
         return layout
     layout = replace(layout, tenders=names)

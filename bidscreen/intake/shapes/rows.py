@@ -55,12 +55,12 @@ def select(layout: Layout, remarks: Remarks) -> pd.DataFrame:
         rows = remarks.without(
             rows, cells.matches(rows["tender_id"], _ROUNDED), Rejection.ROUNDED_ID
         )
-    return _of_each_round(rows, layout) if layout.rounds else rows
+    return _of_each_round(rows, layout) if layout.sample.rounds else rows
 
 
 def _of_each_round(rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """A row per firm and round, from a column per round."""
-    prices = (layout.table.cells[column][rows["row"]].array for column in layout.rounds)
+    prices = (layout.table.cells[column][rows["row"]].array for column in layout.sample.rounds)
     first, *later = (rows.assign(round=str(n), price=one) for n, one in enumerate(prices, 1))
     rounds = pd.concat([first, *(one[cells.filled(one["price"])] for one in later)])
     return rounds.sort_values("row", kind="stable", ignore_index=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.intake.options import Question
+from bidscreen.intake.options import Question, which_column
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
@@ -54,14 +54,31 @@ def are_totals(items: pd.DataFrame, layout: Layout) -> pd.Series:
 
 
 def _ask_about_other_amounts(layout: Layout, remarks: Remarks) -> None:
-    """Without quantities, only its name tells a row's amount from the price of one unit."""
-    sample, price = layout.sample, layout.columns.get("price", "")
-    named = (c for c in layout.unused if hints_at("total", c) and sample.is_numeric(c))
-    other = next((column for column in named if sample.varies(sample.text(column), "bidder")), None)
-    if other and price and not hints_at("total", price) and "price" not in layout.stated:
-        text = f"In {layout.table.name}, is a pay item's amount under “{price}” or “{other}”?"
-        question = Question("columns", text, "--map price=COLUMN", ("price",), layout.table.name)
-        remarks.blocking.append(question)
+    """Without quantities, the price may be that of one unit. Some other column then has the
+    row's amount or its quantity, which is the same for rivals and, unlike a code, in no order."""
+    sample, price, file = layout.sample, layout.columns.get("price", ""), layout.table.name
+    if not price or hints_at("total", price):
+        return
+    bid, prices = sample.by("bidder"), sample.amounts(price)
+
+    def is_shared(values: pd.Series) -> bool:
+        sums = np.log1p(values.abs().groupby(bid).transform("sum")).round(3)
+        return (sample.by_tender(sums)["nunique"] == 1).mean() > 0.5
+
+    for column in filter(sample.is_numeric, layout.unused):
+        if not sample.varies(values := sample.amounts(column), "bidder"):
+            continue
+        ratio = (values / prices.where(prices > 0)).round(2)
+        multiple = ratio.mean() > 1 and sample.varies(ratio, "bidder") and is_shared(ratio)
+        unordered = (values.groupby(bid).diff() < 0).groupby(bid).any().mean() > 0.5
+        if "price" not in layout.stated and (hints_at("total", column) or multiple):
+            text = f"In {file}, is a pay item's amount under “{price}” or “{column}”?"
+            remarks.blocking.append(
+                Question("columns", text, "--map price=COLUMN", ("price",), file)
+            )
+        elif "quantity" not in layout.stated and unordered and is_shared(values):
+            text = f"Is “{column}” of {file} the quantity, and “{price}” the price of one unit?"
+            remarks.blocking.append(which_column(file, "quantity", text))
 
 
 def with_checked_amounts(items: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:

@@ -90,6 +90,16 @@ def marks(text: pd.Series) -> pd.Series:
     return known.mask(text.isin(others), True) if is_sign and not known.any() else known
 
 
+def rounds(text: pd.Series) -> pd.Series:
+    """The number of each round of bidding. One that is called final comes after all others."""
+
+    def number(word: str) -> int | None:
+        last = languages.whole_word("columns.last_round").search(languages.plain(word))
+        return 100 if last else 0 if word == "0" else vocabulary.number_in(word) or None
+
+    return cells.mapped(text, number, "float64")
+
+
 def award_rules(text: pd.Series, stated: Mapping[str, str]) -> pd.Series:
     """One of the AWARD_RULES, and missing for an unknown word."""
     known = {rule: rule for rule in AWARD_RULES}
