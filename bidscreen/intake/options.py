@@ -2,7 +2,7 @@
 
 import difflib
 import zoneinfo
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
@@ -170,7 +170,13 @@ class ReadOptions:
             # A DataFrame's column names and a file's status codes may be numbers.
             pairs = {str(key): "" if one is None else str(one) for key, one in given.items()}
             object.__setattr__(self, name, pairs)
-        self._check_words()
+        fields = (key.rpartition(":")[2] for key in self.columns)
+        _check("A field", fields, list(LABELS))
+        _check("A status", self.statuses.values(), MEANINGS)
+        _check("An award rule", self.rules.values(), schema.AWARD_RULES)
+        _check("A bidder", self.bidders.values(), ["estimate", "figure", "firm"])
+        for name, allowed in CHOICES.items():
+            _check(f"The option {name}", [getattr(self, name)], list(allowed))
         if self.discounts not in (None, True, False):
             raise _refusal("discounts", self.discounts, "Use True or False.")
         if (row := self.header_row) and not (isinstance(row, Integral) and int(row) > 0):
@@ -180,26 +186,13 @@ class ReadOptions:
         if (zone := self.time_zone) and str(zone) not in zoneinfo.available_timezones():
             raise _refusal("time_zone", zone, "Use a name such as Europe/Zurich or UTC.")
 
-    def _check_words(self) -> None:
-        for key in self.columns:
-            _check("A field", key.rpartition(":")[2], list(LABELS))
-        for status in self.statuses.values():
-            _check("A status", status, MEANINGS)
-        for rule in self.rules.values():
-            _check("An award rule", rule, schema.AWARD_RULES)
-        for kind in self.bidders.values():
-            _check("A bidder", kind, ["estimate", "figure", "firm"])
-        for name, allowed in CHOICES.items():
-            if (value := getattr(self, name)) is not None:
-                _check(f"The option {name}", value, list(allowed))
-
 
 def _refusal(option: str, value: object, remedy: str) -> InputError:
     return InputError(f"The option {option} cannot be “{value}”.", remedy)
 
 
-def _check(what: str, value: str, allowed: Sequence[str]) -> None:
-    if value not in allowed:
+def _check(what: str, values: Iterable[str | None], allowed: Sequence[str]) -> None:
+    for value in (one for one in values if one not in (None, *allowed)):
         raise InputError(f"{what} cannot be “{value}”.", f"Use {wording.listing(allowed, 'or')}.")
 
 
@@ -227,8 +220,8 @@ class Question:
         return f"{self.text} Answer with {self.flag}."
 
 
-def which_column(file: str, field: str, text: str) -> Question:
-    flag = f"--map {field}=COLUMN, or with --map {field}= to do without"
+def which_column(file: str, field: str, text: str, flag: str = "") -> Question:
+    flag = flag or f"--map {field}=COLUMN, or with --map {field}= to do without"
     return Question("columns", text, flag, (field,), file)
 
 

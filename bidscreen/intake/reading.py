@@ -23,10 +23,8 @@ from bidscreen.text import wording
 Read = tuple[pd.DataFrame, Remarks]
 # While a question about one of these is open, the rows cannot be grouped into bids.
 _OF_SHAPE = ("tender_id", "lot", "bidder", "wide")
-# Columns in which a blank means valid, not awarded or not cancelled, and the field of each.
-_OUTCOME_COLUMNS = {"won": "won", "cancelled": "cancelled"} | dict.fromkeys(
-    ["status", *schema.RULED_OUT], "status"
-)
+# Fields in whose columns a blank means valid, not awarded or not cancelled.
+_OUTCOMES = {"status", "won", "cancelled"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +85,10 @@ def understand(
         for number, one in enumerate(layouts)
     ]
     if asked := [*(q for _, remarks in read for q in remarks.blocking), *_about_clocks(read)]:
-        raise OpenQuestions(*_once_each([*asked, *_needed_for_call_offs(read, asked)]))
+        # The shape's answer may need the dates that the reading could otherwise do without.
+        if any(one.option == "shape" for one in asked):
+            asked += [q for _, one in read for q in one.optional if q.option == "date_order"]
+        raise OpenQuestions(*_once_each(asked))
     priced = [pair for pair, one in zip(read, layouts, strict=True) if one.has_prices]
     details = [pair for pair, one in zip(read, layouts, strict=True) if not one.has_prices]
     bids = _stacked(priced) if priced or stored is None else _named_keys(stored())
@@ -102,12 +103,8 @@ def understand(
     bids = estimates.without_shared(bids, bids.get("price", bids.get("stored_price")), first)
     bids, notes = times.with_whole_closing_days(bids)
     reading = _account(times.with_local_days(bids), [remarks for _, remarks in read], notes)
-    outcomes = {
-        _OUTCOME_COLUMNS[name]
-        for one in layouts
-        for name in one.columns
-        if one.has_prices and name in _OUTCOME_COLUMNS
-    }
+    named = {name for one in layouts if one.has_prices for name in one.columns}
+    outcomes = {"status" if name in schema.RULED_OUT else name for name in named} & _OUTCOMES
     idle = [column for one in layouts for column in _idle_columns(one, reading.fields)]
     return replace(reading, fields=reading.fields | outcomes, unused=tuple(dict.fromkeys(idle)))
 
@@ -117,12 +114,6 @@ def _idle_columns(layout: Layout, fields: frozenset[str]) -> list[str]:
     useless = [c for name, c in layout.columns.items() if name in schema.FIELDS.keys() - fields]
     sample = layout.table.sample
     return [c for c in (*layout.unused, *useless) if cells.filled(cells.joined(sample, c)).any()]
-
-
-def _needed_for_call_offs(read: list[Read], asked: list[Question]) -> list[Question]:
-    """The shape's answer may need the dates that the reading could otherwise do without."""
-    of_dates = [q for _, remarks in read for q in remarks.optional if q.option == "date_order"]
-    return of_dates if any(one.option == "shape" for one in asked) else []
 
 
 def _once_each(questions: list[Question]) -> tuple[Question, ...]:

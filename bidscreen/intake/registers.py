@@ -88,12 +88,9 @@ def understand(table: RawTable, options: ReadOptions) -> RegisterFile:
 
     def text_of(field: str) -> pd.Series:
         tidy = words.names if field in _FIRM else cells.as_text
-        first, *others = (tidy(table.cells[column]) for column in columns[field])
         # “Address 1” and “Address 2” are the lines of one value.
         mark = ", " if field == "address" and columns[field][-1][-1].isdigit() else "|"
-        for other in others:
-            first = (first + mark + other).fillna(first).fillna(other)
-        return first
+        return cells.concatenated((tidy(table.cells[column]) for column in columns[field]), mark)
 
     found = parallel.each_by_key(text_of, columns)
     if "town" in found and "address" in found:

@@ -1,9 +1,11 @@
 """A table as it stands in a file, before any value is interpreted."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +81,8 @@ class RawTable:
         if not self.parts:
             return self.cells.head(SAMPLE_ROWS)
         each = max(SAMPLE_ROWS // len(self.parts), _LEAST_SAMPLED_PER_FILE)
-        return self.cells.groupby(self.cells.index // ROWS_PER_FILE).head(each)
+        starts = self.cells.index.searchsorted(np.arange(len(self.parts) + 1) * ROWS_PER_FILE)
+        return pd.concat(self.cells.iloc[start:end][:each] for start, end in pairwise(starts))
 
     def traced(self, frame: pd.DataFrame) -> pd.DataFrame:
         """With the `file` of each `row`, and the row's number in that file."""
@@ -92,11 +95,8 @@ class RawTable:
         return f"row {number} of {self.parts[file].name}" if self.parts else f"row {number}"
 
     def original(self, rows: Sequence[int] | np.ndarray | pd.Index) -> pd.Series:
-        chosen = self.cells.loc[rows]
-        first, *others = (chosen[name].astype("str").fillna("") for name in self.header)
-        for column in others:
-            first = first + self.separator + column
-        return first
+        chosen = (column.astype("str").fillna("") for _, column in self.cells.loc[rows].items())
+        return cells.concatenated(chosen, self.separator)
 
 
 def files_of(tables: Sequence[RawTable]) -> list[RawTable]:
@@ -139,11 +139,9 @@ def completed(head: Sequence[Sequence[str]], at: int) -> list[str]:
     return [name.strip() or upper for name, upper in zip(head[at], above, strict=False)]
 
 
-def title_rows(
-    above: Sequence[Sequence[str]], join: Callable[[Sequence[str]], str]
-) -> list[tuple[int, str, Rejection]]:
+def title_rows(above: Sequence[Sequence[str]], mark: str) -> list[tuple[int, str, Rejection]]:
     filled = ((number, row) for number, row in enumerate(above, 1) if "".join(row).strip())
-    return [(number, join(row), Rejection.ABOVE_HEADER) for number, row in filled]
+    return [(n, mark.join(filter(None, row)), Rejection.ABOVE_HEADER) for n, row in filled]
 
 
 def captions(head: Sequence[Sequence[str]], header: Sequence[str]) -> tuple[dict[str, str], ...]:
@@ -179,16 +177,27 @@ def recognised(row: Sequence[str]) -> int:
     return 0 if others * 2 >= len(fields) else len(fields)
 
 
-def typed(column: Sequence[object]) -> ArrayLike:
-    """Only text or only numbers get that type, and are then not read cell by cell."""
+def of_rows(
+    rows: Sequence[Sequence[object]], numbers: Sequence[int], names: Sequence[object]
+) -> pd.DataFrame:
+    flat = list(chain.from_iterable(rows))
+    columns = {name: _typed(flat[place :: len(names)]) for place, name in enumerate(names)}
+    return pd.DataFrame(columns, pd.Index(numbers, "int64"), copy=False)
+
+
+def _typed(column: Sequence[object]) -> ArrayLike:
+    """Only text, numbers or flags get that type, and are then not read cell by cell."""
     kinds = set(map(type, column)) - {type(None)}
     if CellError in kinds:
-        return typed([str(cell) if isinstance(cell, CellError) else cell for cell in column])
+        return _typed([str(cell) if isinstance(cell, CellError) else cell for cell in column])
     if kinds <= {str}:
         return pd.array(pa.array(column, pa.large_string()), "str")
+    if kinds == {bool}:
+        return pd.array(pa.array(column), "boolean")
     # Long ids must not pass through floating point.
-    if kinds <= {float, int} and not (abs(numbers := np.array(column, float)) > 2**53).any():
-        return numbers
+    with suppress(OverflowError):
+        if kinds <= {float, int} and not (abs(numbers := np.array(column, float)) > 2**53).any():
+            return numbers
     return np.fromiter(column, object)
 
 

@@ -10,7 +10,6 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 from xml.etree import ElementTree
 
@@ -30,50 +29,44 @@ _ODS_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 # A column, a format in Excel's notation, and the rows that have it there. All count from 0.
 Formatted = tuple[int, str, Iterable[int]]
-# The first and the last cell, each as a row and a column.
-Merged = tuple[tuple[int, int], tuple[int, int]]
+# The first and the last cell of each range, each as a row and a column.
+Merged = list[tuple[tuple[int, int], tuple[int, int]]]
+Grid = list[list[Any]]
 
 
-@dataclass(frozen=True)
-class Formats:
-    cells: list[Formatted] = field(default_factory=list)
-    merged: list[Merged] = field(default_factory=list)
-
-    def apply(self, rows: list[list[Any]]) -> dict[int, str]:
-        """Replace the numbers that show as more than a number. Where all show the same currency,
-        they stay bare, and it is returned for each of their columns."""
-        kinds = {(column, _sign(code)) for column, code, _ in self.cells}
-        whole = {column: sign for column, sign in kinds if sign in numbers.CURRENCIES}
-        if len({sign for column, sign in kinds if column in whole}) > 1:
-            whole = {}
-        for column, code, numbered in (one for one in self.cells if one[0] not in whole):
-            for row in (rows[number] for number in numbered if number < len(rows)):
-                if column < len(row) and type(value := row[column]) in (float, int):
-                    sign = _sign(code)
-                    row[column] = SignedNumber(value, sign) if sign else _padded(value, code)
-        # A cell merged downwards, such as a tender's id, belongs to each of its rows.
-        for (top, left), (bottom, _) in self.merged:
-            for below in rows[top + 1 : bottom + 1]:
-                below[left : left + 1] = rows[top][left : left + 1]
-        return whole
-
-
-def of_sheet(content: bytes, file: str, sheet: str, rows: int, options: ReadOptions) -> Formats:
-    merged: list[Merged] = []
+def apply(
+    rows: Grid, merged: Merged, content: bytes, file: str, sheet: str, options: ReadOptions
+) -> dict[int, str]:
+    """Replace the numbers that show as more than a number. Where all show the same currency,
+    they stay bare, and it is returned for each of their columns."""
     try:
-        return Formats(list(_formatted(content, sheet, rows, merged)), merged)
+        formatted = list(_formatted(content, sheet, len(rows), merged))
     # On a damaged file, xlrd raises errors of every kind.
     except Exception as error:
-        if options.bare_numbers:
-            return Formats()
+        formatted = []
         text = (
             f"The cell formats of {file} cannot be read. If it shows percent signs, currencies or "
             "leading zeros, save it as xlsx. Does it show only bare numbers?"
         )
-        raise OpenQuestions(Question("bare_numbers", text, "--bare-numbers")) from error
+        if not options.bare_numbers:
+            raise OpenQuestions(Question("bare_numbers", text, "--bare-numbers")) from error
+    kinds = {(column, _sign(code)) for column, code, _ in formatted}
+    whole = {column: sign for column, sign in kinds if sign in numbers.CURRENCIES}
+    if len({sign for column, sign in kinds if column in whole}) > 1:
+        whole = {}
+    for column, code, numbered in (one for one in formatted if one[0] not in whole):
+        sign = _sign(code)
+        for row in (rows[number] for number in numbered if number < len(rows)):
+            if column < len(row) and type(value := row[column]) in (float, int):
+                row[column] = SignedNumber(value, sign) if sign else _padded(value, code)
+    # A cell merged downwards, such as a tender's id, belongs to each of its rows.
+    for (top, left), (bottom, _) in merged:
+        for below in rows[top + 1 : bottom + 1]:
+            below[left : left + 1] = rows[top][left : left + 1]
+    return whole
 
 
-def _formatted(content: bytes, sheet: str, rows: int, merged: list[Merged]) -> Iterator[Formatted]:
+def _formatted(content: bytes, sheet: str, rows: int, merged: Merged) -> Iterator[Formatted]:
     if not content.startswith(b"PK"):
         return _of_xls(content, sheet, rows)
     book = zipfile.ZipFile(io.BytesIO(content))
@@ -116,6 +109,8 @@ def _padded(value: float, code: str) -> float | str:
 
 
 def _of_xlsx(book: zipfile.ZipFile, sheet: str) -> Iterator[Formatted]:
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
     styles = ElementTree.fromstring(book.read("xl/styles.xml"))
     own = styles.iterfind("{*}numFmts/{*}numFmt")
     codes = _BUILT_IN | {one.get("numFmtId", ""): one.get("formatCode", "") for one in own}
@@ -132,7 +127,7 @@ def _of_xlsx(book: zipfile.ZipFile, sheet: str) -> Iterator[Formatted]:
     if "0" in meaningful or not all(letters for letters, _ in found):
         raise ValueError("Cells may leave out the default style, or their own address.")
     for (letters, style), rows in found.items():
-        yield _column(letters), meaningful[style], (int(row) - 1 for row in rows)
+        yield xl_cell_to_rowcol(f"{letters}1")[1], meaningful[style], (int(row) - 1 for row in rows)
 
 
 def _member(book: zipfile.ZipFile, name: str) -> str:
@@ -142,13 +137,6 @@ def _member(book: zipfile.ZipFile, name: str) -> str:
     links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
     target = next(one.get("Target", "") for one in links if one.get("Id") == link)
     return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
-
-
-def _column(letters: str) -> int:
-    number = 0
-    for letter in letters:
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number - 1
 
 
 def _of_xls(content: bytes, name: str, rows: int) -> Iterator[Formatted]:
@@ -168,9 +156,7 @@ def _of_xls(content: bytes, name: str, rows: int) -> Iterator[Formatted]:
                 yield column, used[style], [row for row, own in enumerate(styles) if own == style]
 
 
-def _of_ods(
-    book: zipfile.ZipFile, sheet: str, rows: int, merged: list[Merged]
-) -> Iterator[Formatted]:
+def _of_ods(book: zipfile.ZipFile, sheet: str, rows: int, merged: Merged) -> Iterator[Formatted]:
     row, within = 0, False
     with book.open("content.xml") as file:
         for event, element in ElementTree.iterparse(file, ("start", "end")):
@@ -186,7 +172,7 @@ def _of_ods(
             element.clear()
 
 
-def _of_ods_row(row: ElementTree.Element, own: range, merged: list[Merged]) -> Iterator[Formatted]:
+def _of_ods_row(row: ElementTree.Element, own: range, merged: Merged) -> Iterator[Formatted]:
     end = 0
     for cell in row:
         start, end = end, end + _count(cell, "columns-repeated")

@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -24,11 +25,15 @@ from bidscreen.progress import Progress
 from bidscreen.text import wording
 
 _SEPARATORS = ",;\t|"
+Aside = list[tuple[int, str, Rejection]]
 
 
 def load(
     path: File, encoding: str, size: int, options: ReadOptions, most: int | None, progress: Progress
 ) -> RawTable:
+    def tell(blocks: int) -> None:
+        progress(min(blocks * streams.BLOCK / size, 1), f"Reading {path.name}")
+
     with streams.as_utf8(path, encoding) as stream:
         start = stream.read(streams.BLOCK // 4).decode("utf-8-sig", errors="ignore")
     heads = {mark: _records(start, mark, options.header_row or 0) for mark in _SEPARATORS}
@@ -41,20 +46,20 @@ def load(
     usual = next((width for width, n in widths.items() if n == len(head) - at - 1), 0)
     header = table.completed(head, at) + [""] * (usual - len(head[at]))
     with streams.as_utf8(path, encoding) as stream:
-        rows = _Rows(path.name, separator, len(header))
-        frame = rows.read(stream, size, most, progress)
-    frame, aside, notes = rows.mend(frame.loc[at + 2 :], at + 1)
-    titles = table.title_rows(head[:at], separator.join)
+        frame, irregular, partial = _read(stream, path.name, separator, len(header), most, tell)
+    irregular = {number: text for number, text in irregular.items() if number > at + 1}
+    frame, aside, notes = _mended(frame.loc[at + 2 :], irregular, separator)
+    _refuse_open_quotes(frame, aside, separator, path.name)
     if not encoding.startswith("utf"):
         notes.append(_encoding_note(encoding, start))
     return RawTable(
         path.name,
         table.named(frame, header, path.name),
-        table.set_aside(titles + aside),
+        table.set_aside(table.title_rows(head[:at], separator) + aside),
         tuple(notes),
         separator,
         standard=separator == "," and schema.is_export(header),
-        partial=rows.stopped_early,
+        partial=partial,
         captions=table.captions(head[:at], header),
     )
 
@@ -83,109 +88,88 @@ def _separator_score(head: list[list[str]]) -> tuple[int, int, int]:
     return known if known > 1 else 0, rows, width
 
 
-class _Rows:
-    """Arrow reads the regular rows. The few others are kept, to be mended or set aside."""
+def _read(
+    stream: pa.NativeFile, file: str, mark: str, width: int, most: int | None, tell: Callable
+) -> tuple[pd.DataFrame, dict[int, str], bool]:
+    """The rows of this width, the text of the others by number, and whether the file has more."""
+    names, irregular = list(map(str, range(width))), {}
 
-    def __init__(self, file: str, separator: str, width: int) -> None:
-        self.file, self.separator, self.width = file, separator, width
-        self.irregular: dict[int, str] = {}
-        self.stopped_early = False
-
-    def _keep(self, row: arrow_csv.InvalidRow) -> str:
-        self.irregular[row.number] = row.text
+    def keep(row: arrow_csv.InvalidRow) -> str:
+        irregular[row.number] = row.text
         return "skip"
 
-    def read(
-        self, stream: pa.NativeFile, size: int, most: int | None, progress: Progress
-    ) -> pd.DataFrame:
-        names = [str(position) for position in range(self.width)]
-        reader = arrow_csv.open_csv(
-            stream,
-            # Only a single thread knows the number of an irregular row.
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=streams.BLOCK),
-            arrow_csv.ParseOptions(
-                delimiter=self.separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=self._keep,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-        batches, count = [], 0
-        for batch in reader:
-            if most and count >= most:
-                self.stopped_early = True
-                break
-            batches.append(batch)
-            count += len(batch)
-            limits.ROWS.check(count + len(self.irregular), self.file)
-            progress(min(len(batches) * streams.BLOCK / size, 1), f"Reading {self.file}")
-        numbers = np.arange(1, count + len(self.irregular) + 1)
-        numbers = np.delete(numbers, np.fromiter(self.irregular, int) - 1)
-        if self.stopped_early:
-            self.irregular = {n: t for n, t in self.irregular.items() if n < numbers[-1]}
-        return pa.Table.from_batches(batches, reader.schema).to_pandas().set_axis(numbers)
-
-    def mend(
-        self, frame: pd.DataFrame, header_row: int
-    ) -> tuple[pd.DataFrame, list[tuple[int, str, Rejection]], list[str]]:
-        """The table with its mended rows, the rows set aside, and notes."""
-        frame = frame.apply(_without_padded_quotes) if len(frame) else frame
-        trimmed, pushed = (
-            self._judge_row_ends(frame, header_row) if self.irregular else (False, False)
-        )
-        mended, aside, short = {}, [], []
-        for number, text in self.irregular.items():
-            row = next(iter(_records(text, self.separator)), [])
-            if number <= header_row or not text.strip(f"{self.separator} \t\x1a"):
-                continue
-            surplus = len(row) > self.width and (pushed or "".join(row[self.width :]).strip())
-            if surplus or (len(row) < self.width and not trimmed):
-                aside.append((number, text, _wrong_width(len(row), self.width)))
-                continue
-            if 1 < len(row) < self.width:
-                short.append(number)
-            mended[number] = (row + [""] * self.width)[: self.width]
-        if mended:
-            extra = pd.DataFrame(mended.values(), list(mended), frame.columns, dtype="str")
-            frame = pd.concat([frame, extra]).sort_index()
-        self._refuse_open_quotes(frame, aside)
-        notes = [
-            f"{wording.count(len(short), 'row')} ended early, first row {first}. "
-            "The cells missing at the end were read as empty."
-            for first in short[:1]
-        ]
-        return frame, aside, notes
-
-    def _judge_row_ends(self, frame: pd.DataFrame, header_row: int) -> tuple[bool, bool]:
-        """Whether short rows only lack empty cells, and whether long ones may hide a stray mark."""
-        # Where other rows spell out their empty last cell, a short row lacks an unknown one.
-        trimmed = not (cells.filled(frame.iloc[:, 0]) & (frame.iloc[:, -1] == "")).any()
-        # Where bids end in an empty cell, a stray separator may have pushed it out.
-        ending_empty = frame.iloc[:, :2][frame.iloc[:, -1] == ""]
-        long_rows = sum(number > header_row for number in self.irregular)
-        return trimmed, (ending_empty != "").all(axis=1).any() and long_rows <= len(frame)
-
-    def _refuse_open_quotes(
-        self, frame: pd.DataFrame, aside: list[tuple[int, str, Rejection]]
-    ) -> None:
-        """A quote that is never closed swallows the rows after it."""
-        mark = f"\\x{ord(self.separator):02x}"
-        line = rf"[\r\n](?:[^\r\n{mark}]*{mark}){{{min(max(self.width - 1, 1), 50)}}}"
-        texts = [frame[name] for name in frame] + [table.set_aside(aside)["text"]]
-        for text in (text for text in texts if cells.may_hold(text, "\r\n")):
-            if (swallowed := cells.matches(text, line)).any():
-                raise InputError(
-                    f"Row {text.index[swallowed][0]} of {self.file} opens a quotation mark that "
-                    "runs on into the following rows.",
-                    "Close it or remove it.",
-                )
+    reader = arrow_csv.open_csv(
+        stream,
+        # Only a single thread knows the number of an irregular row.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=streams.BLOCK),
+        arrow_csv.ParseOptions(
+            delimiter=mark,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=keep,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    )
+    batches, count, partial = [], 0, False
+    for batch in reader:
+        if partial := bool(most and count >= most):
+            break
+        batches.append(batch)
+        count += len(batch)
+        limits.ROWS.check(count + len(irregular), file)
+        tell(len(batches))
+    numbers = np.delete(np.arange(1, count + len(irregular) + 1), np.fromiter(irregular, int) - 1)
+    frame = pa.Table.from_batches(batches, reader.schema).to_pandas().set_axis(numbers)
+    return frame, {n: t for n, t in irregular.items() if not partial or n < numbers[-1]}, partial
 
 
-def _wrong_width(found: int, expected: int) -> Rejection:
-    if found == 1:
-        return Rejection.NOTE
-    return Rejection.TOO_MANY_CELLS if found > expected else Rejection.TOO_FEW_CELLS
+def _mended(
+    frame: pd.DataFrame, irregular: dict[int, str], separator: str
+) -> tuple[pd.DataFrame, Aside, list[str]]:
+    """With the rows of another width that can be told, then the others, and notes."""
+    frame = frame.apply(_without_padded_quotes) if len(frame) else frame
+    if not irregular:
+        return frame, [], []
+    width, ending_empty = frame.shape[1], frame.iloc[:, :2][frame.iloc[:, -1] == ""]
+    # Where other rows spell out their empty last cell, a short row lacks an unknown one.
+    trimmed = not cells.filled(ending_empty.iloc[:, 0]).any()
+    # Where bids end in an empty cell, a stray separator may have pushed it out.
+    pushed = (ending_empty != "").all(axis=1).any() and len(irregular) <= len(frame)
+    mended, aside, short = {}, [], []
+    for number, text in irregular.items():
+        row = next(iter(_records(text, separator)), [])
+        if not text.strip(f"{separator} \t\x1a"):
+            continue
+        if len(row) > width and (pushed or "".join(row[width:]).strip()):
+            aside.append((number, text, Rejection.TOO_MANY_CELLS))
+        elif len(row) < width and not trimmed:
+            aside.append((number, text, Rejection.TOO_FEW_CELLS if row[1:] else Rejection.NOTE))
+        else:
+            mended[number] = (row + [""] * width)[:width]
+            short += [number] if 1 < len(row) < width else []
+    if mended:
+        extra = pd.DataFrame(mended.values(), list(mended), frame.columns, dtype="str")
+        frame = pd.concat([frame, extra]).sort_index()
+    notes = [
+        f"{wording.count(len(short), 'row')} ended early, first row {first}. "
+        "The cells missing at the end were read as empty."
+        for first in short[:1]
+    ]
+    return frame, aside, notes
+
+
+def _refuse_open_quotes(frame: pd.DataFrame, aside: Aside, separator: str, file: str) -> None:
+    """A quote that is never closed swallows the rows after it."""
+    mark = f"\\x{ord(separator):02x}"
+    line = rf"[\r\n](?:[^\r\n{mark}]*{mark}){{{min(max(frame.shape[1] - 1, 1), 50)}}}"
+    texts = [frame[name] for name in frame] + [table.set_aside(aside)["text"]]
+    for text in (text for text in texts if cells.may_hold(text, "\r\n")):
+        if (swallowed := cells.matches(text, line)).any():
+            raise InputError(
+                f"Row {text.index[swallowed][0]} of {file} opens a quotation mark that runs on "
+                "into the following rows.",
+                "Close it or remove it.",
+            )
 
 
 def _without_padded_quotes(column: pd.Series) -> pd.Series:

@@ -85,8 +85,8 @@ def of_json(file: File, encoding: str) -> RawTable:
         raise streams.damaged(file.name, error) from error
     names = list(dict.fromkeys(chain.from_iterable(records)))
     limits.COLUMNS.check(len(names), file.name)
-    columns = {name: table.typed([row.get(name) for row in records]) for name in names}
-    frame = pd.DataFrame(columns, range(1, len(records) + 1))
+    rows = [list(map(one.get, names)) for one in records]
+    frame = table.of_rows(rows, range(1, len(rows) + 1), names)
     return RawTable(file.name, table.named(frame, names, file.name))
 
 
@@ -124,15 +124,10 @@ def _of_columns(value: dict[str, Any]) -> list[dict[str, Any]]:
     """As R and pandas may write a table: with the columns' names apart, or column by column."""
     if isinstance(names := value.get("columns"), list) and isinstance(value.get("data"), list):
         return [dict(zip(map(str, names), row, strict=True)) for row in value["data"]]
-    numbered = (isinstance(one, dict) and "".join(one).isdigit() for one in value.values())
-    in_lists = (
-        isinstance(one, list) and not isinstance([*one, {}][0], dict) for one in value.values()
-    )
-    return (
-        pd.DataFrame(value, dtype=object).to_dict("records")
-        if all(numbered) or all(in_lists)
-        else []
-    )
+    columns = list(value.values())
+    numbered = all(isinstance(one, dict) and "".join(one).isdigit() for one in columns)
+    plain = all(isinstance(one, list) and not isinstance([*one, {}][0], dict) for one in columns)
+    return pd.DataFrame(value, dtype=object).to_dict("records") if numbered or plain else []
 
 
 def _flattened(node: dict[str, Any], path: str = "") -> Iterator[tuple[str, Any]]:

@@ -96,7 +96,7 @@ def _listed(line: str) -> list[str]:
     """A single line may hold all the bids."""
     for separator in (r"[\t;|]", r",\s+", r"\s+", ","):
         parts = [part.strip() for part in re.split(separator, line.strip()) if part.strip()]
-        if len(parts) > 1 and _all_amounts(parts):
+        if len(parts) > 1 and numbers.are_readable(pd.Series(parts, dtype="str")).all():
             # Pieces such as 1 and 000 come from amounts with a mark between their thousands.
             sizes = {len(re.split(r"\D", part)[0]) for part in parts}
             cut = any(re.match(r"0\d", part) for part in parts) or {1, 3} <= sizes
@@ -139,9 +139,8 @@ def _typed(lines: list[str]) -> list[list[Any]]:
 def _firm_and_price(line: str) -> tuple[str | None, str]:
     if not (found := _PRICE_AT_END.fullmatch(line)):
         return None, line
-    if re.match(r"\d+(?:\s+\d|,\d{4})", found["price"]) or re.search(
-        r"\d,$", line[: found.start("price")]
-    ):
+    cut = re.search(r"\d,$", line[: found.start("price")])
+    if cut or re.match(r"\d+(?:\s+\d|,\d{4})", found["price"]):
         raise InputError(
             f"In “{line}” it is not clear where the name ends and the price begins.",
             "Put a semicolon between them.",
@@ -150,13 +149,8 @@ def _firm_and_price(line: str) -> tuple[str | None, str]:
 
 
 def _are_amounts(grid: pd.DataFrame) -> pd.DataFrame:
-    stacked = pd.Series(grid.to_numpy().ravel(), dtype="str")
-    readable = numbers.parse(stacked)[["point", "comma"]].notna().any(axis="columns")
-    return pd.DataFrame(readable.to_numpy().reshape(grid.shape), grid.index, grid.columns)
-
-
-def _all_amounts(texts: list[str]) -> bool:
-    return bool(_are_amounts(pd.DataFrame(texts, dtype="str")).all(axis=None))
+    readable = numbers.are_readable(pd.Series(grid.to_numpy().ravel(), dtype="str"))
+    return pd.DataFrame(readable.reshape(grid.shape), grid.index, grid.columns)
 
 
 def _table(
@@ -174,15 +168,11 @@ def _table(
     names = given | _guessed(untitled, taken)
     aside = [
         # An amount above the column names may be a bid.
-        (n, " ".join(row.dropna()), Rejection.NOTE if _has_amount(row) else why)
+        (n, " ".join(row.dropna()), Rejection.NOTE if numbers.are_readable(row).any() else why)
         for n, row in (() if above is None else above.iterrows())
     ]
     header = [names.get(place) for place in grid]
     return RawTable(NAME, table.named(grid, header, NAME), table.set_aside(aside), separator=" ")
-
-
-def _has_amount(row: pd.Series) -> bool:
-    return bool(_are_amounts(row.to_frame()).any(axis=None))
 
 
 def _guessed(grid: pd.DataFrame, taken: set[str]) -> dict[int, str]:
@@ -193,12 +183,10 @@ def _guessed(grid: pd.DataFrame, taken: set[str]) -> dict[int, str]:
 
     found: dict[str, list[int]] = {"currency": of_kind("currency"), "lot": of_kind("lot")}
     if not taken & {"price", "unit_price"}:
-        found["price"] = [
-            _only_price(grid, of_kind("amount") or of_kind("some amounts") or of_kind("rank"))
-        ]
-        found["lot"] += [
-            p for p in of_kind("rank") if _differ_in_price(grid[p], grid[found["price"]])
-        ]
+        price = _only_price(grid, of_kind("amount") or of_kind("some amounts") or of_kind("rank"))
+        # Bids of one rank have one price. Otherwise the numbers are those of lots.
+        lots = (p for p in of_kind("rank") if (grid[price].groupby(grid[p]).nunique() > 1).any())
+        found |= {"price": [price], "lot": [*found["lot"], *lots]}
     # A firm may be called Active, and a town is the same for several firms.
     texts = sorted(
         of_kind("text", "some statuses", "some amounts"), key=lambda p: -grid[p].nunique()
@@ -217,7 +205,7 @@ def _guessed(grid: pd.DataFrame, taken: set[str]) -> dict[int, str]:
 def _kind(filled: pd.Series) -> str:
     if is_ranking(filled):
         return "rank"
-    if (amounts := _are_amounts(filled.to_frame()).to_numpy()).mean() >= 0.5:
+    if (amounts := numbers.are_readable(filled)).mean() >= 0.5:
         return "amount"
     if filled.str.upper().isin(numbers.CURRENCIES).all():
         return "currency"
@@ -237,11 +225,6 @@ def _kind_of_time(filled: pd.Series) -> str | None:
     clock = filled.str.contains(_CLOCK)
     shares = {"moment": (day & clock).mean(), "day": day.mean(), "clock": clock.mean()}
     return next((kind for kind, share in shares.items() if share >= 0.5), None)
-
-
-def _differ_in_price(ranks: pd.Series, prices: pd.DataFrame) -> bool:
-    """Bids of one rank have one price. Otherwise the numbers are those of lots."""
-    return bool((prices.groupby(ranks).nunique() > 1).any(axis=None))
 
 
 def _only_price(grid: pd.DataFrame, places: list[int]) -> int:

@@ -1,12 +1,12 @@
 """Excel and OpenDocument workbooks. Cells keep the type that they have in the sheet."""
 
+import gc
 import io
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
-import pandas as pd
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -19,15 +19,30 @@ from bidscreen.bids import schema
 from bidscreen.errors import InputError
 from bidscreen.intake import limits, table, vocabulary
 from bidscreen.intake.formats import cell_formats
+from bidscreen.intake.formats.cell_formats import Grid, Merged
 from bidscreen.intake.formats.streams import File
 from bidscreen.intake.options import OpenQuestions, Question, ReadOptions
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells
 from bidscreen.text import wording
 
-Grid = list[list[Any]]
+_OF_BIDS = [{"price", "tender_id"}, {"price", "bidder"}]
+_OF_TIMES = [{"tender_id", "bidder", "submitted_at"}]
 
 
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """It would go through a sheet's lists again and again, and they hold no cycles."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collector()
 def load(file: File, options: ReadOptions, most: int | None) -> list[RawTable]:
     content = file.read_bytes()
     if content.startswith(b"PK") and zipfile.is_zipfile(packed := io.BytesIO(content)):
@@ -47,27 +62,21 @@ def load(file: File, options: ReadOptions, most: int | None) -> list[RawTable]:
                 raise
             sheets[name] = [["unreadable"]]
 
-    def as_shown(name: str) -> cell_formats.Formats:
-        formats = cell_formats.of_sheet(content, file.name, name, len(sheets[name]), options)
-        return replace(formats, merged=formats.merged + merged[name])
+    def as_shown(name: str) -> dict[int, str]:
+        return cell_formats.apply(sheets[name], merged[name], content, file.name, name, options)
 
     tables = of_sheets(file.name, sheets, options, hidden, as_shown)
-    return [
-        replace(one, partial=len(one.cells) > 0 and one.cells.index[-1] == most) for one in tables
-    ]
+    return [replace(one, partial=most in one.cells.index[-1:]) for one in tables]
 
 
-def _cells(
-    book: CalamineWorkbook, name: str, file: str, most: int | None
-) -> tuple[Grid, list[cell_formats.Merged]]:
+def _cells(book: CalamineWorkbook, name: str, file: str, most: int | None) -> tuple[Grid, Merged]:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     limits.SHEET_CELLS.check(sheet.total_height * sheet.total_width, file)
-    rows = sheet.to_python(False, most, preserve_errors=True, empty_as_none=True)
-    return rows, merged
+    return sheet.to_python(False, most, preserve_errors=True, empty_as_none=True), merged
 
 
 def _stated(names: Sequence[str], options: ReadOptions) -> list[str]:
@@ -80,7 +89,7 @@ def of_sheets(
     sheets: Mapping[str, Grid],
     options: ReadOptions,
     hidden: Sequence[str] = (),
-    formats: Callable[[str], cell_formats.Formats] = lambda name: cell_formats.Formats(),
+    as_shown: Callable[[str], dict[int, str]] = lambda name: {},
 ) -> list[RawTable]:
     """Those that were named, or else the one with the bids and any with their times."""
     shown, stated = [name for name in sheets if name not in hidden], _stated(list(sheets), options)
@@ -90,14 +99,14 @@ def of_sheets(
     if not chosen:
         raise InputError(f"{file} is empty.")
     if not stated and len(filled := chosen) > 1:
-        named = {name: _fields_by_row(sheets[name], options) for name in filled}
-        chosen = [name for name in filled if any(map(_of_bids, named[name]))]
-        chosen = chosen or [name for name in filled if _of_pay_items(sheets[name], options)]
+        heads = {name: _head(sheets[name], options) for name in filled}
+        chosen = [name for name in filled if _names(heads[name], _OF_BIDS, options)]
+        chosen = chosen or [n for n in filled if any(map(table.repeats_amounts, heads[n]))]
         if len(chosen) != 1:
             raise which_sheet(f"Which sheet of {file} holds the bids?", shown)
-        chosen += [n for n in filled if n not in chosen and any(map(_of_times, named[n]))]
+        chosen += [n for n in filled if n not in chosen and _names(heads[n], _OF_TIMES, options)]
     names = {name: f"{file} ({name})" if len(chosen) > 1 else file for name in chosen}
-    tables = [_table(names[name], sheets[name], formats(name), options) for name in chosen]
+    tables = [_table(names[name], sheets[name], as_shown(name), options) for name in chosen]
     # The sheet of a month that is still to come has only its column names.
     tables = [one for one in tables if not one.cells.empty] or tables
     unread = {}
@@ -112,8 +121,9 @@ def of_sheets(
 
 def _cells_like(header: list[str], rows: Grid, options: ReadOptions) -> int:
     """How many cells are filled, if the sheet has most of these columns or those of bids."""
-    named = any(2 * len(set(header) & set(row)) > len(header) for row in _head(rows, options))
-    alike = named or any(map(_of_bids, _fields_by_row(rows, options)))
+    head = _head(rows, options)
+    named = any(2 * len(set(header) & set(row)) > len(header) for row in head)
+    alike = named or _names(head, _OF_BIDS, options)
     return sum(len(row) - row.count(None) - row.count("") for row in rows) if alike else 0
 
 
@@ -127,39 +137,26 @@ def _head(rows: Grid, options: ReadOptions) -> list[list[str]]:
     return [[cells.spelled(cell) or "" for cell in row] for row in head]
 
 
-def _fields_by_row(rows: Grid, options: ReadOptions) -> list[set[str]]:
+def _names(head: list[list[str]], wanted: list[set[str]], options: ReadOptions) -> bool:
+    """Whether a row names all the fields of one of these sets."""
     stated = {vocabulary.key(column): field for field, column in options.columns.items() if column}
-    return [
+    by_row = (
         {field for cell in row for field in vocabulary.fields_named(cell)}
         | {stated.get(vocabulary.key(cell), "") for cell in row}
-        for row in _head(rows, options)
-    ]
+        for row in head
+    )
+    return any(fields <= named for named in by_row for fields in wanted)
 
 
-def _of_bids(fields: set[str]) -> bool:
-    return "price" in fields and bool(fields & {"tender_id", "bidder"})
-
-
-def _of_pay_items(rows: Grid, options: ReadOptions) -> bool:
-    return any(map(table.repeats_amounts, _head(rows, options)))
-
-
-def _of_times(fields: set[str]) -> bool:
-    return {"tender_id", "bidder", "submitted_at"} <= fields
-
-
-def _table(name: str, rows: Grid, formats: cell_formats.Formats, options: ReadOptions) -> RawTable:
-    signs = formats.apply(rows)
+def _table(name: str, rows: Grid, signs: dict[int, str], options: ReadOptions) -> RawTable:
     head = _head(rows, options)
     at = table.find_header(head, options.header_row, name)
-    titles = table.title_rows(head[:at], lambda row: " | ".join(filter(None, row)))
-    numbers, header = range(at + 2, len(rows) + 1), table.completed(head, at)
-    columns = map(table.typed, zip(*rows[at + 1 :], strict=True))
-    frame = pd.DataFrame(dict(enumerate(columns)), numbers, range(len(header)), copy=False)
+    header = table.completed(head, at)
+    frame = table.of_rows(rows[at + 1 :], range(at + 2, len(rows) + 1), range(len(header)))
     return RawTable(
         name,
         table.named(frame, header, name),
-        table.set_aside(titles),
+        table.set_aside(table.title_rows(head[:at], " | ")),
         standard=schema.is_export(head[at]),
         captions=table.captions(head[:at], header),
         signs=table.captions([[signs.get(place, "") for place in frame]], header)[0],

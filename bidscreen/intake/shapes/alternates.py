@@ -10,7 +10,7 @@ from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
 from bidscreen.text.languages import any_of
 
-_NONE = r"(?i)^(?:0|no?|base(?: bid)?|false)$"
+_NONE = f"(?i)^{any_of('labels.no_alternate')}$"
 _WORD = any_of("labels.alternates")
 _HEADING = rf"(?i)(?:^|\PL){_WORD}(?:\PL|$)"
 # An item may be an “Alternate pipe”, so here it takes a number.
@@ -33,19 +33,16 @@ def sections(items: pd.DataFrame, layout: Layout) -> pd.Series:
         distinct = cells.as_text(table[column].drop_duplicates())
         if not cells.matches(distinct, _HEADING).any():
             continue
-        text = cells.as_text(table[column])
+        text, of_sections = cells.as_text(table[column]), vocabulary.hints_at("section", column)
         own = cells.parts(text, _NUMBERED)["label"]
         # A heading is no item itself, and holds until the next row that is none.
-        starts = text.notna() if vocabulary.hints_at("section", column) else text.isna() & False
-        starts |= ~table.index.isin(items["row"])
+        starts = (text.notna() & of_sections) | ~table.index.isin(items["row"])
         heads = cells.matches(text, _HEADING) & ~cells.matches(text, words.NAMES_A_SUM)
-        above = (
-            pd.DataFrame({"label": text.where(heads, ""), "row": table.index}).where(starts).ffill()
-        )
-        above = above.reindex(items["row"]).set_axis(items.index)
+        above = pd.DataFrame({"label": text.where(heads, ""), "row": table.index}).where(starts)
+        above = above.ffill().reindex(items["row"]).set_axis(items.index)
         # A heading above a bid's first row is that of an earlier bid.
         its_own = above["row"] > items["row"].groupby(items["bid"]).transform("min")
-        its_own |= vocabulary.hints_at("section", column) and above["row"].isin(items["row"])
+        its_own |= of_sections and above["row"].isin(items["row"])
         label = label.fillna(above["label"].where(its_own & (above["label"] != "")))
         label = label.fillna(own.reindex(items["row"]).set_axis(items.index))
     return label
@@ -86,6 +83,5 @@ def without_unchosen(items: pd.DataFrame, label: pd.Series, remarks: Remarks) ->
         remarks.ask("alternates", text, "--alternates skip or --alternates add")
     which, unchosen = ["bid", "alternate"], unchosen | (~exclusive & (answer != "add"))
     dropped = rows.set_index(which).index.isin(offers[unchosen].set_index(which).index)
-    return remarks.without(
-        items, items.index.isin(rows.index[dropped]), Rejection.UNCHOSEN_ALTERNATE
-    )
+    dropped = items.index.isin(rows.index[dropped])
+    return remarks.without(items, dropped, Rejection.UNCHOSEN_ALTERNATE)

@@ -2,7 +2,6 @@
 under each firm's name beside a row per pay item."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -22,6 +21,8 @@ from bidscreen.text.languages import any_of, listed
 _SUMMARY = re.compile(f"(?:{any_of('columns.hints.summary')}(?: |$))+")
 
 BLOCK_FIELDS = ("unit_price", "price")
+# For each firm its columns, of "price", "unit_price" or both.
+Blocks = dict[str, dict[str, str]]
 _ONLY_IN_A_BLOCK = {
     name: field for field in BLOCK_FIELDS for name in listed(f"columns.in_a_block.{field}")
 }
@@ -107,15 +108,7 @@ def _numbered(column: str) -> tuple[str, list[str]]:
     return re.sub(r"\d+", " ", column), re.findall(r"\d+", column)
 
 
-@dataclass(frozen=True)
-class Block:
-    """columns: of "price", "unit_price" or both."""
-
-    firm: str
-    columns: dict[str, str]
-
-
-def find_blocks(table: RawTable) -> list[Block]:
+def find_blocks(table: RawTable) -> Blocks:
     """Empty unless every block has a firm's name of its own."""
     return _under_names(table) or _named_in_header(table)
 
@@ -126,7 +119,7 @@ def _amount_field(name: str) -> str | None:
     return next(fields, _ONLY_IN_A_BLOCK.get(vocabulary.key(name)))
 
 
-def _under_names(table: RawTable) -> list[Block]:
+def _under_names(table: RawTable) -> Blocks:
     names = [bare_name(column) for column in table.header]
     repeated = {name for name in names if names.count(name) > 1}
     runs: list[dict[str, str]] = []
@@ -135,24 +128,14 @@ def _under_names(table: RawTable) -> list[Block]:
             if not runs or field in runs[-1]:
                 runs.append({})
             runs[-1][field] = column
-    if len(runs) < 2:
-        return []
-    for line in table.captions:
-        firms = [
-            " ".join(next(filter(None, map(line.get, run.values())), "").split()) for run in runs
-        ]
-        named = [firm for firm in firms if _names_a_firm(firm)]
+    for line in table.captions if runs[1:] else ():
+        above = (next(filter(None, map(line.get, run.values())), "") for run in runs)
+        pairs = [(" ".join(firm.split()), run) for firm, run in zip(above, runs, strict=True)]
+        blocks = {firm: run for firm, run in pairs if _names_a_firm(firm)}
         # A form may have more blocks than there were bids.
-        needed = [
-            firm
-            for firm, run in zip(firms, runs, strict=True)
-            if firm in named or _is_filled(table, run)
-        ]
-        if len(set(named)) == len(needed) > 1:
-            return [
-                Block(firm, run) for firm, run in zip(firms, runs, strict=True) if firm in named
-            ]
-    return []
+        if len(blocks) == sum(firm in blocks or _is_filled(table, run) for firm, run in pairs) > 1:
+            return blocks
+    return {}
 
 
 def _names_a_firm(text: str) -> bool:
@@ -164,33 +147,26 @@ def _is_filled(table: RawTable, columns: dict[str, str]) -> bool:
     return any((amounts["written"] & (amounts["point"] != 0)).any() for amounts in parsed)
 
 
-def _named_in_header(table: RawTable) -> list[Block]:
+def _named_in_header(table: RawTable) -> Blocks:
     """“Alder unit price”, “Alder total”, “Birch unit price” and so on."""
-    by_firm: dict[str, dict[str, str]] = {}
-    for column in table.header:
-        found = _NAMED_AMOUNT.match(column)
-        if (
-            found
-            and not vocabulary.fields_named(column)
-            and (field := _amount_field(found["amount"]))
-        ):
+    by_firm: Blocks = {}
+    for column in (name for name in table.header if not vocabulary.fields_named(name)):
+        if (found := _NAMED_AMOUNT.match(column)) and (field := _amount_field(found["amount"])):
             by_firm.setdefault(found["firm"], {})[field] = column
-    blocks = [Block(firm, columns) for firm, columns in by_firm.items() if len(columns) == 2]
-    bidding = ~cells.matches(pd.Series([b.firm for b in blocks], dtype="str"), words.ESTIMATE)
-    return blocks if bidding.sum() > 1 else []
+    blocks = {firm: columns for firm, columns in by_firm.items() if len(columns) == 2}
+    bidding = ~cells.matches(pd.Series(list(blocks), dtype="str"), words.ESTIMATE)
+    return blocks if bidding.sum() > 1 else {}
 
 
-def as_items(of_items: pd.DataFrame, blocks: list[Block], remarks: Remarks) -> pd.DataFrame:
+def as_items(of_items: pd.DataFrame, blocks: Blocks, remarks: Remarks) -> pd.DataFrame:
     """A row per firm and item. An item that a firm left blank stays, since it has no total then."""
     table = remarks.table.cells
     stacked, anyone = [], np.zeros(len(table), dtype=bool)
-    for block in (one for one in blocks if _is_filled(remarks.table, one.columns)):
-        amounts = {field: table[column].array for field, column in block.columns.items()}
-        stacked.append(of_items.assign(bidder=block.firm, **amounts))
-        for column in block.columns.values():
-            anyone |= (
-                numbers.parse(table[column])[["point", "comma"]].notna().any(axis=1).to_numpy()
-            )
+    for firm, columns in (one for one in blocks.items() if _is_filled(remarks.table, one[1])):
+        amounts = {field: table[column].array for field, column in columns.items()}
+        stacked.append(of_items.assign(bidder=firm, **amounts))
+        for column in columns.values():
+            anyone |= numbers.are_readable(table[column])
     rows = pd.concat(stacked or [of_items]).sort_values("row", kind="stable", ignore_index=True)
     remarks.notes.append("Read as a row per pay item, with a block of columns per bidder.")
     unpriced = rows["row"].isin(table.index[~anyone])

@@ -85,11 +85,9 @@ def _of_each_year(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     """A buyer may count from 1 each year."""
     for name in (name for name in ("deadline", "date") if name in bids):
         moments = np.where(bids[name].isna(), np.nan, bids[name].array.view("i8"))
-        if (
-            shared := _spread(_across_files(bids, remarks), moments) > exclusions.LONGEST_TENDER
-        ).any():
-            years = cells.as_text(bids[name].dt.year)
-            bids = _renamed(bids, shared, years, "years", remarks)
+        shared = _spread(_across_files(bids, remarks), moments) > exclusions.LONGEST_TENDER
+        if shared.any():
+            bids = _renamed(bids, shared, cells.as_text(bids[name].dt.year), "years", remarks)
     return bids
 
 
@@ -127,9 +125,8 @@ def _without_earlier_rounds(bids: pd.DataFrame, remarks: Remarks) -> pd.DataFram
     last = number.where(bids["price"] > 0).groupby(bids["contest"]).transform("max")
     earlier, later = number < last, number > last
     if "won" in bids:
-        earlier &= (
-            bids["bid"].where(_winning(bids)).groupby(bids["contest"]).transform("nunique") < 2
-        )
+        winners = bids["bid"].where(_winning(bids)).groupby(bids["contest"])
+        earlier &= winners.transform("nunique") < 2
     if count := bids["contest"][earlier].nunique():
         remarks.notes.append(f"In {wording.count(count, 'tender')}, only the last round counts.")
     return remarks.without(bids, earlier | later, Rejection.EARLIER_ROUND)

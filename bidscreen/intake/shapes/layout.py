@@ -8,7 +8,6 @@ from bidscreen.intake import deduction, mapping, unused
 from bidscreen.intake.options import LABELS, Question, ReadOptions
 from bidscreen.intake.sample import Columns, Sample, is_ranking
 from bidscreen.intake.shapes import bidder_columns
-from bidscreen.intake.shapes.bidder_columns import Block
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, moments
 from bidscreen.text import wording
@@ -27,7 +26,7 @@ class Layout:
     stated: frozenset[str]
     wide: list[str] | None = None
     tenders: list[str] = field(default_factory=list)
-    blocks: list[Block] = field(default_factory=list)
+    blocks: bidder_columns.Blocks = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
 
     @property
@@ -48,7 +47,7 @@ class Layout:
     @property
     def priced(self) -> list[str]:
         """The columns of bids' amounts."""
-        in_blocks = [name for block in self.blocks for name in block.columns.values()]
+        in_blocks = [name for block in self.blocks.values() for name in block.values()]
         single = self.columns.get("price", self.columns.get("unit_price", ""))
         return self.wide or in_blocks or self.sample.rounds or [single]
 
@@ -110,7 +109,7 @@ def _layout(sample: Sample, options: ReadOptions, beside_bids: bool) -> Layout:
     names = [options.tender or re.sub(r"\.\w+(?=(?: \(.*\))?$)", "", f.name) for f in table.files]
     by_hand = stated & {"price", "bidder"} or options.bidder_columns
     if not by_hand and "bidder" not in columns and (blocks := bidder_columns.find_blocks(table)):
-        own = {name for block in blocks for name in block.columns.values()}
+        own = {name for block in blocks.values() for name in block.values()}
         of_firms = bidder_columns.BLOCK_FIELDS
         sample.found = {f: c for f, c in columns.items() if c not in own and f not in of_firms}
         return replace(layout, blocks=blocks, tenders=[] if "tender_id" in sample.found else names)

@@ -32,10 +32,10 @@ def select(layout: Layout, remarks: Remarks) -> pd.DataFrame:
         # As a blank, it would put the bid among the wrong rivals.
         broken = cells.errors(rows[name])
         rows = remarks.without(rows, broken, Rejection.CELL_ERROR, LABELS[name].lower())
-    if "tender_id" in rows:
-        rows = remarks.without(
-            rows, _too_long_for_a_number(rows["tender_id"]), Rejection.ROUNDED_ID
-        )
+    if "tender_id" in rows and (ids := rows["tender_id"]).dtype in (object, float):
+        # Beyond 2**53, different ids become the same floating-point number.
+        rounded = np.array([isinstance(cell, float) and cell > 2**53 for cell in ids], dtype=bool)
+        rows = remarks.without(rows, rounded, Rejection.ROUNDED_ID)
     for field in rows.columns.intersection([*TENDER_KEY, "bid_id"]):
         text = cells.value_text(rows[field])
         ditto = cells.matches(text, words.DITTO)
@@ -49,12 +49,12 @@ def select(layout: Layout, remarks: Remarks) -> pd.DataFrame:
     for name in ("lot", "bidder") if "item" in rows else ("lot",):
         rows = _fill_down(rows, name, remarks)
     rows = remarks.without(rows, rows["tender_id"].isna(), Rejection.NO_TENDER_ID)
-    if cells.matches(rows["tender_id"], f"{words.SUBTOTAL}|{words.TOTAL}|{_ROUNDED}").any():
-        totals = _subtotals(ids := rows["tender_id"]) | cells.matches(ids, words.TOTAL)
+    if cells.matches(ids := rows["tender_id"], f"{words.SUBTOTAL}|{words.TOTAL}|{_ROUNDED}").any():
+        # “T1 Total” beside the tender “T1”.
+        of_another = cells.replaced(ids, words.SUBTOTAL, "").isin(ids.unique())
+        totals = (of_another & cells.matches(ids, words.SUBTOTAL)) | cells.matches(ids, words.TOTAL)
         rows = remarks.without(rows, totals, Rejection.TOTAL)
-        rows = remarks.without(
-            rows, cells.matches(rows["tender_id"], _ROUNDED), Rejection.ROUNDED_ID
-        )
+        rows = remarks.without(rows, cells.matches(ids[~totals], _ROUNDED), Rejection.ROUNDED_ID)
     return _of_each_round(rows, layout) if layout.sample.rounds else rows
 
 
@@ -73,19 +73,6 @@ def with_errors_blank(rows: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
             remarks.blank(rows, name, broken, "a spreadsheet's error")
             rows = rows.assign(**{name: rows[name].mask(broken)})
     return rows
-
-
-def _too_long_for_a_number(ids: pd.Series) -> np.ndarray:
-    """Beyond 2**53, different ids become the same floating-point number."""
-    if ids.dtype != object and ids.dtype.kind != "f":
-        return np.zeros(len(ids), dtype=bool)
-    return np.array([isinstance(cell, float) and cell > 2**53 for cell in ids], dtype=bool)
-
-
-def _subtotals(ids: pd.Series) -> np.ndarray:
-    """“T1 Total” beside the tender “T1”."""
-    labelled = cells.matches(ids, words.SUBTOTAL)
-    return labelled & cells.replaced(ids, words.SUBTOTAL, "").isin(ids.unique()).to_numpy()
 
 
 def _refuse_second_table(layout: Layout) -> None:

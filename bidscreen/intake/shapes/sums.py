@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bidscreen.intake.options import Question, which_column
+from bidscreen.intake.options import which_column
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, words
@@ -31,24 +31,21 @@ def _is_per_unit(layout: Layout) -> bool:
 
 def are_totals(items: pd.DataFrame, layout: Layout) -> pd.Series:
     """Among pay items, they would be added to the bid a second time."""
-    unit_price, quantity = (
-        items.filter([n]).notna().any(axis=1) for n in ("unit_price", "quantity")
-    )
-    unmeasured = ~(quantity if _is_per_unit(layout) else unit_price)
-    totals = _mention(items["row"][unmeasured], words.TOTAL, layout)
+    measure = "quantity" if _is_per_unit(layout) else "unit_price"
+    measured = items.filter([measure]).notna().any(axis=1)
+    rows = items["row"][~measured]
+    totals = _mention(rows, words.TOTAL, layout)
     if "quantity" in items:
         # As in “Subtotal, schedule A”. An item has a quantity.
-        totals |= (
-            _mention(items["row"][unmeasured], words.NAMES_A_SUM, layout) & ~quantity[unmeasured]
-        )
+        totals |= _mention(rows, words.NAMES_A_SUM, layout) & items["quantity"][~measured].isna()
     totals = totals.reindex(items.index, fill_value=False)
-    if "item" in items and (called := cells.matches_of_distinct(items["item"], words.TOTAL)).any():
-        totals |= called & (items["item"].nunique() > 1)
+    if "item" in items and len(names := items["item"].dropna().drop_duplicates()) > 1:
+        totals |= items["item"].isin(names[cells.matches(names, words.TOTAL)])
     described = items.filter(["item", "quantity"])
     bare = described.isna().all(axis=1) & (described.shape[1] > 0)
     if layout.blocks and described.shape[1] == 2 and bare.mean() < 0.6:
         # Whatever its words, such as “Bid as read”.
-        totals |= bare & unmeasured
+        totals |= bare & ~measured
     others = items["price"].mask(bare | totals).groupby(items["bid"]).transform("sum")
     return totals | (bare & np.isclose(items["price"], others, rtol=1e-9, atol=0.011))
 
@@ -73,9 +70,7 @@ def _ask_about_other_amounts(layout: Layout, remarks: Remarks) -> None:
         unordered = (values.groupby(bid).diff() < 0).groupby(bid).any().mean() > 0.5
         if "price" not in layout.stated and (hints_at("total", column) or multiple):
             text = f"In {file}, is a pay item's amount under “{price}” or “{column}”?"
-            remarks.blocking.append(
-                Question("columns", text, "--map price=COLUMN", ("price",), file)
-            )
+            remarks.blocking.append(which_column(file, "price", text, "--map price=COLUMN"))
         elif "quantity" not in layout.stated and unordered and is_shared(values):
             text = f"Is “{column}” of {file} the quantity, and “{price}” the price of one unit?"
             remarks.blocking.append(which_column(file, "quantity", text))

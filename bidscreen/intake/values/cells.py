@@ -1,7 +1,8 @@
 """Columns of cells as text, and whole-column operations on it."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,8 +20,7 @@ JOINER = " + "
 _CHUNK, _SAMPLE = 50_000, 1_000
 _INVISIBLE = r"\x{200b}\x{200e}\x{200f}\x{feff}\x{ad}"
 _NOTHING = f"(?i)^{any_of('labels.nothing')}$"
-# A spreadsheet's errors, in any language.
-_ERROR = r"^(?:#[¡¿]?[\pL/0_]+[!?]|#N/?[AVD]|#Н/Д|#{3,})$"
+_ERROR = f"^{any_of('labels.errors')}$"
 
 
 class SignedNumber(float):
@@ -55,20 +55,17 @@ def matches(text: pd.Series, pattern: str) -> np.ndarray:
     return np.concatenate(parallel.each(search, pieces))
 
 
-def matches_of_distinct(text: pd.Series, pattern: str) -> np.ndarray:
-    """Like `matches`, for slow patterns and text that repeats, as names do."""
-    codes, distinct = pd.factorize(text, use_na_sentinel=False)
-    return matches(distinct.to_series(), pattern)[codes]
+def concatenated(texts: Iterable[pd.Series], mark: str) -> pd.Series:
+    """Row by row, without the missing ones."""
+    return reduce(lambda one, other: (one + mark + other).fillna(one).fillna(other), texts)
 
 
 def joined(table: pd.DataFrame, name: str) -> pd.Series:
     """A column, or for “district + year” the cells of both, as in “Northvale / 1984”."""
     if name in table:
         return table[name]
-    first, *others = (value_text(table[piece]) for piece in name.split(JOINER))
-    for text in others:
-        first = (first + " / " + text).fillna(first).fillna(text)
-    return replaced(first, " 00:00:00", "")
+    pieces = (value_text(table[piece]) for piece in name.split(JOINER))
+    return replaced(concatenated(pieces, " / "), " 00:00:00", "")
 
 
 def may_hold(text: pd.Series, characters: str) -> bool:
@@ -112,6 +109,8 @@ def _series(values: pa.Array, like: pd.Series) -> pd.Series:
 
 def on_distinct(values: pd.Series, parse: Callable[[pd.Series], Parsed]) -> Parsed:
     """Names, days and statuses repeat, so each is worked out once."""
+    # Among Python's objects, True would count as 1, and a list cannot be hashed.
+    values = as_text(values) if values.dtype == object else values
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     each = pd.Series(distinct, dtype=values.dtype)
     parsed = parse(each)

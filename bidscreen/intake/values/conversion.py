@@ -11,13 +11,13 @@ from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.table import ROWS_PER_FILE
 from bidscreen.intake.values import cells, discounts, numbers, statuses, times, vat, words
+from bidscreen.intake.values.statuses import Values
 from bidscreen.text import wording
 
 UNREAD_PRICE = "unread_price"
 NOT_A_NUMBER = "not a number"
 _NAMES = ("bidder", "buyer", "bidder_id")
 _READ_APART = (*schema.TENDER_KEY, "members", "status", "award_rule")
-Values = dict[str, pd.Series]
 
 
 def as_typed(rows: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFrame:
@@ -65,17 +65,17 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
         if name not in _READ_APART
     }
     firms = [name.lower() for name, kind in remarks.options.bidders.items() if kind == "firm"]
-    readers |= {"region": _regions} | dict.fromkeys(_NAMES, words.names)
+    readers |= {"region": lambda column: cells.on_distinct(column, _regions)} | dict.fromkeys(
+        _NAMES, words.names
+    )
     readers["bidder"] = lambda column: words.names(column, firms)
     present = (name for name in readers if name in rows)
     found |= parallel.each_by_key(lambda name: readers[name](rows[name]), present)
     if "currency" in found:
         found["currency"] = cells.on_distinct(found["currency"], _currency_codes)
-    for name in _NAMES:
-        if name in rows and (nobody := found[name].isna()).any():
-            remarks.blank(
-                rows, name, nobody & cells.filled(rows[name]), "a placeholder, not a name"
-            )
+    for name in (name for name in _NAMES if name in rows and found[name].hasnans):
+        nobody = found[name].isna() & cells.filled(rows[name])
+        remarks.blank(rows, name, nobody, "a placeholder, not a name")
     if "members" in rows:
         found["members"] = cells.on_distinct(cells.value_text(rows["members"]), _members)
         joint = found["members"].str.replace(schema.MEMBER_SEPARATOR, " + ")
@@ -83,13 +83,9 @@ def _texts(rows: pd.DataFrame, remarks: Remarks) -> Values:
     return found
 
 
-def _regions(column: pd.Series) -> pd.Series:
-    def tidied(distinct: pd.Series) -> pd.Series:
-        # NA is the province of Naples, and Navarre.
-        text = cells.as_text(distinct)
-        return cells.value_text(text).mask(text == "NA", text)
-
-    return cells.on_distinct(cells.as_text(column) if column.dtype == object else column, tidied)
+def _regions(text: pd.Series) -> pd.Series:
+    """NA is the province of Naples, and Navarre."""
+    return cells.value_text(text).mask(cells.as_text(text) == "NA", "NA")
 
 
 def _note_lookalike_ids(ids: pd.Series, remarks: Remarks) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bidscreen.intake.values import cells
-from bidscreen.intake.values.numbers import settled_convention
+from bidscreen.intake.values import cells, numbers
 from bidscreen.text import languages
 from bidscreen.text.languages import any_of, listed
 
@@ -153,26 +152,19 @@ def _swapped(readings: pd.DataFrame) -> pd.Series:
     return (readings["dmy"] != readings["mdy"]) & readings[["dmy", "mdy"]].notna().all(axis=1)
 
 
-def date_order(columns: Iterable[pd.DataFrame], stated: str | None) -> str | None:
+def date_order(columns: Collection[pd.DataFrame], stated: str | None) -> str | None:
     """None if some date depends on the order and the others do not settle it."""
-    columns = list(columns)
     if stated == "ymd" or (not stated and _may_begin_with_year(columns)):
         return stated
-    evidence = {"dmy": 0, "mdy": 0}
-    open_dates = dotted = 0
-    for readings in columns:
-        is_open = _swapped(readings)
-        open_dates += int(is_open.sum())
-        dotted += int((is_open & (readings["hint"] == "dmy")).sum())
-        for order, other in (("dmy", "mdy"), ("mdy", "dmy")):
-            evidence[order] += int((readings[order].notna() & readings[other].isna()).sum())
-    if not stated and dotted == open_dates and not evidence["mdy"]:
+    evidence = numbers.evidence(columns, "dmy", "mdy")
+    hints = [readings["hint"][_swapped(readings)] for readings in columns]
+    if not stated and not evidence["mdy"] and all((one == "dmy").all() for one in hints):
         return "dmy"
-    found = settled_convention(stated, evidence, open_dates)
-    return found if open_dates or found else max(evidence, key=lambda order: evidence[order])
+    found = numbers.settled_convention(stated, evidence, unclear := sum(map(len, hints)))
+    return found if unclear or found else max(evidence, key=lambda order: evidence[order])
 
 
-def _may_begin_with_year(columns: list[pd.DataFrame]) -> bool:
+def _may_begin_with_year(columns: Collection[pd.DataFrame]) -> bool:
     """Read in the wrong order, the days of a month scatter over thirty years."""
     short = [
         one[(one["ymd"] != one["dmy"]) & one[list(ORDERS)].notna().any(axis=1)] for one in columns
@@ -230,11 +222,11 @@ def _in_any_order(day: datetime | None) -> Day:
 
 def _with_month_name(text: str) -> datetime | None:
     words = _FILLERS.sub(" ", languages.plain(text))
-    names, numbers = re.findall(r"[^\W\d]+", words), re.findall(r"\d+", words)
-    if len(names) != 1 or len(numbers) != 2:
+    names, digits = re.findall(r"[^\W\d]+", words), re.findall(r"\d+", words)
+    if len(names) != 1 or len(digits) != 2:
         return None
     month = next((n for n, start in enumerate(_MONTHS, 1) if re.match(start, names[0])), 0)
-    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    day, year = reversed(digits) if len(digits[0]) == 4 else digits
     return _date(year, str(month), day)
 
 

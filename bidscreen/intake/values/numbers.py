@@ -1,6 +1,6 @@
 """Amounts and degrees as people write them. 1.200 is never guessed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 
 import numpy as np
@@ -34,15 +34,6 @@ _DEGREES = (
 NO_PRICE = f"(?i)^{any_of('statuses.no_price')}$"
 
 
-def _number_pattern(decimal: str, thousands: str) -> str:
-    """Groups of two before the last are Indian: 12,34,567."""
-    grouped = "|".join(
-        rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+|[1-9]\d?(?:[{mark}]\d\d)+[{mark}]\d{{3}}"
-        for mark in (thousands, "' ")
-    )
-    return rf"^-?(?:\d+|{grouped})(?:[{decimal}]\d+)?{_EXPONENT}$"
-
-
 def parse(column: pd.Series) -> pd.DataFrame:
     """A row per cell: its value if the decimal mark is a `point` and if it is a `comma`,
     whether anything is `written`, its `currency` (or "%"), and its `footnote` mark or ""."""
@@ -54,6 +45,10 @@ def parse(column: pd.Series) -> pd.DataFrame:
         exact["currency"] = column[typed].map(lambda n: getattr(n, "sign", None)).astype("str")
         return pd.concat([exact, _of_text(cells.as_text(column[~typed]))]).reindex(column.index)
     return _of_text(column if isinstance(column.dtype, pd.StringDtype) else cells.as_text(column))
+
+
+def are_readable(column: pd.Series) -> np.ndarray:
+    return parse(column)[["point", "comma"]].notna().any(axis="columns").to_numpy()
 
 
 def _is_number(cell: object) -> bool:
@@ -125,7 +120,13 @@ def _both_ways(digits: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def _read(digits: pd.Series, decimal: str, thousands: str) -> pd.Series:
-    digits = digits.where(cells.matches(digits, _number_pattern(decimal, thousands)))
+    """Groups of two before the last are Indian: 12,34,567."""
+    grouped = "|".join(
+        rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+|[1-9]\d?(?:[{mark}]\d\d)+[{mark}]\d{{3}}"
+        for mark in (thousands, "' ")
+    )
+    pattern = rf"^-?(?:\d+|{grouped})(?:[{decimal}]\d+)?{_EXPONENT}$"
+    digits = digits.where(cells.matches(digits, pattern))
     for mark, usual in ((thousands, ""), ("'", ""), (" ", ""), (decimal, ".")):
         digits = digits.str.replace(mark, usual)
     return cells.as_float(digits)
@@ -153,14 +154,17 @@ def settled_convention(
     return likeliest if settled else None
 
 
-def decimal_mark(columns: Iterable[pd.DataFrame], stated: str | None) -> str | None:
+def evidence(columns: Collection[pd.DataFrame], one: str, other: str) -> dict[str, int]:
+    """For each of two ways to read, how many values can be read only so."""
+    ways = ((one, other), (other, one))
+    return {a: sum(int((c[a].notna() & c[b].isna()).sum()) for c in columns) for a, b in ways}
+
+
+def decimal_mark(columns: Collection[pd.DataFrame], stated: str | None) -> str | None:
     """None if some value depends on the mark and the others do not settle it."""
-    evidence, open_values = {"point": 0, "comma": 0}, 0
-    for readings in columns:
-        open_values += int(undecided(readings).sum())
-        evidence["point"] += int((readings["point"].notna() & readings["comma"].isna()).sum())
-        evidence["comma"] += int((readings["comma"].notna() & readings["point"].isna()).sum())
-    return settled_convention(stated, evidence, open_values) if open_values else "point"
+    if not (unclear := sum(int(undecided(readings).sum()) for readings in columns)):
+        return "point"
+    return settled_convention(stated, evidence(columns, "point", "comma"), unclear)
 
 
 def are_most(readings: pd.DataFrame, percent: bool = False) -> bool:

@@ -42,11 +42,8 @@ def of_table(
             clocks[name] = _of_field(rows, name, clock, readings["timed"], remarks)
     day = {"date": clocks.pop("date")} if "date" in clocks else {}
     offsets = {name: _offsets(parsed[name], name, layout) for name in clocks}
-    if (
-        "published_at" in clocks
-        and not remarks.options.time_zone
-        and any(map(pd.Series.count, offsets.values()))
-    ):
+    zoned = not remarks.options.time_zone and any(map(pd.Series.count, offsets.values()))
+    if zoned and "published_at" in clocks:
         # A bare day never has an offset, and is too coarse to be worth a question.
         offsets["published_at"] = offsets["published_at"].where(parsed["published_at"]["timed"], 0)
     if "deadline" in clocks and offsets["deadline"].notna().any():
@@ -123,12 +120,9 @@ def _on_one_clock(
         if all(local[name].sum() == clock.count() for name, clock in clocks.items()):
             return clocks
         if name := next((name for name in local if local[name].any()), None):
-            value = remarks.example(rows, name, local[name])
-            remarks.blocking.append(
-                which_zone(
-                    f"Some times in {remarks.table.name} have a UTC offset, and {value} has none."
-                )
-            )
+            value, file = remarks.example(rows, name, local[name]), remarks.table.name
+            cause = f"Some times in {file} have a UTC offset, and {value} has none."
+            remarks.blocking.append(which_zone(cause))
     own_zones = (getattr(getattr(rows[name].dtype, "tz", None), "key", None) for name in clocks)
     zone = remarks.options.time_zone or next(filter(None, own_zones), "UTC")
     found = {name: moments.in_zone(clock, offsets[name], zone) for name, clock in clocks.items()}

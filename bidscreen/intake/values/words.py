@@ -21,20 +21,20 @@ _SUMS, _AVERAGES = any_of("labels.sums"), any_of("labels.averages")
 _CURRENCIES = "|".join(map(re.escape, numbers.CURRENCIES))
 # What may follow the name of a figure, as in “Total of all bids (CHF, excl. VAT):”.
 _QUALIFIED = rf"(?:[ ,.]+(?:{any_of('labels.qualifiers')}|{_CURRENCIES})| ?\(.*\))*[*:. ]*$"
-TOTAL = rf"(?i)^(?:(?:grand|sub|bid)[ -]?)?{_SUMS}{_QUALIFIED}"
+TOTAL = rf"(?i)^(?:{any_of('labels.before_sums')}[ -]?)?{_SUMS}{_QUALIFIED}"
 SUBTOTAL = f"(?i) {any_of('labels.subtotals')}$"
 STATISTIC = f"(?i)^{any_of('labels.statistics')}{_QUALIFIED}"
 BARE_AVERAGE = f"(?i)^{_AVERAGES}{_QUALIFIED}"
 # A firm may bear these names too, so they only mark a row whose amount is to be looked at.
 AVERAGE = rf"(?i)(?:^|\PL){_AVERAGES}(?:\PL|$)|^{any_of('labels.short_averages')}{_QUALIFIED}"
-EXTREME = rf"(?i)^(?:min|max|low|high){_QUALIFIED}"
+EXTREME = f"(?i)^{any_of('labels.extremes')}{_QUALIFIED}"
 NAMES_A_SUM = rf"(?i)(?:^|\PL)(?:sub)?{_SUMS}(?:\PL|$)"
 NAMES_A_SUBTOTAL = rf"(?i)(?:^|\PL){any_of('labels.partial_sums')}"
 COMPUTED = rf"{NAMES_A_SUM}|{AVERAGE}|{EXTREME}"
 DITTO = f"(?i)^{any_of('labels.ditto')}$"
 ESTIMATE = (
     rf"(?i)^-est-$|^(?:(?:the )?{any_of('labels.whose_estimate')}['’]?s?['’.]? )?(?:cost )?"
-    rf"(?:est\.|reserve price|cap|{any_of('columns.fields.reserve_price')}){_QUALIFIED}"
+    rf"{any_of('labels.estimates', 'columns.fields.reserve_price')}{_QUALIFIED}"
 ).replace("d'", "d['’]")
 
 
@@ -122,8 +122,6 @@ def names(column: pd.Series, firms: Collection[str] = ()) -> pd.Series:
         # Among numbered firms, 0 is one of them.
         numbered = cells.matches(text, r"^\d+$").sum() > 1
         text = text.mask(cells.matches(text, _NOBODY) & ~(numbered & (text == "0")))
-        return (
-            text.mask(distinct.astype("str").str.lower().isin(firms), distinct) if firms else text
-        )
+        return text.mask((own := distinct.astype("str")).str.lower().isin(firms), own)
 
-    return cells.on_distinct(cells.as_text(column) if column.dtype == object else column, real)
+    return cells.on_distinct(column, real)
