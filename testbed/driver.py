@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
@@ -42,6 +43,7 @@ _IS_CALM = """(watch) => {
     window.calm = {id: watch.id, looks};
     return looks > watch.looks;
 }"""
+_OUTLINED = "one => getComputedStyle(one).outlineStyle !== 'none'"
 expect.set_options(timeout=60_000)
 
 
@@ -156,6 +158,27 @@ class Tab:
         box = shape.bounding_box()
         self.click_map(shape, box["height"] / 2 - 3, box["width"] / 2 - 3)
         return self.settle()
+
+    def press_on(self, name, role="link", key="Enter"):
+        """Reach it by the Tab key alone, and see that the focus shows."""
+        target = self.page.get_by_role(role, name=name).first
+        for _ in range(150):
+            if target.evaluate("one => one.matches(':focus-visible')"):
+                assert role != "link" or target.evaluate(_OUTLINED), name
+                self.page.keyboard.press(key)
+                return self.settle()
+            self.page.keyboard.press("Tab")
+        raise AssertionError(f"The Tab key never reached “{name}”")
+
+    def barriers(self):
+        """What axe finds to be a serious or critical fault of accessibility."""
+        found = Axe().run(self.page).response["violations"]
+        return [
+            (one["id"], node["html"])
+            for one in found
+            for node in one["nodes"]
+            if node["impact"] in ("serious", "critical")
+        ]
 
     def download(self, name, folder):
         with self.page.expect_download() as started:

@@ -81,7 +81,9 @@ def last_by_field(table: pd.DataFrame) -> go.Figure:
 
 def _by_rank(table: pd.DataFrame, middle: float, x: str) -> go.Figure:
     lines = [
-        go.Scatter(x=rows["start"] + middle, y=rows["share"], name=_RANKS[rank], line_color=colour)
+        go.Scatter(
+            x=rows["start"] + middle, y=rows["share"], name=_RANKS[rank], line=theme.stroke(colour)
+        )
         for (rank, rows), colour in zip(table.groupby("rank"), _COLOURS, strict=False)
     ]
     figure = theme.figure(*lines, x=x, y="Share of bids", yaxis=_PERCENT, hovermode="x unified")
@@ -98,7 +100,7 @@ def margins(table: pd.DataFrame) -> go.Figure:
 
 
 def density_differences(differences: Differences) -> go.Figure:
-    """One sample as bars, with what the placebos leave unexplained in red on top."""
+    """One sample as bars, with what the placebos leave unexplained hatched on top."""
     table = differences.table
     bars = {"x": table["score"], "width": 0.9 * differences.width}
     explained = table["real"] - table["unexplained"]
@@ -109,7 +111,7 @@ def density_differences(differences: Differences) -> go.Figure:
         go.Bar(
             y=table["unexplained"],
             name="More than among losers",
-            marker_color=theme.RED,
+            marker=theme.fill(theme.RED),
             visible=bool(table["unexplained"].any()),
             **bars,
         ),
@@ -134,7 +136,9 @@ def densities_of(densities: pd.DataFrame, sample: str) -> go.Figure:
     rows = densities[densities["sample"] == sample]
     sides = {"winners": ("Cheaper bid", theme.RED), "runners_up": ("Dearer bid", theme.BLUE)}
     lines = [
-        go.Scatter(x=rows["score"], y=rows[side], name=name, line={"color": colour, "shape": "hvh"})
+        go.Scatter(
+            x=rows["score"], y=rows[side], name=name, line=theme.stroke(colour), line_shape="hvh"
+        )
         for side, (name, colour) in sides.items()
     ]
     used = densities["score"][densities["winners"] + densities["runners_up"] > 0.02]

@@ -13,9 +13,9 @@ from bidscreen.triage.queue import Queue
 
 FIRST_LEADS = 5
 _GRADES = {
-    2: ("In strong leads", theme.RED, "x"),
-    1: ("In leads worth a look", theme.AMBER, "/"),
-    0: ("In no lead", theme.SKY, ""),
+    2: ("In strong leads", theme.RED),
+    1: ("In leads worth a look", theme.AMBER),
+    0: ("In no lead", theme.SKY),
 }
 READING = "A period with far more flags than its neighbours is worth a filter of its own."
 
@@ -83,9 +83,9 @@ def money_and_leads(
 
     along = {"xperiod": f"M{step}", "hovertemplate": "%{hovertext}<extra></extra>"}
     traces, totals = [], []
-    for level, (name, colour, pattern) in _GRADES.items():
+    for level, (name, colour) in _GRADES.items():
         if (sums := np.bincount(position, weight * (grade == level))).any():
-            marker = {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}}
+            marker = theme.fill(colour)
             hover = [f"{name}: {theme.literal(told(one))}" for one in sums]
             traces.append(
                 go.Bar(x=periods, y=sums, name=name, marker=marker, hovertext=hover, **along)
@@ -157,7 +157,7 @@ def over_time(queue: Queue) -> go.Figure | None:
             y=np.bincount(position, rows[dated]),
             xperiod=f"M{step}",
             name=name,
-            marker_color=colour,
+            marker=theme.fill(colour),
         )
         for name, rows, colour in kinds
         if rows.any()

@@ -111,7 +111,10 @@ def unit_prices(bills: Bills) -> go.Figure | None:
     markers = {
         bill: {"color": next(cool), "symbol": 100 + number, "size": 6}
         for number, bill in enumerate(rivals[:_MOST_MEMBERS])
-    } | {bill: {"color": theme.RED, "size": 8} for bill in bills.copies}
+    } | {
+        bill: {"color": theme.RED, "symbol": n % 9, "size": 8}
+        for n, bill in enumerate(bills.copies)
+    }
     traces = [
         go.Scatter(
             x=rows["price"],

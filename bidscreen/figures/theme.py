@@ -18,6 +18,9 @@ RED = "#d55e00"  # something flagged
 PINK = "#cc79a7"
 _BAND = "rgba(0, 114, 178, 0.18)"
 SERIES = [BLUE, AMBER, GREEN, PINK, SKY, RED]
+# So that no series is told from the others by its colour alone.
+_DASHES = {RED: "solid", BLUE: "dash", GREEN: "dot", GREY: "dashdot"}
+_HATCHES = {RED: "x", AMBER: "/"}
 HEAT = [[0, "#fff5e6"], [0.5, "#f2a34a"], [1, "#9c3a00"]]
 
 _AXIS = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True, "title": {"standoff": 8}}
@@ -70,6 +73,16 @@ def literal(text: object) -> str:
 
 def short_label(name: str, longest: int) -> str:
     return literal(wording.shortened(name, longest))
+
+
+def stroke(colour: str) -> dict[str, Any]:
+    """For one of several lines."""
+    return {"color": colour, "dash": _DASHES[colour]}
+
+
+def fill(colour: str) -> dict[str, Any]:
+    """For one of several series of bars."""
+    return {"color": colour, "pattern": {"shape": _HATCHES.get(colour, ""), "fillmode": "overlay"}}
 
 
 def click_areas(x: Any, y: Any, **looks: Any) -> go.Bar:

@@ -69,7 +69,7 @@ def _timeline(table: pd.DataFrame, found: Assessment, measure: MeasureName, y: s
     ):
         for number, day in enumerate(one.date for one in changes if one.measure == measure):
             figure.add_vline(
-                day, line=_DASHED | {"color": colour}, name=name, showlegend=not number
+                day, line=_DASHED | theme.stroke(colour), name=name, showlegend=not number
             )
     return figure
 
@@ -113,7 +113,7 @@ def against_the_estimate(
     figure = _bars(table, "Bid, % of the estimate", "Share of bids").update_xaxes(_PERCENT)
     figure.add_vline(1, line=_DASHED, name="The estimate", showlegend=True)
     for number, floor in enumerate(result.floors):
-        line = _DASHED | {"color": theme.AMBER}
+        line = _DASHED | {"color": theme.AMBER, "dash": "dot"}
         figure.add_vline(floor, line=line, name="A price floor", showlegend=not number)
     reading = (
         "Competition gives a broad hill. A narrow peak just under the estimate means that bidders "
@@ -144,7 +144,7 @@ def order(test: ShareTest) -> list[CaptionedChart]:
 
 def _bars(table: pd.DataFrame, x: str, y: str) -> go.Figure:
     bars = [
-        go.Bar(x=table.index, y=table[name], name=name, marker_color=_COLOURS[name])
+        go.Bar(x=table.index, y=table[name], name=name, marker=theme.fill(_COLOURS[name]))
         for name in table
     ]
     return theme.figure(*bars, x=x, y=y, yaxis=_PERCENT, bargap=0.12, showlegend=True)

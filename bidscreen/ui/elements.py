@@ -60,7 +60,7 @@ def linked_firms(view: ScreenedDataset, rows: pd.DataFrame, title: str = "What l
 
 def lead_card(view: ScreenedDataset, lead: Lead, number: int, opened: bool = False) -> None:
     grade = f'<span class="bs-grade bs-{lead.tone}">{number}. {escape(lead.standing)}</span>'
-    title = f'<h3 class="bs-heading">{grade}{escape(lead.who)}</h3>'
+    title = f'<h2 class="bs-heading">{grade}{escape(lead.who)}</h2>'
     tenders = "" if opened else links.anchor("leads", "Its tenders", "arrow_forward", lead=lead.key)
     # Naming the dataset leaves the filters behind, as the facts do.
     facts = "".join(

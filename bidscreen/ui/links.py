@@ -66,7 +66,7 @@ def link(page: str, label: str, icon: str = "", **query: Any) -> None:
 
 def heading(words: str, page: str, label: str, **query: Any) -> None:
     """A heading with a link at the other end of its line."""
-    title = f'<h3 class="bs-heading">{escape(words)}</h3>'
+    title = f'<h2 class="bs-heading">{escape(words)}</h2>'
     st.html(f'<div class="bs-row">{title}{anchor(page, label, "arrow_forward", **query)}</div>')
 
 

@@ -215,7 +215,7 @@ def _pager(key: str, number: int, pages: int, extent: str) -> str:
     return text.as_hint(extent) + "".join(
         links.anchor_at(kept.address_of_page(key, to), label, place=f"{key} {label}")
         if to != number and 1 <= to <= pages
-        else f"<span>{label}</span>"
+        else f'<span aria-disabled="true">{label}</span>'
         for label, to in steps.items()
     )
 
@@ -254,9 +254,10 @@ def _table(
             if field not in across and cells[field][n]
         ]
         body.append(f"<tbody><tr>{'</tr><tr>'.join(lines)}</tr></tbody>")
-    return (
-        f'<div class="bs-table"><table><thead><tr>{head}</tr></thead>{"".join(body)}</table></div>'
-    )
+    table = f"<table><thead><tr>{head}</tr></thead>{''.join(body)}</table>"
+    # The keyboard scrolls a wide table from its headings, or else from the table itself.
+    stop = "" if "<a " in head else ' tabindex="0"'
+    return f'<div class="bs-table"{stop}>{table}</div>'
 
 
 def _kind(column: Column, cells: list[str]) -> str:

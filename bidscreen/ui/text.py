@@ -28,7 +28,7 @@ def heading(words: str, about: str = "") -> None:
 
 
 def _heading(words: str) -> str:
-    return f'<h3 class="bs-heading">{escape(words)}</h3>' if words else ""
+    return f'<h2 class="bs-heading">{escape(words)}</h2>' if words else ""
 
 
 def heading_in_view(words: str) -> None:

@@ -21,6 +21,7 @@ def test_pasted_bids_get_a_light_a_one_page_note_and_a_place_in_the_dataset(tab,
     expect(page.get_by_text("Amber: the bids are unusual.")).to_be_visible()
     expect(page.locator(".bs-picture").first).to_contain_text("<b>Bold</b> *Works*")
     assert "the 200 tenders of “ours”" in tab.settle().text and "These firms before" in tab.text
+    assert tab.barriers() == []
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the note").click()

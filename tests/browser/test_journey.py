@@ -30,7 +30,26 @@ def test_every_page_opens_by_its_own_url(chromium, workspace):
             assert len(tab.text) > 80, page
             assert "not finished" not in tab.text, page
             assert tab.outside == []
+            assert tab.barriers() == [], page
+        tab.page.locator(".bs-hint").first.evaluate("hint => hint.style.color = '#ddd'")
+        assert [rule for rule, _ in tab.barriers()] == ["color-contrast"]
         tab.page.close()
+
+
+def test_a_tender_is_found_and_reviewed_by_keyboard_alone(tab):
+    dataset = screened_ahead(stored(simulate_market("railway", tenders=200).bids))
+    tab.open("review").press_on("Price")
+    dearest = tab.page.locator(".bs-table td a").first.inner_text()
+    tab.page.keyboard.press("Enter")
+    sorted_by = tab.page.locator("th[aria-sort=ascending] a")
+    driver.expect(sorted_by).to_have_text("Price")
+    driver.expect(sorted_by).to_be_focused()
+    tab.back().press_on(f"Choose {dearest}", "checkbox", "Space")
+    assert "chosen=" in tab.page.url
+
+    tab.press_on(dearest).press_on("New", "radio", "ArrowRight").press_on("Save review", "button")
+    assert reviews.of_tender(dataset, dearest, "")[0] == "in review"
+    assert tab.barriers() == []
 
 
 def test_from_the_map_to_the_ring_to_a_referred_tender_and_its_report(tab, chromium, tmp_path):

@@ -113,7 +113,7 @@ def test_the_whole_method_is_storable_and_ignores_the_order_of_rows_and_the_spel
     assert mean["share_placebo_two_bids"] == pytest.approx(mean["share_placebo"], abs=0.15)
     assert mean["likely_main"] == pytest.approx(0.3, abs=0.15) and mean["likely_placebo"] >= 0
     assert mean["auc_without_margin_real"] > mean["auc_without_margin_placebo_23"] + 0.05
-    assert "the red part holds" in differences.of(result.densities).sentence
+    assert "the hatched part holds" in differences.of(result.densities).sentence
 
     backwards = {name: made.bids[name].str[::-1] for name in ("tender_id", "bidder", "buyer")}
     renamed = prepare(conform(made.bids.assign(**backwards)[::-1]))

@@ -28,7 +28,7 @@ class Differences:
         if not surplus:
             return "Winners differ from runners-up hardly more than losers do from each other."
         return (
-            "Winners differ from runners-up more than losers do from each other: the red part "
+            "Winners differ from runners-up more than losers do from each other: the hatched part "
             f"holds {wording.percent(surplus, 0)} of the winners."
         )
 
