@@ -22,7 +22,8 @@ from bidscreen.text.wording import Reason
 _NO_LETTER = r"[^\pL\pM\pN]+"
 # The calling codes of ITU-T E.164: none begins with another.
 _COUNTRY = r"(?:\+|00)(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})"
-_FILLER = r"^\pL{0,2}(?:0+|1+|9+|0?1234567(?:8|89|890)?)$"
+_ONE_DIGIT = "|".join(f"{digit}{{6,}}" for digit in range(10))
+_FILLER = rf"^\pL{{0,2}}0?(?:{_ONE_DIGIT}|1234567(?:8|89|890)?|9876543210?)$"
 _STARS = r"\*|•|##|\?\?|x{4}"
 _CROSSES = rf"{_STARS}|…|\.\.\.|(?:^|\PL)xx+(?:\PL|$)|\.x\b"
 
@@ -187,10 +188,13 @@ def faults_of(kind: str, values: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(values)
     text, about = pd.Series(distinct, dtype="str").str.lower(), KINDS[kind]
     words = any_of("labels.nobody", "registers.cells.nothing")
-    letters = _replaced(text, (rf"^{_COUNTRY}|{_NO_LETTER}", ""))
+    whole, national = (
+        _replaced(text, (rf"{one}{_NO_LETTER}", "")) for one in ("", f"^{_COUNTRY}|")
+    )
     faults = {
         Aside.NOTHING: text.str.contains(rf"^[^\pL\pN*]*(?:{words})?[^\pL\pN*]*$")
-        | (letters.str.contains(_FILLER) & (letters.str.len() > 5)),
+        | whole.str.contains(_FILLER)
+        | national.str.contains(_FILLER),
         Aside.MASKED: text.str.contains(about.masked),
         Aside.VAGUE: ~text.str.contains(about.complete)
         | text.str.contains(r"^(?:127\.|192\.168\.|169\.254\.)\d+\.|^\d[.,]\d+e\+\d+$"),

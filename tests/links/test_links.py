@@ -87,6 +87,8 @@ def test_values_that_only_look_alike_do_not(kind, one, other):
         ("email", "noreply@example.org", "no value"),
         ("phone", "+41 00 000 00 00", "no value"),
         ("phone", "999-999-9999", "no value"),
+        *(("phone", filler, "no value") for filler in ("0000000000", "5555555555", "9876543210")),
+        ("bank_account", "00000000", "no value"),
         ("phone", "044 XXX XX 12", "masked"),
         ("bank_account", "****4421", "masked"),
         ("email", "j***@example.org", "masked"),

@@ -154,7 +154,7 @@ def _in_words(fact: Fact, lead: Lead) -> Fact:
         if inside < len(fact.tenders):
             count += f", and {len(fact.tenders) - inside:,} more"
         elif inside == own:
-            count = f"all {own:,} tenders" if own > 1 else "this tender"
+            count = {1: "this tender", 2: "both tenders"}.get(own, f"all {own:,} tenders")
         text = f"{text}: {count}. {fact.rest}"
     elif foreign:
         text = text.replace(" these ", " their ")
