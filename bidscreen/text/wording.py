@@ -114,7 +114,8 @@ def tender_name(tender_id: str, lot: object) -> str:
 
 
 def sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:]}."
+    """It has one full stop, also after a name such as “Alder Inc.”."""
+    return f"{clause[:1].upper()}{clause[1:].removesuffix('.')}."
 
 
 def uncapitalised(sentence: str) -> str:

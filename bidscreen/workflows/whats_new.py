@@ -213,7 +213,7 @@ def _changed_leads(before: Sequence[Lead], now: Sequence[Lead]) -> Iterator[str]
     """A strong lead that comes or goes, and one that enters or leaves the first five for good."""
     for place, lead in enumerate(now):
         old = counterpart(lead.key, lead.firms, before)
-        told = f"({lead.standing.lower()}): {lead.who}. {lead.extent}"
+        told = f"({lead.standing.lower()}): {lead.who.removesuffix('.')}. {lead.extent}"
         if old is None and (lead.strong or place < _MOST_NAMED):
             yield f"New {told} {lead.facts[0].text}"
         elif old and lead.strong != old.strong:
@@ -222,7 +222,7 @@ def _changed_leads(before: Sequence[Lead], now: Sequence[Lead]) -> Iterator[str]
             yield f"Now number {place + 1} {told}"
     for place, old in enumerate(before):
         if (old.strong or place < _MOST_NAMED) and not counterpart(old.key, old.firms, now):
-            yield f"Vanished ({old.standing.lower()}): {old.who}."
+            yield wording.sentence(f"Vanished ({old.standing.lower()}): {old.who}")
 
 
 def _in_case(news: WhatsNew, kept: list[CaseEvidence], verdicts: bool) -> tuple[Queue, list[str]]:

@@ -181,7 +181,7 @@ def _wins(firms: pd.DataFrame, tenders: int) -> Iterator[str]:
         rest = [wins[firm] for firm in winners[3:]]
         shares[3:] = [f"{sum(rest):,} by {len(rest):,} other members"]
     listed = wording.listing(shares) or "none"
-    yield f"Their wins in these {wording.count(tenders, 'tender')}: {listed}."
+    yield wording.sentence(f"Their wins in these {wording.count(tenders, 'tender')}: {listed}")
     losers = [firm for firm, won in enumerate(wins) if not won and bids[firm] >= _FEWEST_LOSSES]
     if losers and winners:
         never = some_of([f"{names[firm]} ({bids[firm]:,} bids)" for firm in losers])

@@ -159,7 +159,7 @@ def _in_words(fact: Fact, lead: Lead) -> Fact:
     elif foreign:
         text = text.replace(" these ", " their ")
     if foreign:
-        text = f"{wording.shortened(fact.about, _LONGEST_NAME)}. {text}"
+        text = f"{wording.shortened(fact.about, _LONGEST_NAME).removesuffix('.')}. {text}"
     return replace(fact, text=text, about="", rest="")
 
 

@@ -253,7 +253,7 @@ def _spellings(bids: pd.DataFrame, firms: Sequence[str]) -> list[str]:
     """A reader who follows a bid to its row must not be surprised by the name there."""
     own = bids[bids["firm"].isin(firms) & (bids["firm"] != bids["bidder"])]
     return [
-        f"Counted as {firm}: the bids of {wording.listing(sorted(set(names)))}."
+        wording.sentence(f"Counted as {firm}: the bids of {wording.listing(sorted(set(names)))}")
         for firm, names in own.dropna(subset="bidder").groupby("firm")["bidder"]
     ]
 
