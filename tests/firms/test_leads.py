@@ -11,7 +11,7 @@ from bidscreen.analyses.firms import GroupSettings, find_groups, score_firms
 from bidscreen.bids.market import prepare
 from bidscreen.bids.schema import conform
 from testbed import firm_markets as markets
-from testbed import real_markets, words_of
+from testbed import labelled_markets, real_markets, words_of
 from testbed.firm_markets import Plan
 from tests.support import run
 
@@ -186,6 +186,14 @@ def test_brazil(real_data):
     market, known = real_markets.prosecuted(real_data, "Brazil")
     first = find_groups(market).worth_a_look[0].members
     assert len(first) > 12 and len(known.intersection(first)) > 0.7 * len(first)
+
+
+def test_a_pair_without_a_communitys_main_sign_does_not_take_its_place(real_data):
+    bids = labelled_markets.bids("Brazil").assign(collusive=None)
+    tenders = bids["tender_id"].unique()
+    kept = tenders[np.random.default_rng(600).random(len(tenders)) < 0.8]
+    (first, *_) = find_groups(prepare(conform(bids[bids["tender_id"].isin(kept)]))).worth_a_look
+    assert len(first.members) > 6 and list(first.surprises) == ["close_prices"]
 
 
 def test_assam(real_data):

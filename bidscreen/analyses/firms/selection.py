@@ -179,10 +179,12 @@ def _outgrows(
 ) -> bool:
     """A community must not owe its conduct to a small ring in its midst, nor hide a proven one."""
     rings = [one for one in inside if one.signs]
-    if not rings:
-        return True
-    if not _passes(large, settings.level) and any(_passes(one, settings.level) for one in rings):
+    proven = [one for one in rings if _passes(one, settings.level)]
+    if proven and not _passes(large, settings.level):
         return False
+    # It cannot owe its main sign to a ring that lacks it.
+    if not (rings := proven or [one for one in rings if large.signs[0] in one.signs]):
+        return True
     ring = max(rings, key=lambda one: one.conduct.surprise)
     others = sorted(set(large.members) - set(ring.members))
     if len(ring.members) == settings.largest:
