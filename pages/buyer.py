@@ -27,9 +27,6 @@ def list_buyers(view: ScreenedDataset, unknown: str) -> None:
         lambda: buyers.table(view.market, view.queue, view.leads if ready else []),
     )
     rows = search.by_name(rows, ["name"])
-    if rows.empty:
-        text.say("No name contains that.")
-        return
     columns = {
         "name": tables.name("Buyer"),
         "standing": tables.words("Lead"),

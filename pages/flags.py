@@ -5,10 +5,22 @@ import pandas as pd
 import streamlit as st
 
 from bidscreen.analyses.regions import FEWEST
+from bidscreen.errors import InputError
 from bidscreen.indicators import RedFlag
 from bidscreen.text import wording
 from bidscreen.triage import flag_tables
-from bidscreen.ui import background, kept, links, memory, reviewing, search, shell, tables, text
+from bidscreen.ui import (
+    actions,
+    background,
+    kept,
+    links,
+    memory,
+    reviewing,
+    search,
+    shell,
+    tables,
+    text,
+)
 from bidscreen.workflows import choices
 from bidscreen.workflows.screened_dataset import ScreenedDataset
 
@@ -56,7 +68,11 @@ def by_party(view: ScreenedDataset, party: str) -> None:
     noun = flag_tables.TABS[party].removeprefix("By ")
     whose = "The tenders that a firm won" if party == "firm" else f"A {noun}'s tenders"
     found = rows.loc[rows["stands_out"], "name"].nunique()
-    text.say(f"With some flag more often than chance explains: {found:,}.")
+    many = "parent bodies" if party == "parent_buyer" else f"{noun}s"
+    text.say(
+        f"{wording.count(found, f'{noun} has', f'{many} have')} some flag more often than "
+        "chance explains."
+    )
     here = " that pass the filters" * view.filtered
     text.hint(f"{whose} are compared with all others{here}, if {FEWEST} or more could be tested.")
     rows = search.by_name(rows, ["name"], "name")
@@ -98,16 +114,19 @@ def cut_offs(view: ScreenedDataset) -> None:
             choice.number_input,
             f"{flag.label} ({flag.unit})",
             float(flag.settings.cut_off),
-            partial(_keep, view, flag.name),
+            partial(_keep, view, flag),
             f"cut_off_{flag.name}",
-            min_value=0.0,
             step=0.01 if flag.unit == "%" and 0 < flag.settings.cut_off < 1 else 1.0,
             format="%g",
         )
 
 
-def _keep(view: ScreenedDataset, name: str, cut_off: float) -> None:
-    choices.keep(view.dataset, name, cut_off=cut_off)
+def _keep(view: ScreenedDataset, flag: RedFlag, cut_off: float) -> None:
+    try:
+        choices.keep(view.dataset, flag.name, cut_off=flag.possible(cut_off))
+        actions.forget()
+    except InputError as error:
+        actions.report(wording.Finding("The cut-off was not changed.", str(error), "alert"))
 
 
 view = background.wait(shell.open_view("Red flags"))

@@ -210,7 +210,7 @@ def test_a_datasets_choices_hold_everywhere_and_flags_override_them(bids, tmp_pa
     assert bidscreen.flag_tenders("bids")["cartels"].sum() == 135
     assert "Tenders flagged for cartel prices: 135." in words_on(opened("datasets", dataset))
     run("report", "bids", "--out", tmp_path / "report.html")
-    assert "top 15% marked" in (tmp_path / "report.html").read_text("utf-8")
+    assert "The 15% of tenders" in (tmp_path / "report.html").read_text("utf-8")
     choices.keep(dataset, "cartels", model="swiss-construction")
     assert bidscreen.screen_cartels("bids").settings.model.name == "swiss-construction"
     assert flagged("--top-share", 0.05) == 45

@@ -81,6 +81,19 @@ def as_day(value: object) -> date:
         raise InputError(f"“{value}” is no day.", "Write it as 2024-12-31.") from None
 
 
+def names_in(market: Market, field: str) -> pd.Index:
+    """All that the filter of this name can take, the busiest first."""
+    if field != "firm":
+        return market.tenders[field].value_counts().index.astype("str")
+    bids = pd.concat(one[["firm", "members"]] for one in (market.bids, market.excluded))
+    own = pd.Series(
+        np.bincount(bids["firm"] + 1, minlength=len(market.firms) + 1)[1:], market.firms
+    )
+    members = bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
+    counts = own.add(members[members != ""].value_counts(), fill_value=0)
+    return counts.sort_values(ascending=False, kind="stable").index.astype("str")
+
+
 def entered(market: Market, firms: Collection[str]) -> np.ndarray:
     """True for each tender in which one of these firms took part, whether or not its bid counts."""
     return _with_bid(market, market.bids, firms) | _with_bid(market, market.excluded, firms)

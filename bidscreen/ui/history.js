@@ -14,9 +14,30 @@ if (!window.oneStepPerAction) {
     if (!doubled) act();
     last = now;
   }, true);
+  // The page scrolls inside the window, and is drawn bit by bit, so the browser cannot restore it.
+  const main = () => document.querySelector(".stMain"), scrolled = new Map();
+  let restoring = 0;
+  const note = () => restoring || scrolled.set(location.href, main()?.scrollTop);
+  const letGo = () => { clearInterval(restoring); restoring = 0; };
+  addEventListener("scroll", note, true);
+  for (const kind of ["wheel", "pointerdown", "keydown", "click"]) addEventListener(kind, letGo, true);
+  addEventListener("popstate", ({ isTrusted }) => {
+    if (!isTrusted) return;
+    letGo();
+    const top = scrolled.get(location.href) ?? 0;
+    let calm = 0;
+    restoring = setInterval(() => {
+      const idle = document.querySelector('[data-test-script-state="notRunning"]');
+      calm = idle ? calm + 1 : 0;
+      main().scrollTo(0, top);
+      if (calm > (Math.abs(main().scrollTop - top) < 1 ? 10 : 60)) letGo();
+    }, 50);
+  }, true);
   const push = history.pushState.bind(history);
   history.pushState = (...step) => {
+    note();
     acted ? push(...step) : history.replaceState(...step);
+    note();
     acted = false;
   };
   // A table is drawn anew after a click in it, and the keyboard goes on from where it was.

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from bidscreen.bids import filters
 from bidscreen.bids.market import Market
 from bidscreen.store import codec
 from bidscreen.workflows.screened_dataset import ScreenedDataset
@@ -30,12 +31,14 @@ def _remembered(key: str, _compute: Callable[[], Any]) -> Any:
     return _compute()
 
 
-@st.cache_resource(
-    max_entries=15, show_spinner=False, hash_funcs={Market: attrgetter("fingerprint")}
+_per_market = st.cache_resource(
+    max_entries=30, show_spinner=False, hash_funcs={Market: attrgetter("fingerprint")}
 )
-def busiest(market: Market, field: str) -> list[str]:
-    """The names to offer for "firm" or a field of the tenders."""
-    if field != "firm":
-        return sorted(market.tenders[field].value_counts().index[:MOST_OPTIONS])
-    bids = market.bids["firm"].value_counts().drop(-1, errors="ignore")
-    return sorted(market.firms.take(bids.index[:MOST_OPTIONS]))
+names = _per_market(filters.names_in)
+
+
+@_per_market
+def busiest(market: Market, field: str, words: str = "") -> list[str]:
+    """The names to offer for "firm" or a field of the tenders, of those that hold these words."""
+    found = names(market, field)
+    return sorted(found[found.str.contains(words, case=False, regex=False)][:MOST_OPTIONS])

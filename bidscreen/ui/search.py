@@ -35,12 +35,18 @@ def show(view: ScreenedDataset, begun: str = "") -> None:
     found = tenders[holds(tenders["tender_id"]) | holds(tenders["title"])]
     parties = {"firm": view.everyone.names, "buyer": tenders["buyer"].dropna().unique()}
     named = {kind: pd.Series(names, dtype="str").loc[holds] for kind, names in parties.items()}
+    spelt = pd.Series(list(view.merged), dtype="str").loc[holds]
+    merged = pd.Series(view.names_now(spelt), dtype="str")
+    named["firm"] = pd.concat([named["firm"], merged[merged.isin(view.everyone.names)]])
+    named["firm"] = named["firm"].drop_duplicates(ignore_index=True)
     counts = [
         wording.count(len(rows), kind)
         for kind, rows in {**named, "tender": found}.items()
         if len(rows)
     ]
     text.answer(f"Found {wording.listing(counts) or 'no tender, firm or buyer'}.")
+    if len(spelt):
+        text.hint(f"Merged, and listed under the firm's name: {wording.quoted(spelt, 5)}.")
     for kind, names in named.items():
         if len(names):
             _parties(kind, names)

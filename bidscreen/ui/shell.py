@@ -101,13 +101,18 @@ def open_view(title: str, filters: bool = True, needs_bids: bool = True) -> Scre
         text.answer(f"“{dataset.name}” holds no bids.", "All of its batches have been undone.")
         links.link("upload", "Upload your bids", "upload")
         st.stop()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="about_view"):
         text.hint(_describe(view), badge="Simulated data" if view.market.simulated else "")
         if filters:
+            # Always in place, or the open filters would close when the notes come or go.
+            place = st.empty()
             if notes := memory.remember(view, "notes", lambda: view.notes):
-                with st.popover("How the tenders were run", icon=":material/gavel:"):
+                with place.popover("How the tenders were run", icon=":material/gavel:"):
                     text.bullets(notes)
             filter_bar.show(view.market, view.filters)
+        elif passed_on := filter_bar.from_url().describe():
+            text.hint(f"Not filtered here. Links from here keep: {'; '.join(passed_on)}")
+            filter_bar.offer_clearing()
     if view.filtered and not view.selected.any():
         text.stop("No tender passes these filters.", "Widen or clear them.")
     return view

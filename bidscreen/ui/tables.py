@@ -136,6 +136,9 @@ def show(
     `completed` adds slow columns, to just the rows that are shown or downloaded.
     `by` has what such a column sorts by, or any other in place of its own values.
     """
+    if not len(table):
+        text.say("Nothing here matches.")
+        return
     values = {**table, **(by or {})}
     sorting = kept.sorting(key, [field for field in columns if field in values])
     order, remark = _order(values, table.index, columns, *sorting)
@@ -146,9 +149,7 @@ def show(
     headings = {
         field: _heading(key, field, column, values.get(field) if len(table) > 1 else None, sorting)
         for field, column in columns.items()
-        if page.empty
-        or field == sorting[0]
-        or _filled(table[field] if field in table else page[field]).any()
+        if field == sorting[0] or _filled(table[field] if field in table else page[field]).any()
     }
     st.html(_table(page, columns, headings, link, tick) + remark)
     extent = f"Rows {first + 1:,} to {first + len(page):,} of {len(table):,}"

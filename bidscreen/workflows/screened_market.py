@@ -93,14 +93,15 @@ class ScreenedMarket:
         return scored
 
     def with_cut_offs(self, cut_offs: Mapping[str, float | str]) -> Self:
-        names = [name for name, one in self.indicators.items() if isinstance(one, RedFlag)]
+        flags = {name: one for name, one in self.indicators.items() if isinstance(one, RedFlag)}
         changed = self
         for name, value in cut_offs.items():
-            if name not in names:
+            if name not in flags:
                 raise InputError(
-                    f"There is no red flag “{name}”.", f"Choose {wording.listing(names, 'or')}."
+                    f"There is no red flag “{name}”.", f"Choose {wording.listing(flags, 'or')}."
                 )
-            changed = changed.choosing(name, cut_off=float(pd.to_numeric(value, errors="coerce")))
+            number = float(pd.to_numeric(value, errors="coerce"))
+            changed = changed.choosing(name, cut_off=flags[name].possible(number))
         return changed
 
     @cached_property

@@ -90,6 +90,15 @@ def test_a_filter_holds_across_pages_and_in_downloads(tab, tmp_path):
     assert "region Zürich" in tab.text
     assert set(pd.read_csv(tab.download("CSV", tmp_path))["Region"]) == {"Zürich"}
 
+    link = tab.open("overview", region="Zürich").page.locator(".bs-table td a").last
+    link.scroll_into_view_if_needed()
+    scrolled = "document.querySelector('.stMain').scrollTop"
+    before = tab.page.evaluate(scrolled)
+    assert before > 300
+    link.click()
+    assert "Links from here keep: region Zürich" in tab.settle().text
+    tab.back().page.wait_for_function(f"() => Math.abs({scrolled} - {before}) < 2")
+
 
 def test_names_show_as_typed_and_fetch_nothing(tab, chromium, tmp_path):
     dataset = importing.import_files(

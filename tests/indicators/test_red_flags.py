@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import bidscreen
-from bidscreen.workflows import importing, screened_dataset
+from bidscreen.simulate import simulate_market
+from bidscreen.workflows import choices, importing, screened_dataset
 from tests.support import market_of, opened, run, stored, words_on
 
 DEADLINE = pd.Timestamp("2024-03-20 12:00")
@@ -119,6 +120,26 @@ def test_a_list_of_winners_holds_no_single_bids_and_no_disqualifications():
     data = screened_dataset.of_market("", awards)
     assert not data.screening("single_bid").tested.any()
     assert not data.screening("others_disqualified").tested.any()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("two_bids", 5), ("single_bid", 1.5), ("steep_discount", 150)]
+)
+def test_an_impossible_cut_off_is_refused_everywhere(name, value):
+    dataset = stored(simulate_market(tenders=40).bids)
+    before = choices.indicators_of(dataset)[name].settings
+    app = opened("flags", dataset, tab="Cut-offs").number_input(key=f"cut_off_{name}")
+    app = app.set_value(value).run()
+    assert "number from 1 to" in words_on(app)
+    assert app.number_input(key=f"cut_off_{name}").value == before.cut_off
+    assert choices.indicators_of(dataset)[name].settings == before
+    assert run("flags", "bids", "--cut-off", f"{name}={value}").exit_code == 2
+    with pytest.raises(bidscreen.InputError, match="number from 1 to"):
+        bidscreen.flag_tenders("bids", {name: value})
+    # As an earlier release could have stored it.
+    choices.keep(dataset, name, cut_off=value)
+    app = opened("flags", dataset, tab="Cut-offs")
+    assert app.number_input(key=f"cut_off_{name}").value == value
 
 
 def test_a_cut_off_changed_on_the_page_holds_for_commands_and_a_flag_overrides_it():

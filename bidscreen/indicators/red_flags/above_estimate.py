@@ -27,6 +27,7 @@ ABOVE_ESTIMATE = RedFlag(
     kind="competition",
     rule="The winning price is more than {:g}% above the estimate",
     unit="%",
+    within=(0, 1_000),
     needs=("reserve_price",),
     rules=(LOWEST, SCORED, AUCTION),
     analysis=measure,

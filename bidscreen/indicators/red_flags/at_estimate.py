@@ -28,6 +28,7 @@ AT_ESTIMATE = RedFlag(
     kind="competition",
     rule="The winning price is within {:g}% of the estimate",
     unit="%",
+    within=(0, 100),
     needs=("reserve_price",),
     analysis=measure,
     settings=CutOff(0.5),

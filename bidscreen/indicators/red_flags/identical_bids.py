@@ -58,6 +58,7 @@ IDENTICAL_BIDS = RedFlag(
     kind="prices",
     rule="Two bids are at most {:g}% apart (less among over five bids), away from a floor",
     unit="%",
+    within=(0, 100),
     rules=(LOWEST, HIGHEST, SCORED),
     analysis=measure,
     settings=CutOff(0.01),

@@ -37,6 +37,7 @@ LATE_WINNER = RedFlag(
     kind="award",
     rule="The winning bid arrived more than {:g} minutes after the deadline",
     unit="minutes",
+    within=(0, 10_080),
     needs=("submitted_at", "deadline"),
     rules=(LOWEST, HIGHEST, SCORED),
     analysis=measure,

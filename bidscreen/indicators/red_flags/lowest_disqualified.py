@@ -39,6 +39,7 @@ LOWEST_DISQUALIFIED = RedFlag(
     kind="award",
     rule="A disqualified bid is more than {:g}% below the lowest valid one",
     unit="%",
+    within=(0, 99),
     analysis=measure,
     settings=CutOff(0),
     causes={

@@ -35,6 +35,7 @@ LOWEST_PASSED_OVER = RedFlag(
     kind="award",
     rule="The winning bid is more than {:g}% above the lowest valid one",
     unit="%",
+    within=(0, 1_000),
     rules=(LOWEST, HIGHEST, AUCTION),
     analysis=measure,
     settings=CutOff(0),

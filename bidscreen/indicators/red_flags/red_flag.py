@@ -25,10 +25,25 @@ class CutOff:
 
 @dataclass(frozen=True, kw_only=True)
 class RedFlag(Indicator[CutOff, pd.DataFrame]):
-    """`rule` says when it is raised, with `{:g}` for the cut-off, which is in `unit`."""
+    """`rule` says when it is raised, with `{:g}` for the cut-off, which is in `unit`.
+
+    `within` are the least and the most cut-off that mean something. Counts have whole numbers.
+    """
 
     rule: str
     unit: str
+    within: tuple[float, float] = (0, math.inf)
+    counts: bool = False
+
+    def possible(self, cut_off: float) -> float:
+        """For what a user gives. One that an earlier release stored stays in force."""
+        least, most = self.within
+        if not least <= cut_off <= most or (self.counts and cut_off % 1):
+            raise InputError(
+                f"The cut-off of “{self.label}” must be a {'whole ' * self.counts}number "
+                f"from {least:,g} to {most:,g} ({self.unit})."
+            )
+        return cut_off
 
     @property
     def cut_off(self) -> str:

@@ -54,6 +54,7 @@ SENT_TOGETHER = RedFlag(
     kind="timing",
     rule="Half of the bids or more were sent within {:g} minutes, before the last half hour",
     unit="minutes",
+    within=(0, 10_080),
     needs=("submitted_at",),
     rules=(LOWEST, HIGHEST, SCORED),
     analysis=measure,

@@ -33,6 +33,7 @@ SHORT_PERIOD = RedFlag(
     kind="period",
     rule="Bidding was open for under {:g} days",
     unit="days",
+    within=(0.1, 365),
     needs=("published_at", "deadline"),
     analysis=measure,
     settings=CutOff(7),

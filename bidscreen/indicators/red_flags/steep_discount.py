@@ -28,6 +28,7 @@ STEEP_DISCOUNT = RedFlag(
     kind="discount",
     rule="The winning price is {:g}% or more below the estimate",
     unit="%",
+    within=(1, 95),
     needs=("reserve_price",),
     rules=(LOWEST, SCORED, AUCTION),
     analysis=measure,
