@@ -149,7 +149,9 @@ def show(
     headings = {
         field: _heading(key, field, column, values.get(field) if len(table) > 1 else None, sorting)
         for field, column in columns.items()
-        if field == sorting[0] or _filled(table[field] if field in table else page[field]).any()
+        if _filled(page[field]).any()
+        # A column stays while any row has a value, wherever the order puts that row.
+        or (field in values and _filled(values[field]).reindex(table.index).any())
     }
     st.html(_table(page, columns, headings, link, tick) + remark)
     extent = f"Rows {first + 1:,} to {first + len(page):,} of {len(table):,}"

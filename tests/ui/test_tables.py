@@ -102,6 +102,9 @@ def test_the_largest_winners_and_the_buyers_with_most_single_bids_are_found():
     assert list(firms["Firm"][:10]) == list(won.nlargest(10).index)
     assert list(firms["Money won in EUR"][:10]) == pytest.approx(list(won.nlargest(10)), abs=1)
 
+    last = opened("firms", dataset, tab="Firms", sort_firms="tenders")
+    assert list(tables_on(last)[0]) == list(firms)
+
     buyers = tables_on(followed(opened("buyer", dataset), "Single bid"))[0].set_index("Buyer")
     single = (bids.groupby(["buyer", "tender_id"]).size() == 1).groupby("buyer").sum()
     assert buyers["Single bid"].iloc[0] == single.max() > 0
