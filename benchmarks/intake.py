@@ -1,7 +1,8 @@
 """What reading costs, for one simulated market written in two dialects of CSV.
 
 A tenth as many tenders are also written as Open Contracting releases. Last, 59 workbooks of
-simulated pay items are imported, against the time that calamine takes to read them.
+simulated pay items are imported, against the time that calamine takes to read them: as xlsx, and
+as xls if LibreOffice is there to convert them. With 0 tenders, only the workbooks are timed.
 
 python -m benchmarks.intake [TENDERS]
 """
@@ -10,6 +11,8 @@ import itertools
 import json
 import os
 import resource
+import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -115,7 +118,7 @@ def write_workbooks(folder: Path, price_format: str) -> None:
 def measure_workbooks(folder: Path) -> str:
     os.environ["BIDSCREEN_WORKSPACE"] = str(folder / ".workspace")
     start = time.process_time()
-    for path in folder.glob("*.xlsx"):
+    for path in folder.glob("*.xls*"):
         sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
         sheet.to_python()
     read = time.process_time()
@@ -124,22 +127,37 @@ def measure_workbooks(folder: Path) -> str:
     return f"{read - start:.1f} | {seconds:.1f} | {seconds / (read - start):.1f}"
 
 
-def main(tenders: int = 600_000) -> None:
+def as_xls(folder: Path) -> Path:
+    out, profile = folder.with_suffix(".xls"), folder.with_name("profile").as_uri()
+    command = ["soffice", f"-env:UserInstallation={profile}", "--headless", "--convert-to", "xls"]
+    books = map(str, folder.glob("*.xlsx"))
+    subprocess.run([*command, "--outdir", str(out), *books], check=True, capture_output=True)
+    return out
+
+
+def time_text(tenders: int, path: Path, fresh: ProcessPoolExecutor) -> None:
     print("| File | Bids | MB | CPU seconds | Peak GB |\n|---|---|---|---|---|")
+    for dialect in DIALECTS:
+        fresh.submit(write, tenders, dialect, path).result()
+        print(f"| {dialect} | {fresh.submit(measure, path).result()} |", flush=True)
+    fresh.submit(write_releases, tenders // 10, path).result()
+    print(f"| Open Contracting JSON Lines | {fresh.submit(measure, path).result()} |\n")
+
+
+def main(tenders: int = 600_000) -> None:
     # A fresh process for each step, so that the peak is the reading's own.
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
-    with fresh, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "bids.csv"
-        for dialect in DIALECTS:
-            fresh.submit(write, tenders, dialect, path).result()
-            print(f"| {dialect} | {fresh.submit(measure, path).result()} |", flush=True)
-        fresh.submit(write_releases, tenders // 10, path).result()
-        print(f"| Open Contracting JSON Lines | {fresh.submit(measure, path).result()} |")
-        print("\n| Workbooks | Calamine | Import | Ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder, fresh:
+        if tenders:
+            time_text(tenders, Path(folder) / "bids.csv", fresh)
+        print("| Workbooks | Prices | Calamine | Import | Ratio |\n|---|---|---|---|---|")
         for number, price_format in enumerate(["General", '"$"#,##0.00']):
             (books := Path(folder) / str(number)).mkdir()
             write_workbooks(books, price_format)
-            print(f"| {price_format} | {fresh.submit(measure_workbooks, books).result()} |")
+            kinds = {"xlsx": books} | ({"xls": as_xls(books)} if shutil.which("soffice") else {})
+            for kind, each in kinds.items():
+                timed = fresh.submit(measure_workbooks, each).result()
+                print(f"| {kind} | {price_format} | {timed} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -86,7 +86,8 @@ def _naming_columns(sample: Sample) -> Columns:
     found = sample.found
     known = [column for name in _NAMING if (column := found.get(name))]
     others = [name for name in sample.free if sample.varies(sample.text(name), "bidder", *_NAMING)]
-    key = [name for name in sample.table.header if name in (*known, *others)]
+    # Not in the file's order, or the next batch could name the same tender otherwise.
+    key = list(dict.fromkeys([*sorted(others), *known]))
     dated = any(vocabulary.has_a_word_for(name, "date", "deadline") for name in key)
     if len(key) < 2 or not (found.get("price") and (dated or found.get("date"))):
         return {}

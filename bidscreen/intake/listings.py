@@ -18,11 +18,8 @@ def exported(bids: pd.DataFrame) -> pd.DataFrame:
     """Every field, in a form that reads back the same. Midnight must not become a bare day."""
     table = bids[list(schema.FIELDS)].astype(dict.fromkeys(schema.of_kind("flag"), "Int8"))
     moments = {name: moments_as_text(table[name]) for name in schema.MOMENTS}
-    days = {
-        name: _text(pa.array(table[name]).cast(pa.date32(), safe=False), table)
-        for name in schema.of_kind("day")
-    }
-    return table.assign(**moments, **days)
+    days = pa.array(table["date"]).cast(pa.date32(), safe=False)
+    return table.assign(**moments, date=cells.of_arrow(days, table))
 
 
 def pay_items(bids: pd.DataFrame) -> pd.DataFrame:
@@ -35,7 +32,7 @@ def moments_as_text(moments: pd.Series) -> pd.Series:
     """Such as 2024-03-05 12:00:00+01:00. Through Arrow, since pandas writes them one by one."""
     clock = moments.dt.tz_localize(None).dt.as_unit("us")
     whole = (clock.dropna().dt.microsecond == 0).all()
-    text = _text(pa.array(clock).cast(pa.timestamp("s" if whole else "us")), moments)
+    text = cells.of_arrow(pa.array(clock).cast(pa.timestamp("s" if whole else "us")), moments)
     if moments.dt.tz is None:
         return text
     minutes = (clock - moments.dt.tz_convert(None)) // pd.Timedelta(minutes=1)
@@ -46,10 +43,6 @@ def _offset(minutes: float) -> str:
     return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02.0f}:{abs(minutes) % 60:02.0f}"
 
 
-def _text(values: pa.Array, like: pd.Series | pd.DataFrame) -> pd.Series:
-    return pd.Series(values.cast(pa.large_string()), dtype="str").set_axis(like.index)
-
-
 def left_out(
     rejected: pd.DataFrame, market: Market, tables: Sequence[RawTable] = ()
 ) -> pd.DataFrame:
@@ -58,9 +51,8 @@ def left_out(
     Without their `tables`, the latter have their tender, lot, bidder and price as their text.
     """
     bids = market.excluded.join(market.tenders[schema.TENDER_KEY], on="tender")
-    text = bids["tender_id"]
-    for name in ("lot", "bidder", "amount"):
-        text = text + " | " + bids[name].astype("str").fillna("")
+    shown = bids[[*schema.TENDER_KEY, "bidder", "amount"]].astype("str").fillna("")
+    text = cells.concatenated((shown[name] for name in shown), " | ")
     for table in files_of(tables):
         own = bids["file"] == table.name
         text[own] = table.original(bids["row"][own].to_numpy("int64")).to_numpy()

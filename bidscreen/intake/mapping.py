@@ -16,17 +16,8 @@ from bidscreen.text import languages, wording
 TIME_OF = {"submitted_at": "submitted_time", "deadline": "deadline_time"}
 AMOUNTS = (*of_kind("number"), "quantity", "unit_price", "stated_total")
 # Fields that need fitting values too, since their names are also used for other things.
-_ONLY_IF_FITTING = (
-    "title",
-    "collusive",
-    "floor_price",
-    "bidder_id",
-    "award_rule",
-    "alternate",
-    "round",
-    *of_kind("degrees"),
-    *vat.BASES.values(),
-)
+_ONLY_IF_FITTING = {"price", "bidder", "bidder_id", "title", "collusive", "floor_price", "round"}
+_ONLY_IF_FITTING |= {"award_rule", "alternate", *of_kind("degrees"), *vat.BASES.values()}
 
 
 def stated(table: RawTable, columns: Mapping[str, str]) -> Columns:
@@ -119,7 +110,7 @@ def _best(field: str, free: list[str], sample: Sample) -> str | None:
         first, second = fitting[:2]
         if rank[first] == rank[second] or second.startswith(f"{first} (column "):
             return None
-    if fitting or field in ("price", "bidder", *_ONLY_IF_FITTING):
+    if fitting or field in _ONLY_IF_FITTING:
         return next(iter(fitting), None)
     # A column that fits by name alone is taken, so that the user hears why it is of no use.
     return next((column for column in ranked if len(vocabulary.fields_named(column)) == 1), None)

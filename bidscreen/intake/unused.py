@@ -75,10 +75,9 @@ def _names_a_rejection(column: str, sample: Sample) -> bool:
 
 
 def _is_status(column: str, sample: Sample) -> bool:
-    text = sample.text(column)
     if _names_a_rejection(column, sample):
         return True
-    if not sample.varies(text.fillna("blank")):
+    if not sample.varies((text := sample.text(column)).fillna("blank")):
         return False
     place = sample.readings(column)["point"]
     # A first column of 0, 1, 2 only counts the rows.
@@ -102,18 +101,13 @@ def _is_status(column: str, sample: Sample) -> bool:
 
 def _is_lot(column: str, sample: Sample) -> bool:
     """A lot has several bids. Beside pay items, a section or group is one of the bill."""
-    text = sample.text(column)
-    in_cells = cells.matches(text, _NAMED_LOT).any()
-    of_bill = hints_at("section", column) and {"item", "quantity"} & set(sample.found)
-    named = hints_at("lot", column) or hints_at("section", column)
     if _parts_prices(column, sample):
         return True
-    if not (
-        in_cells or (named and not of_bill and not vocabulary.has_a_word_for(column, "bidder"))
-    ):
-        return False
-    pairs = pd.DataFrame({"tender": sample.by(), "lot": text})
-    return bool(sample.varies(text) and (in_cells or pairs.dropna().duplicated().any()))
+    text, section = sample.text(column), hints_at("section", column)
+    named = not sample.found.keys() & {"item", "quantity"} if section else hints_at("lot", column)
+    named &= not vocabulary.has_a_word_for(column, "bidder")
+    shared = named and sample.by().to_frame("tender").assign(lot=text).dropna().duplicated().any()
+    return bool((shared or cells.matches(text, _NAMED_LOT).any()) and sample.varies(text))
 
 
 def _is_winner(column: str, sample: Sample) -> bool:
@@ -212,7 +206,7 @@ def _about_namesakes(sample: Sample, stated: frozenset[str]) -> Iterator[Questio
 def _refuse_side_by_side(sample: Sample) -> None:
     """In lists that stand side by side, each in its own order, one row is about several firms."""
     header, found = sample.table.header, sample.found
-    if "bidder" not in found or not (alike := _namesakes(found["bidder"], sample)):
+    if not (alike := _namesakes(found.get("bidder", ""), sample)):
         return
 
     def list_of(column: str) -> int:

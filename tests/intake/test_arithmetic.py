@@ -260,6 +260,13 @@ def test_several_columns_name_a_tender(flags):
     ]
 
 
+def test_a_tender_of_several_columns_keeps_its_name(read):
+    rows = (line.split(",") for line in (INPUTS / "sheets/district_year.csv").read_text().split())
+    bids = read("\n".join([*(",".join(row[::-1]) for row in rows), ",,,Source: the state"])).bids
+    assert len(bids) == 6 and bids["tender_id"][0] == "Northvale / 1984"
+    assert read("Tender,Year,Price\nT,1984.0,5").bids["date"][0].year == 1984
+
+
 def test_columns_name_a_tender_only_if_nothing_else_could(read, asked):
     text = (INPUTS / "sheets" / "district_year.csv").read_text()
     assert read(text.replace("district", "shule")).bids["tender_id"].nunique() == 3

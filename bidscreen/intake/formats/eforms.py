@@ -48,12 +48,9 @@ def _text(node: Element | None, path: str) -> str | None:
 
 
 def _value(node: Element, path: str) -> Json:
-    if not (amount := _text(node, path)):
-        return {}
-    return {
-        "amount": as_number(amount) or amount,
-        "currency": _all(node, path)[0].get("currencyID"),
-    }
+    amount = _text(node, path)
+    currency = amount and _all(node, path)[0].get("currencyID")
+    return {"amount": as_number(amount) or amount, "currency": currency} if amount else {}
 
 
 def _release(notice: Element, file: str) -> tuple[Json, tuple[str, ...]]:
@@ -86,11 +83,10 @@ def _release(notice: Element, file: str) -> tuple[Json, tuple[str, ...]]:
         "procurementMethod": _text(notice, "TenderingProcess/ProcedureCode"),
         "awardDay": min(days)[:10] if days else None,
     }
+    companies = _all(notice, f"{extension}/Organizations/Organization/Company")
     release = {
         "ocid": _text(notice, "ContractFolderID") or _text(notice, "ID") or file,
-        "parties": list(
-            map(_party, _all(notice, f"{extension}/Organizations/Organization/Company"))
-        ),
+        "parties": list(map(_party, companies)),
         "buyer": {"id": _text(notice, "ContractingParty/Party/PartyIdentification/ID")},
         "tender": tender,
         "bids": {"details": bids},
@@ -114,6 +110,7 @@ def _party(company: Element) -> Json:
 def _terms(node: Element | None, result: Element | None = None) -> Json:
     """Of the procedure, or of a lot with its result."""
     criterion = "TenderingTerms/AwardingTerms/AwardingCriterion/SubordinateAwardingCriterion"
+    estimate = "ProcurementProject/RequestedTenderTotal/EstimatedOverallContractAmount"
     kinds = _texts(node, f"{criterion}/AwardingCriterionTypeCode")
     auction = _text(node, "TenderingProcess/AuctionTerms/AuctionConstraintIndicator")
     closed = _text(result, "TenderResultCode") == "clos-nw"
@@ -121,9 +118,7 @@ def _terms(node: Element | None, result: Element | None = None) -> Json:
     return {
         "title": _text(node, "ProcurementProject/Name"),
         "mainProcurementCategory": _text(node, "ProcurementProject/ProcurementTypeCode"),
-        "value": _value(
-            node, "ProcurementProject/RequestedTenderTotal/EstimatedOverallContractAmount"
-        ),
+        "value": _value(node, estimate),
         "awardCriteria": kinds and {"criteria": [{"type": kind} for kind in kinds]},
         "techniques": auction and {"hasElectronicAuction": auction in ("true", "1")},
         "status": "cancelled" if called_off else "unsuccessful" if closed else None,

@@ -160,11 +160,10 @@ def _of_stata(file: File) -> RawTable:
     except (ValueError, KeyError, IndexError, struct.error) as error:
         raise streams.damaged(file.name, error) from error
     # In Stata's usual single precision, 0.171 would become 0.17100000381.
-    single = frame.select_dtypes("float32").to_numpy().astype(str).astype(float)
-    frame[frame.select_dtypes("float32").columns] = single
-    return _of_frame(
-        file.name, frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
-    )
+    single = frame.select_dtypes("float32")
+    frame[single.columns] = single.to_numpy().astype(str).astype(float)
+    labelled = dict.fromkeys(frame.select_dtypes("category"), object)
+    return _of_frame(file.name, frame.astype(labelled))
 
 
 def _of_frame(name: str, frame: pd.DataFrame) -> RawTable:

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -68,16 +69,13 @@ def pooled(tables: Sequence[RawTable], options: ReadOptions) -> list[RawTable]:
         chosen = mapping.stated(one, options.columns) | {c: s for c, s in one.signs.items() if s}
         key = one.name if of_firms else (one.standard, known, frozenset(chosen.items()))
         candidates = groups.setdefault(key, [])
-        if group := next((group for group in candidates if _are_alike(group[0], one)), None):
+        own, headers = set(one.header), (set(group[0].header) for group in candidates)
+        alike = (one.standard or len(own ^ other) <= len(own | other) // 4 for other in headers)
+        if group := next(compress(candidates, alike), None):
             group.append(one)
         else:
             candidates.append([one])
     return [_as_one(group) for candidates in groups.values() for group in candidates]
-
-
-def _are_alike(one: RawTable, other: RawTable) -> bool:
-    first, second = set(one.header), set(other.header)
-    return one.standard or len(first ^ second) <= len(first | second) // 4
 
 
 def _as_one(parts: list[RawTable]) -> RawTable:

@@ -117,9 +117,8 @@ def _is_centre_or_end(rows: _Rows) -> pd.Series:
     found &= rows.of_others("count", rows.computed) > 1
     # A bare “Average” may be rounded, and is then known in its other tenders too.
     near = rows.equal(rows.computed, "mean", "median", within=0.005) | rows.price.isna()
-    return found | rows.called(words.BARE_AVERAGE) & (
-        near.groupby(rows.name).transform("mean") >= 0.5
-    )
+    mostly = near.groupby(rows.name).transform("mean") >= 0.5
+    return found | (rows.called(words.BARE_AVERAGE) & mostly)
 
 
 def _sounds_like_a_figure(rows: _Rows) -> pd.Series:

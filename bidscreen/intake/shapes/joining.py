@@ -32,10 +32,8 @@ def join(
             "column.",
             "--map price=COLUMN",
         )
-    if (
-        "tender_id" not in key
-        and (bids["tender_id"].groupby(bid_keys).nunique()[detail_keys[~unmatched]] > 1).any()
-    ):
+    tenders = bids["tender_id"].groupby(bid_keys)
+    if "tender_id" not in key and (tenders.nunique()[detail_keys[~unmatched]] > 1).any():
         raise InputError(
             f"The same bid id stands in several tenders, so {remarks.table.name} needs a column "
             "for the tender as well."
@@ -43,20 +41,16 @@ def join(
     details = remarks.without(details, unmatched, Rejection.UNMATCHED, by_key)
     details = details.assign(**{n: _all_of(details, n) for n in schema.SENDER if n in fields})
     distinct = details.drop_duplicates(["match", *fields])
-    conflicting = distinct["match"][distinct["match"].duplicated()]
-    details = remarks.without(
-        details, details["match"].isin(conflicting), Rejection.CONTRADICTED, by_key
-    )
-    found = (
-        details.drop_duplicates("match").set_index("match").reindex(bid_keys).set_axis(bids.index)
-    )
+    conflicting = details["match"].isin(distinct["match"][distinct["match"].duplicated()])
+    details = remarks.without(details, conflicting, Rejection.CONTRADICTED, by_key)
+    found = details.drop_duplicates("match").set_index("match").reindex(bid_keys)
+    found.index = bids.index
     matched = found["row"].notna()
     remarks.notes.append(
         f"Joined by {by_key} to {matched.sum():,} of {wording.count(len(bids), 'bid')}."
     )
-    return bids.assign(
-        **{name: _with_blanks_filled(bids, found, name, remarks) for name in fields}
-    ), matched
+    filled = {name: _with_blanks_filled(bids, found, name, remarks) for name in fields}
+    return bids.assign(**filled), matched
 
 
 def _all_of(details: pd.DataFrame, name: str) -> pd.Series:

@@ -10,7 +10,7 @@ from bidscreen.intake.options import LABELS
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes import bidder_columns
 from bidscreen.intake.shapes.layout import Layout
-from bidscreen.intake.table import ROWS_PER_FILE
+from bidscreen.intake.table import ROWS_PER_FILE, bare_name
 from bidscreen.intake.values import cells, words
 from bidscreen.text import wording
 
@@ -26,8 +26,7 @@ def select(layout: Layout, remarks: Remarks) -> pd.DataFrame:
         rows = bidder_columns.as_bids(rows, layout.wide, remarks.options.shape == "items", remarks)
     if layout.blocks:
         rows = bidder_columns.as_items(rows, layout.blocks, remarks)
-    rows = remarks.without(rows, _repeats_header(rows, layout), Rejection.REPEATED_HEADER)
-    _refuse_second_table(layout)
+    rows = remarks.without(rows, rows["row"].isin(_headers(layout)), Rejection.REPEATED_HEADER)
     for name in rows.columns.intersection(TENDER_KEY):
         # As a blank, it would put the bid among the wrong rivals.
         broken = cells.errors(rows[name])
@@ -40,7 +39,10 @@ def select(layout: Layout, remarks: Remarks) -> pd.DataFrame:
         text = cells.value_text(rows[field])
         ditto = cells.matches(text, words.DITTO)
         rows[field] = text.mask(ditto) if ditto.any() else text
-    lone = _lone_cell(rows)
+    # A cell that is part of the id counts once.
+    pieces = layout.columns.get("tender_id", "").split(cells.JOINER)
+    again = [f for f, column in layout.columns.items() if pieces[1:] and column in pieces]
+    lone = _lone_cell(rows.drop(columns=again))
     if layout.tenders:
         rows["tender_id"] = pd.array(layout.tenders, "str").take(rows["row"] // ROWS_PER_FILE)
     if "tender_id" not in rows:
@@ -75,28 +77,18 @@ def with_errors_blank(rows: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     return rows
 
 
-def _refuse_second_table(layout: Layout) -> None:
-    """Below the same column names in another order, an estimate would be read as the price."""
-    header = layout.table.header
-    first = layout.table.cells[header[0]]
-    if not (suspects := cells.as_text(first).isin(header).to_numpy()).any():
-        return
-    text = layout.table.cells[suspects].head(1000).apply(cells.as_text)
-    moved = (text.isin(header) & (text != header)).sum(axis=1) > 1
-    if moved.any():
-        raise InputError(
-            f"In {layout.table.name}, {layout.table.place(moved.idxmax())} names the columns "
-            "again, in another order.",
-            "Put each table in a file or sheet of its own.",
-        )
-
-
-def _repeats_header(rows: pd.DataFrame, layout: Layout) -> np.ndarray:
-    repeats = np.full(len(rows), len(layout.columns) > 1 or layout.wide is not None)
-    for field, name in list(layout.columns.items())[:3]:
-        among = rows[field] if repeats.all() else rows[field][repeats]
-        repeats[repeats.copy()] = cells.as_text(among) == name
-    return repeats
+def _headers(layout: Layout) -> pd.Index:
+    """The rows that name the columns again. In another order, they would swap the fields."""
+    table, names = layout.table, list(map(bare_name, layout.table.header))
+    first = next((name for name in layout.columns.values() if name in names), table.header[0])
+    if not (suspects := cells.as_text(table.cells[first]).isin(names).to_numpy()).any():
+        return pd.Index([], "int64")
+    text = table.cells[suspects].apply(cells.as_text)
+    if (moved := (text.isin(names) & (text != names)).sum(axis=1) > 1).any():
+        place = table.place(moved.idxmax())
+        cause = f"In {table.name}, {place} names the columns again, in another order."
+        raise InputError(cause, "Put each table in a file or sheet of its own.")
+    return text.index[(text == names).sum(axis=1) > 1]
 
 
 def _lone_cell(rows: pd.DataFrame) -> np.ndarray:

@@ -15,6 +15,9 @@ from bidscreen.bids.schema import MEMBER_SEPARATOR
 from bidscreen.text.languages import any_of
 
 Parsed = TypeVar("Parsed", pd.Series, pd.DataFrame)
+# Columns by the name of their field: as they were read, and in all the ways that they could be.
+Values = dict[str, pd.Series]
+Readings = dict[str, pd.DataFrame]
 
 JOINER = " + "
 _CHUNK, _SAMPLE = 50_000, 1_000
@@ -45,14 +48,13 @@ def errors(column: pd.Series) -> np.ndarray:
 
 
 def matches(text: pd.Series, pattern: str) -> np.ndarray:
-    def search(cells: pa.Array) -> np.ndarray:
-        return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False))
+    def search(start: int) -> np.ndarray:
+        # In one piece, since Arrow compiles the pattern anew for each.
+        piece = cells.slice(start, _CHUNK).combine_chunks()
+        return np.asarray(pc.match_substring_regex(piece, pattern).fill_null(False))
 
-    cells = pa.array(text)
-    if len(cells) <= _CHUNK:
-        return search(cells)
-    pieces = (cells.slice(start, _CHUNK) for start in range(0, len(cells), _CHUNK))
-    return np.concatenate(parallel.each(search, pieces))
+    cells, starts = pa.table([pa.array(text)], ["text"])[0], range(0, len(text), _CHUNK)
+    return np.concatenate(parallel.each(search, starts)) if starts[1:] else search(0)
 
 
 def concatenated(texts: Iterable[pd.Series], mark: str) -> pd.Series:
@@ -87,14 +89,14 @@ def all_like(column: pd.Series, pattern: str) -> pd.Series | None:
 
 
 def replaced(text: pd.Series, pattern: str, by: str) -> pd.Series:
-    return _series(pc.replace_substring_regex(pa.array(text), pattern, by), text)
+    return of_arrow(pc.replace_substring_regex(pa.array(text), pattern, by), text)
 
 
 def parts(text: pd.Series, pattern: str) -> pd.DataFrame:
     """A column per named group: "" where the group is unused, missing where nothing matches."""
     found = pc.extract_regex(pa.array(text), pattern)
     return pd.DataFrame(
-        {part.name: _series(pc.struct_field(found, part.name), text) for part in found.type}
+        {part.name: of_arrow(pc.struct_field(found, part.name), text) for part in found.type}
     )
 
 
@@ -103,8 +105,8 @@ def as_float(text: pd.Series) -> pd.Series:
     return pd.Series(np.asarray(pc.cast(pa.array(text), pa.float64())), index=text.index)
 
 
-def _series(values: pa.Array, like: pd.Series) -> pd.Series:
-    return pd.Series(values, dtype="str").set_axis(like.index)
+def of_arrow(values: pa.Array, like: pd.Series | pd.DataFrame) -> pd.Series:
+    return pd.Series(values.cast(pa.large_string()), dtype="str").set_axis(like.index)
 
 
 def on_distinct(values: pd.Series, parse: Callable[[pd.Series], Parsed]) -> Parsed:
@@ -128,7 +130,7 @@ def as_text(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.StringDtype):
         return _tidy(column.astype("str"))
     if column.dtype.kind in "iu":
-        return _series(pc.cast(pa.array(column), pa.large_string()), column)
+        return of_arrow(pa.array(column), column)
     if column.dtype == object:
         return _tidy(column.map(spelled).astype("str"))
     return on_distinct(column, lambda values: as_text(values.astype(object)))

@@ -11,7 +11,7 @@ from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.table import ROWS_PER_FILE
 from bidscreen.intake.values import cells, discounts, numbers, statuses, times, vat, words
-from bidscreen.intake.values.statuses import Values
+from bidscreen.intake.values.cells import Readings, Values
 from bidscreen.text import wording
 
 UNREAD_PRICE = "unread_price"
@@ -45,7 +45,7 @@ def as_typed(rows: pd.DataFrame, layout: Layout, remarks: Remarks) -> pd.DataFra
     return pd.DataFrame(found, copy=False)
 
 
-def _disagree(file: pd.Series, parsed: dict[str, pd.DataFrame], one: str, other: str) -> bool:
+def _disagree(file: pd.Series, parsed: Readings, one: str, other: str) -> bool:
     """Whether some files write their values one way, and some the other."""
     if not parsed or file.iloc[0] == file.iloc[-1]:
         return False
@@ -132,11 +132,7 @@ def _members(text: pd.Series) -> pd.Series:
 
 
 def _amounts(
-    rows: pd.DataFrame,
-    parsed: dict[str, pd.DataFrame],
-    texts: Values,
-    layout: Layout,
-    remarks: Remarks,
+    rows: pd.DataFrame, parsed: Readings, texts: Values, layout: Layout, remarks: Remarks
 ) -> Values:
     mark = numbers.decimal_mark(parsed.values(), remarks.options.decimal)
     if layout.table.standard and not remarks.options.decimal:
@@ -187,7 +183,7 @@ def _percentages(prices: pd.DataFrame, remarks: Remarks) -> pd.Series:
     return signed & bool(remarks.options.discounts or signed.sum() * 2 > prices["written"].sum())
 
 
-def _ask_about_mark(rows: pd.DataFrame, parsed: dict[str, pd.DataFrame], remarks: Remarks) -> None:
+def _ask_about_mark(rows: pd.DataFrame, parsed: Readings, remarks: Remarks) -> None:
     name = next(name for name in parsed if numbers.undecided(parsed[name]).any())
     undecided = numbers.undecided(parsed[name])
     small, large = sorted(parsed[name][undecided].iloc[0][["point", "comma"]], key=abs)

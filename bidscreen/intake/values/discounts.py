@@ -7,18 +7,15 @@ from bidscreen.errors import InputError
 from bidscreen.intake import vocabulary
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
+from bidscreen.intake.values.cells import Values
 
 # The column that marks the bids whose `price` is still a discount in percent.
 IS_DISCOUNT = "is_discount"
 
 
 def of_prices(
-    rows: pd.DataFrame,
-    amounts: dict[str, pd.Series],
-    percent: pd.Series,
-    layout: Layout,
-    remarks: Remarks,
-) -> dict[str, pd.Series]:
+    rows: pd.DataFrame, amounts: Values, percent: pd.Series, layout: Layout, remarks: Remarks
+) -> Values:
     """`percent` marks the prices that are written with a percent sign."""
     price = amounts["price"]
     if remarks.options.discounts is None and not layout.table.standard:
@@ -47,11 +44,7 @@ def of_prices(
 
 
 def _ask_if_in_doubt(
-    rows: pd.DataFrame,
-    amounts: dict[str, pd.Series],
-    percent: pd.Series,
-    layout: Layout,
-    remarks: Remarks,
+    rows: pd.DataFrame, amounts: Values, percent: pd.Series, layout: Layout, remarks: Remarks
 ) -> None:
     price, header = amounts["price"], layout.columns.get("price", "")
     small = price.abs().max() <= 100 and price.nunique() > 2

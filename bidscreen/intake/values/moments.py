@@ -28,7 +28,7 @@ _CLOCK = (
     r"^(?P<hour>\d\d?)(?:[:h.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?)?"
     rf" ?(?:(?P<half>[ap])\.? ?m\.?)? ?{any_of('dates.after_clock')}? ?(?P<zone>.*)$"
 )
-
+_OFFSET = re.compile(r"(?:utc|gmt)? ?([-+−])([01]?\d):?([0-5]\d)?(?: ?[\[(a-z].*)?")
 EARLIEST, LATEST = 1950, 2100
 
 _MONTHS = ["|".join(starts) for starts in listed("dates.months")]
@@ -82,7 +82,9 @@ def _of_count(text: pd.Series, years: bool) -> pd.DataFrame:
     seconds = seconds.fillna(number.where(number < 3e11, number / 1000).where(unix))
     clock = pd.to_datetime((seconds * 1e6).round(), unit="us")
     if years:
-        year = pd.to_datetime(text.where(text.str.len() == 4), format="%Y", errors="coerce")
+        year = pd.to_datetime(
+            cells.parts(text, r"^(?P<y>\d{4})(?:\.0)?$")["y"], format="%Y", errors="coerce"
+        )
         clock = clock.fillna(year)
     readings = _certain(clock, text.notna())
     return readings.assign(offset=np.where(unix, 0, np.nan), timed=unix | (number % 1 > 0))
@@ -91,9 +93,8 @@ def _of_count(text: pd.Series, years: bool) -> pd.DataFrame:
 def _of_spelling(text: pd.Series) -> pd.DataFrame:
     split = cells.parts(text, _DAY_AND_CLOCK)
     readings = cells.on_distinct(split["day"].fillna(text), _days)
-    return at_clock(
-        readings.assign(written=text.notna(), timed=False, offset=np.nan), split["clock"]
-    )
+    readings = readings.assign(written=text.notna(), timed=False, offset=np.nan)
+    return at_clock(readings, split["clock"])
 
 
 def _days(text: pd.Series) -> pd.DataFrame:
@@ -136,9 +137,7 @@ def clocks(text: pd.Series) -> pd.DataFrame:
 
 
 def _offset(zone: object) -> float:
-    if found := re.fullmatch(
-        r"(?:utc|gmt)? ?([-+−])([01]?\d):?([0-5]\d)?(?: ?[\[(a-z].*)?", str(zone)
-    ):
+    if found := _OFFSET.fullmatch(str(zone)):
         return (1 if found[1] == "+" else -1) * (int(found[2]) * 60 + int(found[3] or 0))
     return listed("dates.zones").get(str(zone).strip("()"), np.nan) * 60
 
@@ -204,20 +203,14 @@ def parse_day(text: object) -> Day:
     if not isinstance(text, str) or len(text) > 50:
         return Day()
     text = _WEEKDAY.sub("", text)
-    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
-        return _in_any_order(_date(*compact.groups()))
-    if not (numeric := _NUMERIC.fullmatch(text)):
-        return _in_any_order(_with_month_name(text))
-    first, mark, second, third = numeric.groups()
-    if len(first) == 4:
-        return _in_any_order(_date(first, second, third))
+    numeric = _NUMERIC.fullmatch(text) or re.fullmatch(r"(\d{4})()(\d\d)(\d\d)", text)
+    first, mark, second, third = numeric.groups() if numeric else ("", "", "", "")
+    if not numeric or len(first) == 4:
+        day = _date(first, second, third) if numeric else _with_month_name(text)
+        return Day(day, day, day)
     year_first = _date(first, second, third) if len(first) == len(third) == 2 else None
     hint = "dmy" if "." in mark else "any" if year_first else ""
     return Day(_date(third, second, first), _date(third, first, second), year_first, hint)
-
-
-def _in_any_order(day: datetime | None) -> Day:
-    return Day(day, day, day)
 
 
 def _with_month_name(text: str) -> datetime | None:

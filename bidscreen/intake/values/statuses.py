@@ -1,7 +1,6 @@
 """Whether a bid counts: by its status, by a column of yes and no, or by a footnote."""
 
 import re
-from collections.abc import Mapping
 
 import pandas as pd
 
@@ -10,10 +9,9 @@ from bidscreen.intake import mapping
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.table import RawTable
 from bidscreen.intake.values import cells, words
+from bidscreen.intake.values.cells import Values
 from bidscreen.text import wording
 from bidscreen.text.languages import any_of
-
-Values = dict[str, pd.Series]
 
 # A place, as in 2, L2 or 2nd, and not the code DQ2.
 _RANK = (
@@ -113,33 +111,25 @@ def _ask_about_words(
 
 def by_footnotes(rows: pd.DataFrame, found: Values, remarks: Remarks) -> Values:
     """A mark at a price or a name. The reading waits for an answer where that bid would win."""
-    marks = found.pop(words.FOOTNOTE, None)
-    if marks is None:
-        marks = pd.Series(index=rows.index, dtype="str")
+    blank = pd.Series(index=rows.index, dtype="str")
+    marks, status = found.pop(words.FOOTNOTE, blank), found.get("status", blank)
     changed: Values = {}
     if "bidder" in found and (at_name := cells.matches(found["bidder"], f"(?:{_MARK})$")).any():
         name = cells.parts(found["bidder"][at_name], rf"^(?P<name>.+?) ?(?P<mark>{_MARK})$")
-        explained = [
-            mark for mark in name["mark"].dropna().unique()[:20] if _footnote(remarks.table, mark)
-        ]
+        explained = [m for m in name["mark"].dropna().unique()[:20] if _footnote(remarks.table, m)]
         name = name[name["mark"].isin(explained)].reindex(rows.index)
         changed["bidder"] = name["name"].fillna(found["bidder"])
         marks = marks.fillna(name["mark"])
-    status = found.get("status", pd.Series(index=rows.index, dtype="str"))
+    known = {words.spelling(word): one for word, one in remarks.options.statuses.items()}
     for mark in marks.dropna().unique():
         marked = (marks == mark) & (status.fillna("valid") == "valid")
         note = _footnote(remarks.table, mark)
-        if answer := _answer(mark, note, remarks.options.statuses):
+        answer = known.get(words.spelling(note or mark), known.get(words.spelling(mark)))
+        if answer in STATUSES:
             changed["status"] = status = status.mask(marked, answer)
         elif marked.any():
             _remark_on(rows, found, marked, note, remarks)
     return changed
-
-
-def _answer(mark: str, note: str | None, stated: Mapping[str, str]) -> str | None:
-    known = {words.spelling(word): status for word, status in stated.items()}
-    answer = known.get(words.spelling(note or mark), known.get(words.spelling(mark)))
-    return answer if answer in STATUSES else None
 
 
 def _footnote(table: RawTable, mark: str) -> str | None:
@@ -155,9 +145,8 @@ def _footnote(table: RawTable, mark: str) -> str | None:
 def _remark_on(
     rows: pd.DataFrame, found: Values, marked: pd.Series, note: str | None, remarks: Remarks
 ) -> None:
-    bid = remarks.example(
-        rows, next(n for n in ("bidder", "price", "unit_price") if n in rows), marked
-    )
+    shown = next(name for name in ("bidder", "price", "unit_price") if name in rows)
+    bid = remarks.example(rows, shown, marked)
     if note is None or re.match(_LEAVES_IT_VALID, note):
         what = f"the footnote “{note}”" if note else "a footnote mark"
         remarks.notes.append(
@@ -172,9 +161,7 @@ def _remark_on(
 
 
 def _may_win(rows: pd.DataFrame, found: Values, marked: pd.Series) -> bool:
-    if "price" not in found or "bidder" not in found:
-        return True
-    if rows.columns.intersection(["item", "quantity"]).size:
+    if "price" not in found or "bidder" not in found or {"item", "quantity"} & set(rows):
         return True
     rivals = ~marked & ~cells.matches(found["bidder"], f"{words.ESTIMATE}|{words.COMPUTED}")
     if "status" in found:

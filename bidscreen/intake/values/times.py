@@ -11,6 +11,7 @@ from bidscreen.intake.options import Question
 from bidscreen.intake.remarks import Remarks
 from bidscreen.intake.shapes.layout import Layout
 from bidscreen.intake.values import cells, moments
+from bidscreen.intake.values.cells import Readings, Values
 from bidscreen.text import wording
 
 END_OF_DAY = pd.Timedelta(days=1, seconds=-1)
@@ -20,14 +21,12 @@ LOCAL_DEADLINE = "local_deadline"
 _NO_DATE = "not a possible date"
 
 
-def parsed(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def parsed(rows: pd.DataFrame) -> Readings:
     present = (name for name in (*schema.MOMENTS, "date") if name in rows)
     return parallel.each_by_key(lambda name: _parse(rows, name), present)
 
 
-def of_table(
-    rows: pd.DataFrame, parsed: dict[str, pd.DataFrame], layout: Layout, remarks: Remarks
-) -> dict[str, pd.Series]:
+def of_table(rows: pd.DataFrame, parsed: Readings, layout: Layout, remarks: Remarks) -> Values:
     order = moments.date_order(parsed.values(), remarks.options.date_order)
     if order is None and _ask_order(rows, parsed, layout, remarks):
         parsed = {name: one for name, one in parsed.items() if not moments.undecided(one).any()}
@@ -68,9 +67,7 @@ def _offsets(readings: pd.DataFrame, name: str, layout: Layout) -> pd.Series:
     return readings["offset"].fillna(0) if any(map(_IN_UTC.search, headers)) else readings["offset"]
 
 
-def _ask_order(
-    rows: pd.DataFrame, parsed: dict[str, pd.DataFrame], layout: Layout, remarks: Remarks
-) -> bool:
+def _ask_order(rows: pd.DataFrame, parsed: Readings, layout: Layout, remarks: Remarks) -> bool:
     """True if the reading can go on without an answer, and without the date."""
     unclear = [name for name in parsed if moments.undecided(parsed[name]).any()]
     value = remarks.example(rows, unclear[0], moments.undecided(parsed[unclear[0]]))
@@ -108,12 +105,7 @@ def _of_field(
     return clock.mask(bare)
 
 
-def _on_one_clock(
-    rows: pd.DataFrame,
-    clocks: dict[str, pd.Series],
-    offsets: dict[str, pd.Series],
-    remarks: Remarks,
-) -> dict[str, pd.Series]:
+def _on_one_clock(rows: pd.DataFrame, clocks: Values, offsets: Values, remarks: Remarks) -> Values:
     clocks = {name: clock for name, clock in clocks.items() if clock.notna().any()}
     local = {name: clock.notna() & offsets[name].isna() for name, clock in clocks.items()}
     if not remarks.options.time_zone:

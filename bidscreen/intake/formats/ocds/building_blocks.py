@@ -20,9 +20,7 @@ _SERIAL_ID = re.compile(r"(?i)(?:(?:org|party|tenderer|bidder|supplier)[-_ ]?)?0
 
 def at(node: Any, *path: str) -> Any:
     for key in path:
-        if not node:
-            return None
-        node = node.get(key)
+        node = node.get(key) if node else None
     return node
 
 
@@ -215,9 +213,7 @@ def bidders_like(supplier: Party, firms: Collection[Party]) -> set[Party]:
     numbered = {firm for firm in firms if firm.local_id and firm.local_id == supplier.local_id}
     if len({firm.registration for firm in named} - {""}) > 1:
         return named & numbered
-    return named & numbered or named or numbered or _spelt_alike(supplier, firms)
-
-
-def _spelt_alike(supplier: Party, firms: Collection[Party]) -> set[Party]:
+    if named or numbered:
+        return named & numbered or named or numbered
     alike = {firm for firm in firms if plain(firm.name) == plain(supplier.name)}
     return alike if len(alike) == 1 else set()

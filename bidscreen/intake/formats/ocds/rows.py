@@ -132,10 +132,9 @@ def _award_rule(stated: Json, has_auctions: bool) -> str | None:
     criteria = stated.get("awardCriteria")
     if isinstance(criteria, dict):
         kinds = {one.get("type") for one in listed(criteria, "criteria")}
-        criteria = (
-            "ratedCriteria" if "quality" in kinds else "priceOnly" if kinds == {"price"} else ""
-        )
-    rule = _RULES.get(text(criteria))
+        rule = SCORED if "quality" in kinds else LOWEST if kinds == {"price"} else None
+    else:
+        rule = _RULES.get(text(criteria))
     # The lowest price wins an auction too. Left blank, one can still be told by its pattern.
     return None if rule == LOWEST and auction is None else rule
 
