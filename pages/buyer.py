@@ -20,7 +20,9 @@ def list_buyers(view: ScreenedDataset, unknown: str) -> None:
     background.wait(view)
     with st.container():
         if ready := background.leads_ready(view):
-            text.finding(buyers.finding(view.leads))
+            text.finding(
+                memory.remember(view, "buyer leads", lambda: buyers.finding(view.leads, view.queue))
+            )
     rows, currency = memory.remember(
         view,
         ("buyers", ready),

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import parse_qs
 
+import numpy as np
 import pandas as pd
 import pytest
 import streamlit as st
@@ -114,6 +115,13 @@ def test_under_a_filter_a_lead_is_marked_and_its_evidence_opens_its_figures(down
             assert f"In the whole dataset, as is all that follows: {lead.stakes}" in words
         for lead in (one for one in view.leads if one not in followed):
             followed[lead] = follow_the_evidence(dataset, lead, **query)
+    assert "1 buyer is a lead" in words_on(
+        opened("buyer", dataset, buyer=bids["buyer"][hasty].min())
+    )
+    spared = whole.market.tenders.drop(np.concatenate([one.tenders for one in whole.leads]))
+    day = min(set(spared["date"]) - set(whole.market.tenders["date"].drop(spared.index)))
+    finding = whole.among(Filters(day.date(), day.date())).leads_finding
+    assert finding.detail == f"In the whole dataset: {len(whole.leads)} leads."
     assert set().union(*followed.values()) >= {"flags", "leakage", "firms", "market", "tender"}
 
 

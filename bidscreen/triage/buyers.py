@@ -11,8 +11,10 @@ from bidscreen.triage.leads import Lead
 from bidscreen.triage.queue import Queue
 
 
-def finding(leads: Sequence[Lead]) -> wording.Finding:
-    if not (own := _first_of_each(leads)):
+def finding(leads: Sequence[Lead], queue: Queue) -> wording.Finding:
+    """Of the buyers that have a tender in the queue."""
+    listed = set(queue.column("buyer").unique())
+    if not (own := {name: one for name, one in _first_of_each(leads).items() if name in listed}):
         return wording.Finding("No buyer is a lead.", "Their single tenders can still be flagged.")
     strong = sum(lead.strong for lead in own.values())
     return wording.Finding(

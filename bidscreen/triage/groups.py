@@ -27,13 +27,15 @@ def finding(result: GroupResult, selected: np.ndarray) -> Finding:
     if (everywhere := len(result.significant + result.worth_a_look)) and not selected.all():
         headline = f"{standing_out(graded, ' in these tenders')}."
         elsewhere = f"Clear the filters to see the {everywhere:,} found elsewhere."
-        detail = f"{WHOLE} {strongest(graded[0])} {CAUTION}" if graded else elsewhere
+        first = graded and strongest(graded[0]).removesuffix(".")
+        detail = f"{first} of the whole dataset. {CAUTION}" if graded else elsewhere
     elif not selected.all():
         detail = f"{WHOLE} {detail}"
     if losers:
         detail += f"\nBidding often and almost never winning: {listing(losers)}."
     if result.timing_note:
-        detail += f"\nBids here are often sent together. {result.timing_note}"
+        where = "here" if selected.all() else "in the whole dataset"
+        detail += f"\nBids {where} are often sent together. {result.timing_note}"
     if any(group.significant for group in graded):
         return Finding(headline, detail, "alert")
     return Finding(

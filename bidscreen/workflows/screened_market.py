@@ -280,6 +280,9 @@ class ScreenedMarket:
             "leakage": self.leakage.verdict,
         }
         untested = [name for name, verdict in searches.items() if verdict == "untestable"]
+        if not self.leads and (elsewhere := len(self.among(Filters()).leads)):
+            detail = f"{wording.WHOLE} {wording.count(elsewhere, 'lead')}."
+            return Finding("None of these tenders is in a lead.", detail)
         return leads.finding(self.leads, untested)
 
     @cached_property
