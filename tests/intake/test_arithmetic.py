@@ -152,8 +152,9 @@ def test_prices_that_may_be_per_unit_are_not_added_up_unasked(read, header, fiel
         read(text, shape="items")
 
 
-def test_the_numbers_of_lines_are_no_quantities(read):
-    text = items("Price,Line", lambda _, n, each: f"{n * each},{n}")
+@pytest.mark.parametrize(("name", "step"), [("Line", 1), ("Work code", -1)])
+def test_the_numbers_of_lines_are_no_quantities(read, name, step):
+    text = items(f"Price,{name}", lambda _, n, each: f"{n * each},{100 + step * n}")
     assert prices(read(text, shape="items")) == SUMS
 
 

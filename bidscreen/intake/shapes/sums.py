@@ -11,6 +11,7 @@ from bidscreen.intake.vocabulary import hints_at
 from bidscreen.text import languages, wording
 
 _FLAG = "--totals stated or --totals computed"
+_OF_CODES = languages.listed("columns.parts.number")
 _OF_BASE = rf"(?i)(?:^|\PL){languages.any_of('labels.base')}(?:\PL|$)"
 
 
@@ -68,6 +69,7 @@ def _ask_about_other_amounts(layout: Layout, remarks: Remarks) -> None:
         ratio = (values / prices.where(prices > 0)).round(2)
         multiple = ratio.mean() > 1 and sample.varies(ratio, "bidder") and is_shared(ratio)
         unordered = (values.groupby(bid).diff() < 0).groupby(bid).any().mean() > 0.5
+        unordered &= languages.plain(column).rpartition(" ")[2] not in _OF_CODES
         if "price" not in layout.stated and (hints_at("total", column) or multiple):
             text = f"In {file}, is a pay item's amount under “{price}” or “{column}”?"
             remarks.blocking.append(which_column(file, "price", text, "--map price=COLUMN"))
