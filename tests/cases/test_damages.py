@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 import bidscreen
 from bidscreen.analyses import damages
@@ -85,7 +86,11 @@ def test_the_formulas_of_the_excel_file_give_the_same_figures(dataset, tmp_path,
         "ods",
     ]
     subprocess.run([*command, "w.xlsx"], cwd=tmp_path, check=True, capture_output=True)
-    read = pd.read_excel(tmp_path / "w.ods", "By buyer and year", engine="calamine")
+    workbook = CalamineWorkbook.from_path(tmp_path / "w.ods")
+    header, *rows = workbook.get_sheet_by_name(
+        "By buyer and year", load_merged_cells=False
+    ).to_python()
+    read = pd.DataFrame(rows, columns=header)
     assert read["Buyer"].tolist() == ["=1+1", "Town*", "Town*"]
     assert read.iloc[:, -6:].to_numpy() == pytest.approx(
         sheet.by_buyer_and_year.iloc[:, -6:].to_numpy()

@@ -69,7 +69,7 @@ def test_a_rings_grounds_and_money_can_be_recounted_from_its_table(made, tmp_pat
     assert files["SHA-256"][0] == hashlib.sha256(source.read_bytes()).hexdigest()
     row = int(re.search(r": (\d+)", rows["File: rows"][0])[1])
     assert source.read_text().splitlines()[row - 1].startswith(ids[0])
-    listed = pd.read_excel(sheet, engine="calamine")
+    listed = pd.read_excel(sheet, engine="openpyxl")
     assert {one.label for one in FIELDS.values()} <= set(listed)
     assert len(listed) == made.bids["tender_id"].isin(ids).sum()
     assert listed.groupby("Tender")[f"Ground {number}"].first().sum() == int(count)

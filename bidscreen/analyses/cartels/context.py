@@ -109,9 +109,12 @@ def around(new: pd.DataFrame, one: Market, tested: pd.DataFrame, history: Market
     named_bids = descriptors.named_bids(history, known)
     named_bids = named_bids[named_bids["tender"] != earlier]
     place = ["category", "region"]
-    near = (tested["date"] - new["date"].iloc[0]).abs() <= pd.Timedelta(days=PERIOD_DAYS + 1)
-    near &= (tested[place] == new[place].iloc[0]).all(axis="columns") & (tested.index != earlier)
-    others = tested.loc[near | tested.index.isin(named_bids["tender"]), new.columns]
+    days, reach = tested["date"].to_numpy(), np.timedelta64(PERIOD_DAYS + 1, "D")
+    day = new["date"].to_numpy()[0]
+    near = tested[place].take(np.flatnonzero((days >= day - reach) & (days <= day + reach)))
+    alike = near.index[(near == new[place].iloc[0]).all(axis="columns") & (near.index != earlier)]
+    others = tested.take(tested.index.searchsorted(np.union1d(alike, named_bids["tender"])))
+    others = others[new.columns]
     named_bids = named_bids.assign(tender=others.index.get_indexer(named_bids["tender"]))
     firm = np.where(known < 0, len(history.firms) + own["firm"], known)
     return RelatedTenders(

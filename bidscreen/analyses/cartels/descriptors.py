@@ -1,5 +1,7 @@
 """What can be said about each tender from its own bids. The label is not among it."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,7 @@ from bidscreen.bids.market import Market
 SCREEN_COLUMNS = ["n_bids", *screens.NAMES]
 # An auction ends with its last bids close together, whether or not the firms agreed.
 RULES = (LOWEST, HIGHEST, SCORED)
+_testable: WeakKeyDictionary[Market, np.ndarray] = WeakKeyDictionary()
 
 
 def describe(market: Market) -> pd.DataFrame:
@@ -40,7 +43,10 @@ def obstacles(market: Market) -> pd.Categorical:
 
 
 def is_testable(market: Market) -> np.ndarray:
-    return obstacles(market).isna()
+    """Remembered, since one check asks it of the whole dataset several times."""
+    if market not in _testable:
+        _testable[market] = obstacles(market).isna()
+    return _testable[market].copy()
 
 
 def named_bids(market: Market, firms: np.ndarray | None = None) -> pd.DataFrame:

@@ -47,8 +47,8 @@ def alike(tenders: pd.DataFrame, market: pd.DataFrame) -> Peers:
 
 
 def of_same_count(tenders: pd.DataFrame, market: pd.DataFrame) -> Peers:
-    own, theirs = (_positions(table["n_bids"].to_numpy()) for table in (tenders, market))
-    return Peers(len(tenders), [(rows, theirs[n]) for n, rows in own.items() if n in theirs])
+    own, theirs = _positions(tenders["n_bids"].to_numpy()), market["n_bids"].to_numpy()
+    return Peers(len(tenders), [(rows, np.flatnonzero(theirs == n)) for n, rows in own.items()])
 
 
 def share_below(values: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -75,8 +75,7 @@ def _positions(codes: np.ndarray) -> dict[int, np.ndarray]:
 
 def _band_edges(counts: np.ndarray) -> list[int]:
     edges, banded = [], 0
-    values, tenders = np.unique(counts, return_counts=True)
-    for value, so_far in zip(values, tenders.cumsum(), strict=True):
+    for value, so_far in enumerate(np.bincount(counts).cumsum()):
         if min(so_far - banded, len(counts) - so_far) >= FEWEST_IN_BAND:
             edges.append(value + 1)
             banded = so_far
