@@ -6,16 +6,15 @@ from bidscreen.ui import kept, shell, text
 from bidscreen.ui.upload import choosing, picking, preview, storing
 
 opened = shell.open_page("Upload bids")
-draft = picking.current()
+draft, asked_for = picking.current(), st.query_params.get("kind") == "register"
 if draft is None:
-    picking.first_step()
+    picking.first_step(asked_for)
     st.stop()
 if draft.choices.on_change:
     storing.run(draft)
     st.stop()
 
 seen = preview.of(draft, opened)
-asked_for = st.query_params.get("kind") == "register"
 if lists := [one for one in seen.tables if asked_for or registers.is_register(one)]:
     storing.register(draft, lists[0], opened)
     st.stop()

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from bidscreen import parallel
+from bidscreen.bids.rejections import HARMLESS
 from bidscreen.bids.schema import REGISTER, REGISTERED
 from bidscreen.errors import InputError
 from bidscreen.intake import mapping, vocabulary
@@ -102,12 +103,13 @@ def understand(table: RawTable, options: ReadOptions) -> RegisterFile:
         raise InputError(f"No row of the register {table.name} names a firm.")
     used = [f"{field} from “{c}”" for field in columns for c in columns[field] if c != field]
     unused = [name for name in table.header if not any(name in one for one in columns.values())]
+    lost = table.rows_read - len(rows) - table.aside["reason"].isin(HARMLESS).sum()
     told = {
         f"Read as {table.code_page} text.": table.code_page,
         f"Columns: {'; '.join(used)}.": used,
         f"Not used: {wording.quoted(unused, 12)}.": unused,
-        f"Left out: {wording.count(lost := table.rows_read - len(rows), 'row')} with no firm, or "
-        "with the wrong number of cells.": lost,
+        f"Left out: {wording.count(lost, 'row')} with no firm, or with the wrong number of "
+        "cells.": lost,
     }
     notes += [note for note, applies in told.items() if applies]
     return RegisterFile(table.name, rows, [f"{table.name}: {note}" for note in notes])

@@ -61,6 +61,16 @@ def test_a_replaced_register_leaves_nothing_and_a_bad_one_changes_nothing(datase
     assert dataset.file not in holders(workspace)
 
 
+def test_an_office_s_list_is_read_with_its_title_and_its_last_days(dataset, tmp_path):
+    (file := tmp_path / "list.csv").write_text(
+        "Enlisted contractors,,,,\nName,Proprietor,Mobile No.,Valid From,Valid Upto\n"
+        "Alder,Ann Lee,,2001,2005\nBirch,Ann Lee,,2006,\n"
+    )
+    told = run("import", "--dataset", "d", "--register", file).output
+    assert "Not used" not in told and "Left out" not in told and "2 of 4 bidders" in told
+    assert screened_dataset.of_dataset(dataset).links.rows.empty
+
+
 def test_a_removal_that_fails_leaves_the_dataset_whole(dataset, monkeypatch):
     digest = dataset.digest()
     with monkeypatch.context() as patch, pytest.raises(OSError):

@@ -8,7 +8,7 @@ import streamlit as st
 
 from bidscreen.bids.schema import FIELDS, REQUIRED, SENDER
 from bidscreen.errors import InputError, for_a_page
-from bidscreen.intake import listings
+from bidscreen.intake import listings, registers
 from bidscreen.store import datasets
 from bidscreen.text.wording import Finding
 from bidscreen.ui import actions, streamlit_internals, tables, text
@@ -47,7 +47,11 @@ def end(draft: Draft, finding: Finding) -> NoReturn:
     st.rerun()
 
 
-def first_step() -> None:
+def first_step(of_register: bool) -> None:
+    if of_register:
+        text.answer("Choose the register of firms, as one file.", registers.ABOUT)
+        uploader(None, "CSV, Excel, Parquet, Stata, HTML or JSON")
+        return
     text.answer(
         "Choose the files as your procurement system exports them.",
         "A tender number and a price per bid are enough. You will see how everything was "

@@ -149,9 +149,9 @@ def register(draft: Draft, table: RawTable, opened: Dataset | None) -> None:
     if not real or draft.files[1:]:
         order = "Import the bids into a dataset first, and then the register by itself."
         picking.end(draft, Finding(f"{table.name} is a register of firms.", order, "caution"))
-    options, rows = draft.choices.options, None
+    options, read = draft.choices.options, None
     try:
-        rows = registers.understand(table, options).rows
+        read = registers.understand(table, options)
         text.answer(f"{table.name} is read as a register of firms.", registers.ABOUT)
     except OpenQuestions as asked:
         draft.remember(asked.questions)
@@ -169,9 +169,11 @@ def register(draft: Draft, table: RawTable, opened: Dataset | None) -> None:
         with place:
             now, choose = found.get(field, [""])[0], partial(keep, field)
             bound(st.selectbox, field, now, choose, options=["", *table.header])
-    if rows is not None:
+    if read:
+        rows = read.rows.head(8)
         columns = {n: tables.day(n) if n in ("from", "until") else tables.name(n) for n in rows}
-        tables.show(rows.head(8), columns, "register")
+        tables.show(rows, columns, "register")
+        text.bullets(read.notes)
     wanted = draft.choices.dataset_id, opened.id if opened else None, *real
     dataset = next(real[one] for one in wanted if one and one in real)
 
@@ -183,6 +185,6 @@ def register(draft: Draft, table: RawTable, opened: Dataset | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         looks = {"options": list(real), "format_func": lambda one: real[one].name, "width": 320}
         bound(st.selectbox, "For the dataset", dataset.id, draft.send_to, **looks)
-        confirm = partial(st.button, type="primary", disabled=rows is None, on_click=actions.once)
+        confirm = partial(st.button, type="primary", disabled=not read, on_click=actions.once)
         confirm("Confirm, and replace any earlier register", args=(draft.folder, store))
         st.button("Start over", on_click=picking.close, args=[draft])
