@@ -138,7 +138,7 @@ def bids_and_wins(counts: pd.DataFrame, places: Places) -> go.Figure:
     best = counts.loc[counts.groupby(panel)["wins"].idxmax()]
     for row, (right, up) in zip(best.itertuples(), shifts, strict=True):
         won = f"Won {row.wins:,} of {row.bids:,} in {short_label(row.place, _LONGEST_LABEL)}"
-        won = won if row.wins else "Won none"
+        won = won if row.wins else "No win on this map"
         title = f"<b>{short_label(row.firm, _LONGEST_LABEL)}</b><br>{won}"
         at = {"x": frame[:, 0].mean() + right, "y": frame[1, 1] + up, "yanchor": "bottom"}
         figure.add_annotation(text=title, showarrow=False, **at)

@@ -28,6 +28,8 @@ MOST_TEMPLATE_MB = 20
 # In twips, of which a centimetre has 567.
 _LETTER, _PADDING, _EMU_PER_TWIP = 80, 150, 635
 _LONGEST_WORD = 22
+# The type of tables, in half points.
+_SIZE, _SMALLEST = 14, 10
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NUMBER = r"(median |<)?-?[\d,]+(\.\d+)?%?( [A-Z]{3})?"
 _EDGES = ("top", "left", "bottom", "right", "insideH", "insideV")
@@ -36,7 +38,7 @@ _BORDERS = "".join(f'<w:{edge} w:val="single" w:sz="4" w:color="B4BDC7"/>' for e
 _CELL_STYLE = f"""<w:style {nsdecls("w")} w:type="paragraph" w:styleId="ReferralCell">
 <w:name w:val="Referral Cell"/><w:pPr><w:spacing w:before="10" w:after="10" w:line="240"
 w:lineRule="auto"/><w:ind w:left="0" w:firstLine="0"/></w:pPr>
-<w:rPr><w:sz w:val="14"/><w:szCs w:val="14"/></w:rPr></w:style>"""
+<w:rPr><w:sz w:val="{_SIZE}"/><w:szCs w:val="{_SIZE}"/></w:rPr></w:style>"""
 
 
 @dataclass(frozen=True)
@@ -166,14 +168,15 @@ def _hanging(document: Document, label: str, text: str, indent: float) -> WordPa
 def _table(cells: pd.DataFrame, width: float) -> str:
     """As XML, which is fifty times quicker than python-docx cell by cell."""
     numeric = [column.str.fullmatch(f"{_NUMBER}|").all() for _, column in cells.items()]
-    rows = []
+    rows, (widths, size) = [], _fitted(cells, width)
+    smaller = f'<w:sz w:val="{size}"/><w:szCs w:val="{size}"/>' * (size < _SIZE)
     for nth, values in enumerate([cells.columns, *cells.to_numpy()]):
         shade = "" if nth else '<w:tcPr><w:shd w:val="clear" w:fill="EEF2F6"/></w:tcPr>'
         line = "".join(
             f'<w:tc>{shade}<w:p><w:pPr><w:pStyle w:val="ReferralCell"/>'
             f"{'' if nth > 1 else '<w:keepNext/>' * (nth < len(cells))}"
             f'<w:jc w:val="{"right" if right else "left"}"/></w:pPr>'
-            f"<w:r>{'' if nth else '<w:rPr><w:b/><w:bCs/></w:rPr>'}"
+            f"<w:r><w:rPr>{'<w:b/><w:bCs/>' * (not nth)}{smaller}</w:rPr>"
             + "<w:br/>".join(f"<w:t>{escape(part)}</w:t>" for part in _clean(value).split("\n"))
             + "</w:r></w:p></w:tc>"
             for value, right in zip(values, numeric, strict=True)
@@ -181,7 +184,7 @@ def _table(cells: pd.DataFrame, width: float) -> str:
         # A row that may not split is cut off if it is taller than a page.
         marks = "<w:cantSplit/>" * (max(map(len, values)) < 600) + "<w:tblHeader/>" * (not nth)
         rows.append(f"<w:tr><w:trPr>{marks}</w:trPr>{line}</w:tr>")
-    grid = "".join(f'<w:gridCol w:w="{one:.0f}"/>' for one in _widths(cells, width))
+    grid = "".join(f'<w:gridCol w:w="{one:.0f}"/>' for one in widths)
     return (
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{width:.0f}" w:type="dxa"/>'
         f'<w:tblBorders>{_BORDERS}</w:tblBorders><w:tblLayout w:type="fixed"/><w:tblCellMar>'
@@ -196,14 +199,16 @@ def _length(word: str) -> float:
     return len(word) + wide if word.isascii() else min(len(word), _LONGEST_WORD / 2)
 
 
-def _widths(cells: pd.DataFrame, width: float) -> pd.Series:
-    """Ids and numbers must not break, so each column first gets the room of its longest word."""
+def _fitted(cells: pd.DataFrame, width: float) -> tuple[pd.Series, int]:
+    """The columns' widths, and the size of the type. Ids and numbers must not break, so each
+    column first gets the room of its longest word, in smaller type if need be."""
     texts = [" ".join([str(name), *column]) for name, column in cells.items()]
     words = pd.Series([max(map(_length, set(re.split(r"[ \n|]+", text)))) for text in texts])
-    lines = [
-        column.str.split("\n").explode().str.len().quantile(0.9) for _, column in cells.items()
-    ]
-    least = words.clip(upper=_LONGEST_WORD) * _LETTER + _PADDING
-    more = (lines - words.clip(upper=_LONGEST_WORD)).clip(0.1, 50)
+    words = words.clip(upper=_LONGEST_WORD)
+    lengths = (column.str.split("\n").explode().str.len() for _, column in cells.items())
+    more = ([one[one > 0].quantile(0.9) for one in lengths] - words).fillna(0).clip(0.1, 50)
+    fits = _SIZE * (width - _PADDING * len(words)) / (words.sum() * _LETTER)
+    size = min(max(int(fits), _SMALLEST), _SIZE)
+    least = words * _LETTER * size / _SIZE + _PADDING
     spare = width - least.sum()
-    return least + spare * (more / more.sum() if spare > 0 else least / least.sum())
+    return least + spare * (more / more.sum() if spare > 0 else least / least.sum()), size

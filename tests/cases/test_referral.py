@@ -9,10 +9,13 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
+from docx.shared import Pt
 
 import bidscreen
 from bidscreen.bids.schema import FIELDS
-from bidscreen.report import referral, tables
+from bidscreen.report import referral, tables, word
+from bidscreen.report.page import Table
+from bidscreen.report.word import NewPage
 from bidscreen.simulate import simulate_market
 from bidscreen.store import cases
 from bidscreen.store.cases import Subject
@@ -73,6 +76,28 @@ def test_a_rings_grounds_and_money_can_be_recounted_from_its_table(made, tmp_pat
     assert {one.label for one in FIELDS.values()} <= set(listed)
     assert len(listed) == made.bids["tender_id"].isin(ids).sum()
     assert listed.groupby("Tender")[f"Ground {number}"].first().sum() == int(count)
+
+
+def test_a_linked_ring_has_each_ground_once_and_a_table_that_fits_its_page(tmp_path):
+    design = {"tenders": 240, "ring_tenders": 30, "firms": 60, "links": True}
+    made, out = simulate_market("railway", **design), tmp_path / "lead.docx"
+    bidscreen.write_referral(made.bids, out, lead=1, register=made.register)
+    text, found = read_word(out.read_bytes())
+    grounds = text.partition("1. Grounds")[2]
+    assert grounds.count("Linked: ") == 1
+    base = len(with_column(found, "Gap")[0]) - 1
+    assert re.search(f"Which tenders these are: .* each other in {base} tenders", grounds)
+    for kind, count, names in with_column(found, "Which")[0].to_numpy():
+        assert re.search(rf"{kind}( \(.*?\))? in {count}\b", grounds)
+        assert names.count("SIM-") == int(count)
+
+    prices = pd.DataFrame([["12,227,347.78"] * 14], columns=list("abcdefghijklmn"))
+    sizes = [
+        docx.Document(io.BytesIO(word.render("", "", [NewPage(True), Table(cells)])))
+        .tables[0].cell(1, 0).paragraphs[0].runs[0].font.size
+        for cells in (prices.iloc[:, :4], prices)
+    ]  # fmt: skip
+    assert sizes == [None, Pt(5.5)]
 
 
 def test_a_period_is_shown_with_the_tenders_that_came_after_it(tmp_path):

@@ -150,7 +150,7 @@ def _in_words(fact: Fact, lead: Lead) -> Fact:
     text, foreign = fact.text, fact.about not in ("", lead.who)
     if fact.tenders is not None:
         inside, own = np.isin(fact.tenders, lead.tenders).sum(), len(lead.tenders)
-        count = f"{inside:,} of these {own:,} tenders"
+        count = f"{inside:,} of {'its own among ' * foreign}these {own:,} tenders"
         if inside < len(fact.tenders):
             count += f", and {len(fact.tenders) - inside:,} more"
         elif inside == own:

@@ -99,13 +99,17 @@ def find(view: ScreenedDataset, subject: Subject, firms: Sequence[str]) -> Findi
 
 def of_lead(view: ScreenedMarket, lead: Lead) -> Findings:
     """With the facts that its card has no room for, and the other signs of its group."""
-    grounds, notes = (
-        {one.text: _tally(view, one, lead) for one in (*lead.facts, *lead.more_facts)},
-        [],
-    )
+    facts, notes = [*lead.facts, *lead.more_facts], []
+    innocent = [*lead.explained_by.values()] or [lead.innocent]
     for group in view.groups.groups:
         if group.members == lead.firms and np.array_equal(group.tenders, lead.tenders):
-            grounds, notes = grounds | group.tallies, _ordinary(group)
+            # A fact on the card may be a sign's sentence with an example after it.
+            told = " ".join(one.text for one in facts)
+            facts += [Fact(n, "", tally=one) for n, one in group.tallies.items() if n not in told]
+            # What they did together tells more than the flags on one firm or buyer.
+            facts.sort(key=lambda one: one.page == "flags")
+            notes = _notes(group)
+            innocent += [] if lead.explained_by else groups.innocent(group)[1:]
     meaning = (
         "neither chance nor any one ordinary cause explains it"
         if lead.strong
@@ -114,9 +118,9 @@ def of_lead(view: ScreenedMarket, lead: Lead) -> Findings:
     return Findings(
         lead.who,
         lead.tenders,
-        grounds,
+        {one.text: _tally(view, one, lead) for one in facts},
         {one.name: one.kind for one in lead.grounds},
-        [*lead.explained_by.values()] or [lead.innocent],
+        innocent,
         lead.firms,
         lead.buyers,
         lead.winners,
@@ -126,12 +130,11 @@ def of_lead(view: ScreenedMarket, lead: Lead) -> Findings:
 
 
 def _tally(view: ScreenedMarket, fact: Fact, lead: Lead) -> Tally | None:
-    """A flag on a tender of another party is left blank, as one that was not tested is."""
+    """A flag on a tender of another party does not count towards it."""
     if fact.tenders is None:
         return fact.tally
     screening, tenders = view.screening(fact.sign), np.union1d(lead.tenders, fact.tenders)
-    flags = screening.flags[tenders]
-    flags[screening.flagged[tenders] & ~np.isin(tenders, fact.tenders)] = np.nan
+    flags = screening.flags[tenders] * np.isin(tenders, fact.tenders)
     return Tally(_marks(screening), tenders, flags)
 
 
@@ -149,13 +152,15 @@ def _of_group(group: Group, opening: str) -> Findings:
         groups.innocent(group),
         group.members,
         verdict=f"{_OF_GROUP[group.grade]}{cause}.",
-        notes=_ordinary(group),
+        notes=_notes(group),
     )
 
 
-def _ordinary(group: Group) -> list[str]:
+def _notes(group: Group) -> list[str]:
+    """Which of their meetings the grounds count, and the tests that showed nothing."""
     tested = wording.listing(group.ordinary)
-    return [f"Also tested, and not clearly unusual: {tested}."] if tested else []
+    notes = [f"Which tenders these are: {group.evidence[0]}"] if group.kind == "meeting" else []
+    return notes + [f"Also tested, and not clearly unusual: {tested}."] * bool(tested)
 
 
 def _of_tender(view: ScreenedDataset, number: int) -> Findings:

@@ -92,7 +92,7 @@ def _offers(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> 
 def _links(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> Iterator[Exhibit]:
     rows = view.links.among(firms if len(firms) > 1 else None, tenders)
     if len(rows := rows[rows[["firm_a", "firm_b"]].isin(firms).any(axis=1)] if firms else rows):
-        named = f"the register {view.market.register.name} and " if view.market.register else ""
+        named = f"the register ({view.market.register.name}) and " if view.market.register else ""
         reading = (
             f"From {named}what came with the bids. It counts those of these tenders in which the "
             "two were rivals while they shared it. This table holds personal data."
@@ -101,6 +101,14 @@ def _links(view: ScreenedMarket, tenders: np.ndarray, firms: Sequence[str]) -> I
         yield Exhibit.of(
             "Links between the rivals", reading, cells.replace("", None).dropna(axis=1, how="all")
         )
+        listed = []
+        for kind, own in rows.groupby("kind")["tender"]:
+            keys = view.market.tenders.take(own.unique()).sort_values("date", kind="stable")
+            names = map(wording.tender_name, keys["tender_id"], keys["lot"])
+            shared = links.named(str(kind), by_name=False)
+            listed.append((shared, f"{len(keys):,}", wording.listing(names, most=MOST_ROWS)))
+        reading = "A tender counts once for each kind, however many of its rivals had that link."
+        yield Exhibit("The tenders with each link", reading, ["Shared", "Tenders", "Which"], listed)
 
 
 # Each is asked whenever evidence is kept, with the numbers of its tenders and the firms that it is

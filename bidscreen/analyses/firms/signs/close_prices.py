@@ -84,7 +84,7 @@ class ClosePrices(ConductSign):
     def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
         prices = meetings.values(self.log_price)[:, :MOST_COLUMNS]
         rows = (~np.isnan(prices)).sum(axis=1) >= 2
-        reading = "has the standard deviation of their prices, as a share of their level."
+        reading = "has the standard deviation of the logarithms of their prices, as a percentage."
         return Tally(reading, meetings.tenders[rows], np.exp(log_spread(prices[rows])), False)
 
     def rules_out(self, own: Meetings, elsewhere: Meetings) -> Explanations:

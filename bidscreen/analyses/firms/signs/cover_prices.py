@@ -58,7 +58,7 @@ class CoverPrices(ConductSign):
     def tally(self, seen: Measurement, meetings: Meetings) -> Tally:
         prices = meetings.values(self.log_price)[:, :MOST_COLUMNS]
         rows = (~np.isnan(prices)).sum(axis=1) >= 3
-        reading = "has that step, where three of them or more have a price."
+        reading = "has that step, in logarithms, where three of them or more have a price."
         return Tally(reading, meetings.tenders[rows], lead(prices[rows]), False)
 
 

@@ -50,7 +50,8 @@ class Turns(ConductSign):
         decided[decided] = wait[np.arange(len(wait)), ahead] >= wait.max(axis=1).clip(min=1)
         reading = (
             "marks those tenders. Ahead is the member that won, or else their lowest bidder. Each "
-            "has waited since it was last ahead, and those that never were have waited longest."
+            "has waited since it was last ahead, and those that never were have waited longest. "
+            "Where all have waited alike, the tender does not count."
         )
         return Tally(reading, met.tenders, decided)
 
