@@ -139,7 +139,7 @@ def honest(runs=12):
 
 def look_alikes(runs=20):
     makers = {name: _honest(**SMALL_MARKET, **changes) for name, changes in LOOK_ALIKES.items()}
-    _print_honest(makers, runs, FIRST_SEED + 1_000)
+    _print_honest(makers, runs, FIRST_SEED + 3_000)
 
 
 def rings(runs=12):

@@ -269,3 +269,10 @@ def test_a_leaking_buyers_largest_winner_is_the_firm_that_it_favours():
     for lead in favoured:
         assert lead.won_by.split(": ")[1].startswith(lead.firms)
         assert not set(lead.firms) & set(lead.winners)
+
+
+def test_firms_joined_for_staying_away_keep_the_cause_that_explains_each():
+    design = {"tenders": 1_500, "firms": 70, "ring_tenders": 0, **LOOK_ALIKES["clerk"]}
+    leads = bidscreen.find_leads(simulate_market("railway", seed=10_059, **design).bids)
+    (joined,) = (one for one in leads if "stay away" in one.facts[0].text)
+    assert "records" in joined.explained_by and not any(one.strong for one in leads)

@@ -85,7 +85,7 @@ def _staying_away(leads: list[Lead], market: Market) -> list[Lead]:
         kind="group",
         who=some_of(firms),
         level=0,
-        explained_by={"niche": Sharing.causes["niche"]},
+        explained_by={**first.explained_by, "niche": Sharing.causes["niche"]},
         tenders=np.unique(np.concatenate([one.tenders for one in ring])),
         facts=(Fact(fact, ""), *(one.facts[0] for one in ring)),
         firms=firms,
