@@ -163,6 +163,9 @@ def _is_total_of_bid(column: str, sample: Sample) -> bool:
 def holds_currencies(text: pd.Series) -> bool:
     codes = text.dropna().drop_duplicates().str.upper()
     known = codes.isin([*numbers.CURRENCIES, *languages.listed("money.rare_codes")])
+    known |= codes.map(languages.fold).str.fullmatch(
+        rf"(?:\D+ )?{languages.any_of('money.names')}s?"
+    )
     return bool(known.mean() > 0.5 and (codes != "ALL").any())
 
 

@@ -116,6 +116,8 @@ def test_the_currency_beside_the_price(read, asked):
         assert bids["currency"].tolist() == codes
     beside = read("Tender,Bidder,Price,Mata\nT,A,9,USD\nT,B,8,EUR")
     assert beside.bids["currency"].tolist() == ["USD", "EUR"]
+    named = read("Tender,Bidder,Price,Denomination\nT,A,9,US Dollar\nT,B,800,Kenyan Shillings")
+    assert named.bids["currency"].tolist() == ["US DOLLAR", "KENYAN SHILLINGS"]
     assert asked("Tender,X,Price,Y\nT,USD,9,KES\nT,EUR,8,KES") == ["columns"]
     assert asked("Tender,Price,Asal,Mata\nT,9,10,USD\nT,8,80,KES") == ["columns"]
 

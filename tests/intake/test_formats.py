@@ -53,6 +53,22 @@ def test_habits_of_pages(read, old, new):
     assert values(read(page.replace(old, new))) == THREE
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Tender,Bidder,Price\nT,A,"850\n900"\nT,"B\nLtd",950\nT,C,990',
+        "<table><tr><th>Tender<th>Bidder<th>Price<tr><td>T<td>A<td>850<br>900"
+        "<tr><td>T<td>B<br>Ltd<td><p>950</p><tr><td>T<td>C<td>\n990\n</table>",
+    ],
+)
+def test_two_prices_in_one_cell_are_not_one_number(read, content):
+    bids = read(content).bids
+    assert bids.dropna(subset="price")[["bidder", "price"]].values.tolist() == [
+        ["B Ltd", 950],
+        ["C", 990],
+    ]
+
+
 def test_what_wraps_the_bids_says_nothing_of_them(read):
     answer = read(json.dumps({"status": "success", "date": "2031-01-01", "data": RECORDS}))
     assert values(answer) == THREE and "date" not in answer.fields

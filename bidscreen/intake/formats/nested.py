@@ -16,6 +16,8 @@ from bidscreen.intake.formats import streams
 from bidscreen.intake.formats.streams import File
 from bidscreen.intake.table import RawTable
 
+# Marks where a page starts a new line, which a line break in its source does not.
+_BREAK = "\N{LINE SEPARATOR}"
 _HIDDEN = "//td//*[contains(translate(@style, ' ', ''), 'display:none')]"
 # Struck out beside its correction. A cell that is struck out whole has nothing else to read.
 _REPLACED = "(//del | //s | //strike)[normalize-space(ancestor::td[1]) != normalize-space()]"
@@ -37,7 +39,7 @@ def of_html(file: File, encoding: str) -> dict[str, list[list[Any]]]:
         void.tag = "style"
     etree.strip_elements(page, "script", "style", with_tail=False)
     for block in page.iter("br", "p", "div", "li"):
-        block.tail = f" {block.tail or ''}"
+        block.tail = f"{_BREAK}{block.tail or ''}"
     # As a footnote's mark, a raised 1 must not become the price's last digit.
     for raised in page.iter("sup"):
         for element in raised.iter():
@@ -59,11 +61,15 @@ def _grid(element: html.HtmlElement, file: str) -> list[list[Any]]:
             limits.COLUMNS.check(column + across, file)
             limits.SHEET_CELLS.check(len(lines) * (column + across), file)
             frames_a_table = len(cell) and len(cell.xpath(".//tr")) > 2
-            text = None if frames_a_table else " ".join(cell.text_content().split()) or None
+            text = None if frames_a_table else _lines(cell.text_content()) or None
             for row in rows[number : number + down]:
                 row |= dict.fromkeys(range(column, column + across)) | {column: text}
     width = max((max(row, default=0) for row in rows), default=0) + 1
     return [[row.get(column) for column in range(width)] for row in rows]
+
+
+def _lines(text: str) -> str:
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_BREAK))))
 
 
 def _span(written: str) -> int:

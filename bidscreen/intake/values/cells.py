@@ -21,6 +21,7 @@ Readings = dict[str, pd.DataFrame]
 
 JOINER = " + "
 _CHUNK, _SAMPLE = 50_000, 1_000
+_STACKED_NUMBERS = r"^(\D{0,4}\d[\d.,' ]*?) *[\r\n]\s*(\d{3}(?:[.,' ]\d+)*\D{0,4})$"
 _INVISIBLE = r"\x{200b}\x{200e}\x{200f}\x{feff}\x{ad}"
 _NOTHING = f"(?i)^{any_of('labels.nothing')}$"
 _ERROR = f"^{any_of('labels.errors')}$"
@@ -163,6 +164,8 @@ def _tidy_distinct(text: pd.Series) -> pd.Series:
     text = replaced(text, r'^="([^"]*)"$', r"\1")
     text = replaced(text, r"^'('*(?:\s*[=+\-@]|[\t\r]))", r"\1")
     text = replaced(text, f"[{_INVISIBLE}]", "")
+    # With a mere space between them, 850 over 900 would be 850,900.
+    text = replaced(text, _STACKED_NUMBERS, r"\1 / \2")
     text = replaced(text, r"[\p{Z}\p{Cc}]+", " ").str.strip()
     if matches(text, r"\p{M}").any():
         text = text.str.normalize("NFC")
