@@ -48,6 +48,7 @@ def picture(chart: Dots) -> tuple[bytes, list[tuple[str, str, str]]]:
         key.append((character, colour, name))
     if chart.ticks:
         axes.set_xticks(range(1, len(chart.ticks) + 1), chart.ticks, rotation=90, fontsize=8)
+        axes.set_xlim(0.5, len(chart.ticks) + 0.5)
     if chart.percent:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel=chart.x_title, ylabel=chart.y_title, axisbelow=True)

@@ -156,6 +156,8 @@ def _money(file: CaseFile, parties: Mapping[str, Sequence[str]]) -> str:
     if not awarded:
         return f"{tenders}, with no known award."
     told = [f"{tenders}, awarded for {wording.sums(awarded)} in all."]
+    if unknown := file.tenders["value"].isna().sum():
+        told.append(f"No amount is counted for {unknown:,} of them.")
     for who, won in ((who, file.won_by(firms)) for who, firms in parties.items() if firms):
         paid = amounts(won) and f", for {wording.sums(amounts(won))}"
         told.append(f"The {who} won {len(won) or 'none'} of them{paid or ''}.")

@@ -13,11 +13,16 @@ from bidscreen.ui import links, text
 
 @dataclass(frozen=True)
 class Done:
-    """`page` and `dataset` say where to go on to, if anywhere."""
+    """`page` and `dataset` say where to go on to, if anywhere.
+
+    `clears` is a parameter of the URL that has served. An action that removed it itself could be
+    stopped there by a second click, and would then be done twice.
+    """
 
     finding: Finding
     page: str = ""
     dataset: str | None = None
+    clears: str = ""
 
 
 @dataclass
@@ -69,6 +74,8 @@ def show_result(title: str) -> None:
     if done.page:
         last.done = Done(done.finding)
         links.go(done.page, dataset=done.dataset)
+    if done.clears and last.shown_at is None:
+        st.query_params.pop(done.clears, None)
     place = (title, {name: value for name, value in st.query_params.items() if name != "dataset"})
     if last.shown_at in (None, place):
         last.shown_at = place

@@ -130,10 +130,9 @@ def review_many(view: ScreenedDataset, listed: Queue, ticked: pd.DataFrame) -> N
         detail = " ".join(f"{why}: {wording.count(n, 'tender')}." for why, n in left.items() if n)
         if not count:
             raise InputError(f"Nothing was saved. {detail}")
-        kept.put(_CHOSEN, None)
         done = f"Saved as {status}" if status else "Noted, with no change of status"
         headline = f"{done}: {wording.count(count, 'tender')}."
-        return Done(Finding(headline, detail, "caution" if detail else "plain"))
+        return Done(Finding(headline, detail, "caution" if detail else "plain"), clears=_CHOSEN)
 
     names = wording.listing(map(wording.tender_name, ticked["tender_id"], ticked["lot"]), most=20)
     text.say(f"Chosen: {names}." if names else "To choose tenders, tick their rows.")

@@ -74,8 +74,8 @@ def _form(view: ScreenedDataset, file: CaseFile, shown: Assumptions) -> None:
         given["left_out"] = sorted(name for name in out if _BACK + name not in ticks)
         sheet = now.worksheet(view, Assumptions.of(given))
         _store(file, f"Saved the worksheet. {sheet.headline}", asdict(sheet.assumptions))
-        kept.put(_TICKS, None)
-        return actions.Done(Finding("The worksheet is saved, and goes into the referral."))
+        saved = Finding("The worksheet is saved, and goes into the referral.")
+        return actions.Done(saved, clears=_TICKS)
 
     def take_out(changed: dict[str, Any]) -> actions.Done:
         _store(file, "Took out the worksheet", None)

@@ -43,4 +43,6 @@ def test_typed_text_outlives_links_reloads_and_other_entries_until_it_is_saved(t
     box("The reason").fill("One price list")
     tab.settle().page.reload()
     expect(box("The reason")).to_have_value("One price list")
-    assert "no change of status: 2 tenders" in tab.settle().click("Save for the chosen").text
+    tab.settle().page.get_by_role("button", name="Save for the chosen").dblclick()
+    assert "no change of status: 2 tenders" in tab.settle().text and "chosen" not in tab.page.url
+    assert reviews.history(dataset, "2", "")["note"].tolist() == ["One price list"]

@@ -159,7 +159,8 @@ def _of_group(group: Group, opening: str) -> Findings:
 def _notes(group: Group) -> list[str]:
     """Which of their meetings the grounds count, and the tests that showed nothing."""
     tested = wording.listing(group.ordinary)
-    notes = [f"Which tenders these are: {group.evidence[0]}"] if group.kind == "meeting" else []
+    untold = group.kind == "meeting" and not group.evidence[0].startswith(group.facts)
+    notes = [f"Which tenders these are: {group.evidence[0]}"] if untold else []
     return notes + [f"Also tested, and not clearly unusual: {tested}."] * bool(tested)
 
 
