@@ -8,6 +8,7 @@ from testbed import driver
 
 PAGES = ["Leads", "Whole market", "Red flags", "Bid leakage", "Cartels", "Map", "Firms", "Buyers"]
 PAGES += ["Review list", "Overview"]
+_HEADINGS = ["Price", "Date", "Winner", "Buyer", "Tender"]
 # From the last press of a button or key to the last change of the page.
 _STOPWATCH = """() => {
     for (const kind of ["pointerdown", "keydown"])
@@ -22,7 +23,7 @@ def _open(tab: driver.Tab, page: str = "", **query: str) -> None:
     tab.open(page, seconds=900, **query).page.evaluate(_STOPWATCH)
 
 
-def _seconds(action: Callable[..., driver.Tab], *arguments: str) -> float:
+def _seconds(action: Callable[..., driver.Tab], *arguments: object) -> float:
     return action(*arguments).page.evaluate("(window.changed - window.pressed) / 1000")
 
 
@@ -37,13 +38,20 @@ def _check(tab: driver.Tab, number: int) -> float:
     return _seconds(tab.click, "Check")
 
 
+def _sort(tab: driver.Tab, heading: str) -> driver.Tab:
+    tab.page.locator("th").get_by_role("link", name=heading).first.click()
+    return tab.settle()
+
+
 def _of_dataset(tab: driver.Tab, dataset: str) -> dict[str, list[float]]:
     def visits() -> list[float]:
         return [_seconds(tab.click, page, "link") for page in PAGES]
 
     _open(tab, "overview", dataset=dataset)
     times = {"A change of page, the first time": visits(), "A change of page, again": visits()}
-    tab.click("Filters")
+    tab.click("Review list", "link")
+    times["Sorting the review list"] = [_seconds(_sort, tab, one) for one in _HEADINGS]
+    tab.click("Overview", "link").click("Filters")
     filtering = _seconds(tab.choose, "Region", "Tatarstan")
     tab.page.keyboard.press("Escape")
     times["Setting a filter, and each page under it"] = [filtering, *visits()]

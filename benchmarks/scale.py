@@ -144,6 +144,14 @@ def of_size(folder: Path, tenders: int) -> dict[str, Measured | list[float]]:
         "`check` against the dataset": commands(("check", 100, 102, 104, "--benchmark", "usual")),
         "`export` to CSV": commands(("export", "usual", "--out", out)),
         "`report`": commands(("report", "usual", "--out", folder / "report.html")),
+        "`queue --out`": commands(("queue", "usual", "--out", out)),
+        "`referral --lead 1`": commands(
+            ("referral", "usual", "--lead", 1, "--out", folder / "referral.docx")
+        ),
+        "`damages --lead 1`": commands(
+            ("damages", "usual", "--lead", 1, "--out", folder / "damages.xlsx")
+        ),
+        "`market --json`, which places the tenders": commands(("market", "usual", "--json")),
         "`backup`": commands(("backup", "--out", folder / f"{tenders}.zip")),
         "Python: `estimate_leakage` on the file": measure(["-c", python]),
         "Python: `find_leads` on the dataset": measure(
