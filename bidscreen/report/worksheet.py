@@ -13,6 +13,7 @@ from bidscreen.analyses.damages import AFFECTED, COMPARISONS, FEWEST, Worksheet
 from bidscreen.analyses.market.series import YEAR
 from bidscreen.bids.schema import FIELDS
 from bidscreen.errors import InputError
+from bidscreen.report import tables
 from bidscreen.report.page import Bullets, Paragraph, Table
 from bidscreen.text import wording
 
@@ -45,6 +46,7 @@ AMOUNTS = {
     "total": "With interest",
 }
 _KEYS = {"buyer": "Buyer", "year": "Year", "currency": "Currency", "tenders": "Tenders"}
+_MOST_COMPARED = 50_000
 _COMPARED = ("tender_id", "lot", "buyer", "region", "category", "date", "reserve_price")
 _FORMATS = ("#,##0.00", "yyyy-mm-dd", "0.00%")
 _Lines = list[Sequence[Any]]
@@ -136,6 +138,8 @@ class _Formula:
 def as_excel(sheet: Worksheet) -> bytes:
     """The share, its limits and the interest are cells to change. All amounts follow them."""
     chosen, found, last = sheet.assumptions, sheet.chosen, len(sheet.tenders) + 1
+    if last > tables.EXCEL_ROWS:
+        raise InputError(f"An Excel sheet holds {tables.EXCEL_ROWS:,} rows.", "Choose a period.")
     inputs = {
         "Share": ("Share of the price paid", found.share),
         "Lowest": ("Lower limit", found.low),
@@ -175,8 +179,12 @@ def as_excel(sheet: Worksheet) -> bytes:
             ["Side", *(FIELDS[name].label for name in _COMPARED), "Winning price"]
         ]
         for side, numbers in (("Affected", sides.own), ("Comparison", sides.others)):
-            rows = sheet.market.tenders[[*_COMPARED, "winning_price"]].take(numbers)
+            rows = sheet.market.tenders[[*_COMPARED, "winning_price"]].take(
+                numbers[:_MOST_COMPARED]
+            )
             sheets["Compared"] += ([side, *row] for row in rows.itertuples(False))
+            if len(numbers) > len(rows):
+                sheets["Compared"].append([side, f"and {len(numbers) - len(rows):,} more"])
     return _workbook(sheets, list(inputs))
 
 

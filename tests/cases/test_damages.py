@@ -115,3 +115,12 @@ def test_the_saved_worksheet_goes_into_the_referral_and_an_older_page_undoes_non
     text, _ = read_word(referral.document(file, (), sheet))
     assert "Damages\tAssumed overcharge: 375.00" in text
     assert "without 3." in text and "Interest is simple, at 5%" in text
+
+
+def test_a_long_list_of_compared_tenders_says_that_it_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr("bidscreen.report.worksheet._MOST_COMPARED", 100)
+    bids, out = simulate_market("railway", ring_tenders=60).bids, tmp_path / "w.xlsx"
+    sheet = bidscreen.estimate_damages(bids, out, lead=1, assumptions={"comparison": "firms"})
+    sides = pd.read_excel(out, "Compared", engine="openpyxl").query("Side == 'Comparison'")
+    rest = len(sheet.comparisons["firms"].others) - 100
+    assert len(sides) == 101 and sides.iloc[-1, 1] == f"and {rest:,} more"
