@@ -51,9 +51,13 @@ def take(tab: driver.Tab, scratch: Path) -> None:
         tab.open().click(button)
         for name, (page, query) in pages.items():
             keep(tab.open(page, **query), name)
+    usual = tab.page.viewport_size
+    # Down to the end of the first lead.
+    tab.page.set_viewport_size(usual | {"height": 1110})
     keep(tab.open("overview"), "overview", left=0)
+    tab.page.set_viewport_size(usual)
 
-    tab.page.get_by_role("link", name="Its tenders").nth(1).click()
+    tab.page.get_by_role("link", name="Its tenders").first.click()
     tab.settle().click("Add to a case").page.get_by_role("button", name="Add", exact=True).click()
     keep(tab.settle().open("cases", case=1), "case")
 
