@@ -53,7 +53,7 @@ def take(tab: driver.Tab, scratch: Path) -> None:
             keep(tab.open(page, **query), name)
     usual = tab.page.viewport_size
     # Down to the end of the first lead.
-    tab.page.set_viewport_size(usual | {"height": 1110})
+    tab.page.set_viewport_size(usual | {"height": 1170})
     keep(tab.open("overview"), "overview", left=0)
     tab.page.set_viewport_size(usual)
 
