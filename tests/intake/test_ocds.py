@@ -277,6 +277,17 @@ def test_award_rules_are_filled_only_where_stated(each):
     assert rules == {name: rule for name, (_, rule) in cases.items()}
 
 
+def test_later_criteria_replace_the_whole_list(read):
+    def with_criteria(date, *kinds):
+        lot = {"id": 1, "awardCriteria": {"criteria": [{"type": kind} for kind in kinds]}}
+        return release(*THREE, date=date, tender={"lots": [lot]})
+
+    first = with_criteria("2024-03-06T00:00:00z", "price", "quality")
+    corrected = with_criteria("2024-03-07T00:00:00z", "price")
+    assert set(read(lines(first)).bids["award_rule"]) == {"scored"}
+    assert "scored" not in set(read(lines(corrected, first)).bids["award_rule"])
+
+
 def test_lots_have_their_own_terms(market):
     period = {"startDate": "2023-12-01T09:00:00+09:00", "endDate": "2024-01-01T02:00:00+09:00"}
     own = {"id": "x", "title": "North", "buyer": {"id": "port"}, "mainProcurementCategory": "goods"}
