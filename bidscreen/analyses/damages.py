@@ -62,10 +62,17 @@ class LikeTenders:
         )
         return rows[level.between(*_PLAUSIBLE) & ~tenders["highest_wins"]]
 
-    def overcharge(self, own: np.ndarray) -> Overcharge | None:
-        """Against all other tenders."""
-        found = self.at_the_same_time(own, np.ones(len(self.market.tenders), bool))
-        return found.overcharge if found else None
+    def without(self, firms: Sequence[str], own: np.ndarray) -> np.ndarray:
+        """True for each tender in the time of `own` that none of these firms entered."""
+        dates = self.market.tenders["date"]
+        outside = (dates < dates.take(own).min()) | (dates > dates.take(own).max())
+        return ~outside.to_numpy() & ~entered(self.market, firms)
+
+    def overcharge(self, own: np.ndarray, firms: Sequence[str]) -> Overcharge | None:
+        """Against other firms and applied to all of `own`, as a lead's worksheet does."""
+        found = self.at_the_same_time(own, self.without(firms, own))
+        paid = self.market.value_of(own)
+        return replace(found.overcharge, compared_value=paid) if found else None
 
     def at_the_same_time(
         self, own: np.ndarray, allowed: np.ndarray, units: Sequence[str] = _UNITS
@@ -128,8 +135,7 @@ def compare(
     """Every comparison that data can make. No `suspect` tender serves as a fair one."""
     tenders, like = market.tenders, LikeTenders(market)
     own, fair = tenders.take(affected), ~tenders.index.isin(suspect)
-    during = ~((tenders["date"] < own["date"].min()) | (tenders["date"] > own["date"].max()))
-    rivals = fair & during.to_numpy() & ~entered(market, firms)
+    rivals = fair & like.without(firms, affected)
     elsewhere = tenders["region"].notna() & ~tenders["region"].isin(own["region"])
     same_buyers = tenders["buyer"].isin(own["buyer"]).to_numpy()
     return {

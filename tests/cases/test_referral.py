@@ -81,10 +81,15 @@ def test_a_rings_grounds_and_money_can_be_recounted_from_its_table(made, tmp_pat
 def test_a_linked_ring_has_each_ground_once_and_a_table_that_fits_its_page(tmp_path):
     design = {"tenders": 240, "ring_tenders": 30, "firms": 60, "links": True}
     made, out = simulate_market("railway", **design), tmp_path / "lead.docx"
-    bidscreen.write_referral(made.bids, out, lead=1, register=made.register)
+    met = made.bids["bidder"].isin(made.ring).groupby(made.bids["tender_id"]).transform("sum")
+    bids = made.bids.assign(price=made.bids["price"] * np.where(met > 2, 1.3, 1))
+    bidscreen.write_referral(bids, out, lead=1, register=made.register)
     text, found = read_word(out.read_bytes())
     grounds = text.partition("1. Grounds")[2]
     assert grounds.count("Linked: ") == 1
+    lead = bidscreen.find_leads(bids, register=made.register)[0]
+    amount, low, high = lead.overcharge.amounts
+    assert f"Overcharge: {amount}, " in text and f"interval {low} to {high};" in text
     base = len(with_column(found, "Gap")[0]) - 1
     assert re.search(f"Which tenders these are: .* each other in {base} tenders", grounds)
     for kind, count, names in with_column(found, "Which")[0].to_numpy():
@@ -147,6 +152,8 @@ def test_every_subject_is_in_the_annexes_and_a_tip_keeps_its_verdict(made):
     (news,) = whats_new.after_import(dataset).in_cases(verdicts=True)
     assert not news.new and news.told[0].startswith("Corrected: ")
     assert any(line.startswith(f"{group.title}. Now: ") for line in news.told)
+    changes = gathering.changes_since(test, screened_dataset.of_dataset(dataset))
+    assert any(re.match("No longer among its signs: .*sent together", one) for one in changes)
 
 
 def office_template(path):

@@ -230,7 +230,7 @@ def test_the_overcharge_recovers_a_planted_one(markup):
     own = bids["tender_id"].str.endswith("7")
     market = prepare(bids.assign(price=bids["price"] * np.where(own, markup, 1)))
     tenders = np.flatnonzero(market.tenders["tender_id"].str.endswith("7"))
-    found = LikeTenders(market).overcharge(tenders)
+    found = LikeTenders(market).overcharge(tenders, ())
     assert found.low < 1 - 1 / markup < found.high < found.low + 0.1
 
 

@@ -154,7 +154,7 @@ def of_groups(result: GroupResult, market: Market) -> Iterator[Lead]:
                 for one in group.facts
             ),
             firms=group.members,
-            overcharge=like_tenders.overcharge(won) if dear else None,
+            overcharge=like_tenders.overcharge(won, group.members) if dear else None,
         )
     for sign, records in (("seldom_wins", result.losers), ("winning_ties", result.tie_winners)):
         for one in records:

@@ -272,6 +272,9 @@ def changes_since(kept: CaseEvidence, view: ScreenedDataset) -> list[str]:
         return [gone(kept.subject)]
     verdict = [found.verdict] if kept.whole and found.verdict != kept.verdict else []
     told = [f"Now: {one}" for one in (*verdict, *found.grounds) if one not in kept.grounds]
+    if lost := [name for name in kept.signs if name not in found.signs]:
+        labels = (SIGNS[name].label if name in SIGNS else name.replace("_", " ") for name in lost)
+        told.insert(0, f"No longer among its signs: {wording.listing(labels)}.")
     if not kept.settings:
         return told
     now = evidence(view, kept.subject, found, partial(cases.traced_bids, view.dataset), False)
