@@ -25,7 +25,7 @@ from bidscreen.workflows import choices, screened_dataset
 from testbed import words_of
 from tests.support import opened, run, stored, tables_on, words_on
 
-COUNTS = re.compile(r"(?:: (?:all )?|, and )(\d+) (?:of these|tenders\.|more)")
+COUNTS = re.compile(r"(?:: (?:all )?|, and )(\d+) (?:of these|of its own|tenders\.|more)")
 
 
 @pytest.fixture(scope="module")
