@@ -313,7 +313,7 @@ def _with_outcomes(
         lowest_price=first(valid, valid["rank"] == 1, "price"),
         winner=named,
         n_winners=number.reindex(tenders.index).fillna(named.notna().astype(int)).astype(int),
-        winners=in_words.reindex(tenders.index).astype("str").fillna(named),
+        winners=named.mask(named.index.isin(in_words.index), in_words) if len(sharing) else named,
         winning_price=first(valid, valid["won"], "amount"),
         problem=problem.mask(tenders["cancelled"], Exclusion.CANCELLED),
     )

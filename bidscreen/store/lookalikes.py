@@ -89,11 +89,14 @@ def _renumbered(database: Connection) -> dict[Tender, Tender]:
             min(coalesce(date, deadline, published_at, submitted_at))::DATE AS day
         FROM {} ANTI JOIN {} USING (tender_id, lot) GROUP BY tender_id, lot
     """
+    with_such_a_price = """(FROM bids WHERE tender_id IN (
+        SELECT tender_id FROM bids WHERE round(price, 4) IN (SELECT round(price, 4) FROM arriving)
+    ))"""
     alike = database.execute(
         f"""
         SELECT (new.tender_id, new.lot), (old.tender_id, old.lot)
         FROM ({summary.format("arriving", "bids")}) AS new
-        JOIN ({summary.format("bids", "arriving")}) AS old USING (digest)
+        JOIN ({summary.format(with_such_a_price, "arriving")}) AS old USING (digest)
         WHERE coalesce(new.day = old.day, true) AND coalesce(new.buyer = old.buyer, true)
             AND new.prices + new.named::INT + coalesce(new.day = old.day, false)::INT >= 3
         ORDER BY ALL

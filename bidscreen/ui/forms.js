@@ -10,11 +10,8 @@ if (!window.keepsTypedText) {
     const [, name, lastSave] = keyOf(target);
     sessionStorage.setItem(name, JSON.stringify({ text: target.value, lastSave }));
   }, true);
-  const restored = new WeakMap();
   const restore = (box) => {
-    const [key, name, lastSave, savedLength] = keyOf(box);
-    if (restored.get(box) === key) return;
-    restored.set(box, key);
+    const [, name, lastSave, savedLength] = keyOf(box);
     const draft = JSON.parse(sessionStorage.getItem(name));
     if (!draft) return;
     // Text that was typed on while the save ran has another length, and stays.
@@ -23,6 +20,7 @@ if (!window.keepsTypedText) {
       sessionStorage.removeItem(name);
       return;
     }
+    if (box.value === draft.text) return;
     // React notices only the prototype's setter, and Streamlit takes a text when its box is left.
     Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value").set.call(box, draft.text);
     box.dispatchEvent(new Event("input", { bubbles: true }));
@@ -30,5 +28,7 @@ if (!window.keepsTypedText) {
   };
   const restoreAll = () => setTimeout(() => document.querySelectorAll(boxes).forEach(restore));
   new MutationObserver(restoreAll).observe(document.body, { childList: true, subtree: true });
+  // A box that is still being set up can lose its text again, with no change to observe.
+  setInterval(restoreAll, 500);
   restoreAll();
 }

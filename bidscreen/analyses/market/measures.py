@@ -6,7 +6,6 @@ from operator import call
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.linalg import cg
 
 from bidscreen import parallel
 from bidscreen.analyses.indexing import dummies
@@ -107,6 +106,9 @@ def _mix_effects(values: np.ndarray, day: pd.Series, kinds: list[np.ndarray]) ->
     taken for a difference between them. Where one kind wholly replaces another the two cannot be
     told apart, and the penalties give the change on that date to the kinds.
     """
+    # It takes a tenth of a second, which commands that test no market are spared.
+    from scipy.sparse.linalg import cg
+
     known = np.isfinite(values) & day.notna().to_numpy()
     varying = [code for code in kinds if known.any() and np.ptp(code[known])]
     if not varying:
