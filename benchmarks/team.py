@@ -23,7 +23,7 @@ from websockets.sync.client import connect
 
 from benchmarks.scale import bidscreen, market_file, measure
 from bidscreen.simulate import simulate_market
-from testbed import servers, words_of
+from testbed import driver, servers, words_of
 
 TENDERS = 600_000
 MANAGERS = 20
@@ -36,7 +36,8 @@ _sockets = ExitStack()
 
 class Person:
     def __init__(self, address: str, name: str) -> None:
-        self.name, browser = name, servers.signed_in(address, f"{name}@example.org")
+        self.name, browser = name, servers.Browser()
+        browser.sign_in(address, name).raise_for_status()
         browser.get(f"{address}/_stcore/health")
         cookies = browser.cookies.get_dict()
         connection = connect(
@@ -146,11 +147,16 @@ def under_load(address: str, server: psutil.Process, names: list[str], batch: Pa
 def main(folder: Path, tenders: int) -> None:
     os.environ["BIDSCREEN_WORKSPACE"] = str(folder / "workspace")
     batch, names = prepare(folder, tenders), [f"manager{n}" for n in range(MANAGERS)]
-    roles = {"manager": [f"{one}@example.org" for one in names], "analyst": ["analyst@example.org"]}
-    with servers.team(folder / "workspace", **roles) as (address, _, _), _sockets:
-        server = next(one for one in psutil.Process().children() if "serve" in one.cmdline())
-        print("| Measure | Value |\n|---|---|")
-        under_load(address, server, names, batch)
+    roles, port = f'[roles]\nmanager = {names}\nanalyst = ["analyst"]', driver.free_port()
+    with servers.provider(folder) as provider:
+        for variable in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"):
+            os.environ[variable] = str(provider.authority)
+        address = f"http://127.0.0.1:{port}"
+        text = provider.file(address, 'claim = "sub"') + roles
+        with servers.team(folder / "workspace", text, port), _sockets:
+            server = next(one for one in psutil.Process().children() if "serve" in one.cmdline())
+            print("| Measure | Value |\n|---|---|")
+            under_load(address, server, names, batch)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """What a dataset knows of a checked tender: its names, its stored copy, and its firms' past."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -22,7 +21,7 @@ from bidscreen.text.languages import fold
 
 _MOST_PAIRS = 6
 _MOST_FIRMS = 30
-_NO_LETTER = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)")
+_NUMBER_OR_NO_LETTER = r"(\d(?:[^\pL\pN]?\d)*)|[^\pL\pN]+"
 _firms_by_letters: WeakKeyDictionary[Market, dict[str, str]] = WeakKeyDictionary()
 
 
@@ -64,8 +63,9 @@ def _spellings(typed: pd.Series, market: Market, merged: Mapping[str, str]) -> d
     names = market.firms if of_firms else market.tenders[typed.name].dropna().unique()
     if not (new := [name for name in typed.dropna() if name not in names and name not in merged]):
         return {}
-    known = _firms(market, merged) if of_firms else {_letters(name): name for name in names}
-    return {name: known[key] for name in new if (key := _letters(name)) and key in known}
+    known = _firms(market, merged) if of_firms else _by_letters(names)
+    keys = zip(new, _letters(new), strict=True)
+    return {name: known[key] for name, key in keys if key and key in known}
 
 
 def _firms(market: Market, merged: Mapping[str, str]) -> dict[str, str]:
@@ -73,15 +73,22 @@ def _firms(market: Market, merged: Mapping[str, str]) -> dict[str, str]:
     if market not in _firms_by_letters:
         bids = np.bincount(market.bids["firm"] + 1, minlength=len(market.firms) + 1)[1:]
         names = pd.Series(market.firms[np.argsort(bids, kind="stable")])
-        whole, short = names.map(_letters), cells.replaced(names, LEGAL_FORM, "").map(_letters)
-        alone = whole.groupby(short).transform("nunique") == 1
-        known = names.set_axis(short)[alone.array].to_dict() | {_letters(n): n for n in merged}
-        _firms_by_letters[market] = known | names.set_axis(whole).to_dict()
+        whole, short = _letters(names), _letters(cells.replaced(names, LEGAL_FORM, ""))
+        alone = (whole.groupby(short, sort=False).transform("nunique") == 1) & (short != whole)
+        known = _by_letters(names[alone], short[alone]) | _by_letters([*merged])
+        _firms_by_letters[market] = known | _by_letters(names, whole)
     return _firms_by_letters[market]
 
 
-def _letters(name: str) -> str:
-    return _NO_LETTER.sub("", fold(name))
+def _by_letters(names: Collection[str], keys: pd.Series | None = None) -> dict[str, str]:
+    keys = _letters(names) if keys is None else keys
+    return dict(zip(keys.tolist(), pd.Series(names).tolist(), strict=True))
+
+
+def _letters(names: Collection[str]) -> pd.Series:
+    """All are folded at once, which is quicker. “1-2” stays apart from “12”."""
+    folded = fold("\0".join(pd.Series(names).tolist())).split("\0")[: len(names)]
+    return cells.replaced(pd.Series(folded, dtype="str"), _NUMBER_OR_NO_LETTER, r"\1")
 
 
 def meetings(one: Market, market: Market, dataset: str) -> tuple[str, ...]:

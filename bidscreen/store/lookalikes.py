@@ -133,8 +133,12 @@ def _garbled(database: Connection) -> dict[str, str]:
     odd = "regexp_matches(bidder, '[^ ->@-~]')"
     unknown = "arriving ANTI JOIN bids USING (bidder) ANTI JOIN bids AS ids USING (bidder_id)"
 
+    # No misreading changes the plain letters with which a name begins.
+    start = "regexp_extract(bidder, '^[ ->@-~]*')"
+
     def names(source: str) -> list[str]:
-        distinct = f"FROM (SELECT DISTINCT bidder FROM {source}) WHERE {odd} ORDER BY bidder"
+        alike = f"{odd} AND {start} IN (SELECT {start} FROM arriving)"
+        distinct = f"FROM (SELECT DISTINCT bidder FROM {source}) WHERE {alike} ORDER BY bidder"
         return [name for (name,) in database.execute(distinct).fetchall()]
 
     if not (new := names(unknown)):
