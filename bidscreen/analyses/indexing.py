@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.special import gammaln
 
 Z_95 = 1.959964
 
@@ -59,6 +61,21 @@ def wilson(share: pd.Series, size: pd.Series) -> tuple[pd.Series, pd.Series]:
     centre = (share * size + Z_95**2 / 2) / (size + Z_95**2)
     reach = Z_95 * np.sqrt(size * share * (1 - share) + Z_95**2 / 4) / (size + Z_95**2)
     return (centre - reach).clip(0, share), (centre + reach).clip(share, 1)
+
+
+def fisher(hits: ArrayLike, draws: ArrayLike, marked: ArrayLike, whole: ArrayLike) -> np.ndarray:
+    """Fisher's one-sided p-values: the chance of so many `hits` or more in `draws` from a `whole`,
+    of which some are `marked`. Importing scipy.stats for it would take a third of a second."""
+    table = np.array(np.broadcast_arrays(hits, draws, marked, whole), int)
+    first, ends = table[0], np.maximum(table[1:3].min(axis=0) + 1, table[0])
+    test, k = np.repeat(np.arange(len(first)), ends - first), spans(first, ends)
+    n, m, total = table[1:]
+
+    def log_ways(among: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        return gammaln(among + 1) - gammaln(chosen + 1) - gammaln(among - chosen + 1)
+
+    ways = log_ways(m[test], k) + log_ways((total - m)[test], n[test] - k)
+    return np.bincount(test, np.exp(ways - log_ways(total, n)[test]), len(first)).clip(max=1)
 
 
 def means_by(key: np.ndarray, values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

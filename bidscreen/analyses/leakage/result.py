@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from bidscreen.analyses.indexing import fisher
 from bidscreen.analyses.leakage import share, suspects
 from bidscreen.analyses.leakage.fair import FairModels
 from bidscreen.analyses.leakage.finishes import CLOSE, outcomes
@@ -94,8 +95,6 @@ class LeakageResult(Estimate):
     def fades_with_the_margin(self, parts: Sequence[np.ndarray]) -> np.ndarray:
         """For each part of the rows of `tenders`, whether the later bid wins close finishes clearly
         more often than wider ones. The parts do not overlap. The test is Fisher's."""
-        from scipy.stats import hypergeom
-
         if self.fit is None or not parts:
             return np.zeros(len(parts), bool)
         part = np.full(len(self.tenders), len(parts))
@@ -103,8 +102,7 @@ class LeakageResult(Estimate):
             part[rows] = number
         close, wide = _close_and_wide(self.fit.comparisons, part, len(parts)).transpose(1, 2, 0)
         finishes = close.sum(axis=0) + wide.sum(axis=0)
-        by_chance = hypergeom.sf(close[0] - 1, finishes, close.sum(axis=0), close[0] + wide[0])
-        return by_chance <= _FADING_LEVEL
+        return fisher(close[0], close.sum(axis=0), close[0] + wide[0], finishes) <= _FADING_LEVEL
 
     @property
     def later_wins(self) -> list[float]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bidscreen.analyses.indexing import wilson
+from bidscreen.analyses.indexing import fisher, wilson
 
 # A group with fewer tested tenders is listed, but never ranked, coloured or said to stand out.
 FEWEST = 10
@@ -81,15 +81,12 @@ def _dispersion(numbers: pd.Series) -> float:
 
 def _p_values(table: pd.DataFrame, size: pd.Series, numbers: pd.Series, whole: float) -> pd.Series:
     """Fisher's one-sided test against all other tenders, allowing for the number of groups."""
-    from scipy.stats import hypergeom
-
     # Only a group whose interval clears the overall mean is worth the exact test.
     above = ~table["too_few"] & (table["low"] > numbers.mean())
     hits, draws = np.floor((table["mean"] * size)[above] + 1e-6), size[above].round(6).round()
     # The others keep their own share, however their occasions are weighted.
     others = (numbers.sum() - table["total"][above]) / (numbers.count() - table["tested"][above])
-    chance = hypergeom.sf(
-        hits - 1, round(whole), hits + ((round(whole) - draws) * others).round(), draws
-    )
+    marked = hits + ((round(whole) - draws).clip(lower=0) * others.fillna(0)).round()
+    chance = fisher(hits, draws, marked, draws.clip(lower=round(whole)))
     adjusted = pd.Series(chance * (~table["too_few"]).sum(), hits.index)
     return adjusted.reindex(table.index, fill_value=1.0).clip(upper=1)
