@@ -50,7 +50,8 @@ def kinds(found):
 
 @pytest.fixture
 def here(monkeypatch):
-    """Without a process for each file."""
+    """Without a process for each file, and so in one thread: PDFium crashes in several."""
+    monkeypatch.setattr("bidscreen.parallel.each", lambda work, items: list(map(work, items)))
     monkeypatch.setattr(reading, "_in_a_process", reading.content_of)
 
 
