@@ -89,7 +89,7 @@ def names_in(market: Market, field: str) -> pd.Index:
     own = pd.Series(
         np.bincount(bids["firm"] + 1, minlength=len(market.firms) + 1)[1:], market.firms
     )
-    members = bids["members"].dropna().str.split(MEMBER_SEPARATOR, regex=False).explode()
+    members = members_of(bids)
     counts = own.add(members[members != ""].value_counts(), fill_value=0)
     return counts.sort_values(ascending=False, kind="stable").index.astype("str")
 

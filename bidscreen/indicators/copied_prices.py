@@ -69,7 +69,7 @@ def in_words(pair: pd.Series, second: str, first: str) -> str:
 def _of_tender(pair: pd.Series, result: Copies) -> str:
     said = [in_words(pair, "one bid", "another")]
     if pd.notna(pair.firm_a) and pd.notna(pair.firm_b):
-        said.append(f"They are the bids of {pair.firm_b} and of {pair.firm_a}".rstrip(".") + ".")
+        said.append(wording.sentence(f"They are the bids of {pair.firm_b} and of {pair.firm_a}"))
     if pair.equal and not pair.same:
         said.append(f"That is without {wording.count(pair.equal, 'item')} at the same price.")
     if result.standard.tenders >= _ENOUGH_TENDERS:
